@@ -1,0 +1,155 @@
+"""The functions that most programs need."""
+
+from __future__ import annotations
+
+import json
+from typing import IO, TYPE_CHECKING, Any, TypeVar, overload
+
+from almostjson import choice
+from almostjson.dialect import Dialect, as_dialect
+from almostjson.errors import RepairError
+from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
+from almostjson.result import Result
+from almostjson.retry import cut_off_cause
+from almostjson.rules import SEVERITY, TRUNCATING, Risk
+from almostjson.strict import NOT_JSON, scan_once, skip_blank, to_text
+
+if TYPE_CHECKING:
+    import lark
+
+    from almostjson.schema import Schema
+
+Model = TypeVar("Model")
+
+
+def repair(
+    text: str | bytes,
+    *,
+    dialect: str | Dialect = "llm",
+    max_risk: str | Risk = "lossy",
+    schema: Any = None,
+    limits: Limits | None = None,
+) -> Result:
+    """Reads almost-JSON. Gives its strict value with every change made, or raises RepairError."""
+    source = text if type(text) is str else to_text(text)
+    if len(source) > (limits or DEFAULT_LIMITS).max_length:
+        check_length(source, limits)
+    if dialect != "llm" or max_risk != "lossy":
+        dialect, max_risk = as_dialect(dialect), as_risk(max_risk)
+    result = _as_it_stands(source)
+    if result and schema is None:
+        return result
+    validator = None if schema is None else _schema(schema)
+    if result is None:
+        budget = Budget(limits or DEFAULT_LIMITS, len(source))
+        result = choice.best_result(source, as_dialect(dialect), budget, validator.fits if validator else None)
+    return _checked(result, max_risk, validator)
+
+
+def _as_it_stands(source: str) -> Result | None:
+    start = 0 if source[:1] == "{" else skip_blank(source, 0)
+    try:
+        value, end = scan_once(source, start)
+    except NOT_JSON:
+        return None
+    return Result(value, source, (start, end)) if end == len(source) or skip_blank(source, end) == len(source) else None
+
+
+def repair_all(
+    text: str | bytes,
+    *,
+    dialect: str | Dialect = "llm",
+    max_risk: str | Risk = "lossy",
+    schema: Any = None,
+    limits: Limits | None = None,
+) -> list[Result]:
+    """Every value in the text, in order. Each result's text and rewrites cover its span alone."""
+    source = to_text(text)
+    budget = check_length(source, limits)
+    validator = None if schema is None else _schema(schema)
+    results = choice.all_results(source, as_dialect(dialect), budget, validator.fits if validator else None)
+    return [_checked(result, as_risk(max_risk), validator) for result in results]
+
+
+def loads(
+    text: str | bytes,
+    *,
+    dialect: str | Dialect = "llm",
+    max_risk: str | Risk = "inferred",
+    schema: Any = None,
+    limits: Limits | None = None,
+    **json_hooks: Any,
+) -> Any:
+    """The value alone. As the record is not handed back, by default it refuses to lose data."""
+    result = repair(text, dialect=dialect, max_risk=max_risk, schema=schema, limits=limits)
+    return json.loads(result.text, **json_hooks) if json_hooks else result.value
+
+
+def load(fp: IO[str] | IO[bytes], **options: Any) -> Any:
+    """`loads` for an open file."""
+    return loads(fp.read(), **options)
+
+
+@overload
+def parse(text: str | bytes, model: type[Model], /, **options: Any) -> Model: ...
+@overload
+def parse(text: str | bytes, model: Any, /, **options: Any) -> Any: ...
+def parse(text: str | bytes, model: Any, /, *, max_risk: str | Risk = "inferred", **options: Any) -> Any:
+    """An instance of any type that pydantic validates. Takes `repair`'s options."""
+    from almostjson.schema import PydanticSchema
+
+    schema = PydanticSchema(model)
+    return schema.build(repair(text, max_risk=max_risk, schema=schema, **options))
+
+
+def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:
+    """The payload that `repair` would choose, as it was written. None if there is none, or it is cut off."""
+    source = to_text(text)
+    if result := _as_it_stands(source):
+        return source[slice(*result.span)]
+    reading = choice.first_choice(source, as_dialect(dialect), check_length(source, limits))
+    if reading is None or any(edit[3].id in TRUNCATING for edit in reading.edits):
+        return None
+    return source[reading.start : reading.end]
+
+
+def parse_tree(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> lark.Tree[Any]:
+    """The payload's derivation, by plain Earley with no folding. Its shape may change in any release."""
+    from almostjson.engine.reference import derivations
+
+    source = to_text(text)
+    result = repair(source, dialect=dialect, limits=limits)
+    return derivations(source, result.span, as_dialect(dialect), check_length(source, limits))[0].tree
+
+
+def as_risk(risk: str | Risk) -> Risk:
+    if risk not in SEVERITY:
+        raise ValueError(f"unknown risk {risk!r}; choose from {', '.join(Risk)}")
+    return Risk(risk)
+
+
+def check_length(source: str, limits: Limits | None) -> Budget:
+    limits = limits or DEFAULT_LIMITS
+    if len(source) > limits.max_length:
+        raise exceeded("max_length", limits, source, limits.max_length)
+    return Budget(limits, len(source))
+
+
+def _schema(schema: Any) -> Schema:
+    from almostjson.schema import as_schema
+
+    return as_schema(schema)
+
+
+def _checked(result: Result, max_risk: str | Risk, schema: Schema | None) -> Result:
+    if max_risk != "lossy" and SEVERITY[result.risk] > SEVERITY[Risk(max_risk)]:
+        raise too_risky(result, Risk(max_risk))
+    return schema.validated(result) if schema else result
+
+
+def too_risky(result: Result, max_risk: Risk) -> RepairError:
+    above = [rewrite for rewrite in result.rewrites if SEVERITY[rewrite.risk] > SEVERITY[max_risk]]
+    rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
+    cause = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
+    hint = f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
+    return RepairError(cause, result.source, rewrite.start, code="risk", hint=hint, rule=rewrite.rule)

@@ -1,0 +1,120 @@
+"""A dialect is a set of named features."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
+
+from almostjson.errors import GrammarError, RepairError
+from almostjson.modules import built_in_modules, feature_name
+from almostjson.rules import SURROUNDING_TEXT
+from almostjson.strict import to_text
+
+NAMES = ("json", "jsonc", "json5", "python", "llm", "salvage")  # narrowest first
+
+Action = Callable[..., Any]
+
+
+class Extension(NamedTuple):
+    """A user's module. It holds the text, so that a dialect means the same in another process."""
+
+    name: str
+    file: str
+    text: str
+    actions: tuple[tuple[str, Action], ...]
+
+
+class Dialect:
+    """What counts as almost-JSON. Immutable, hashable and picklable."""
+
+    __slots__ = ("_extensions", "_removed", "name")
+    name: str
+    _removed: frozenset[str]
+    _extensions: tuple[Extension, ...]
+
+    def __init__(self, name: str = "llm") -> None:
+        if name not in NAMES:
+            raise ValueError(f"unknown dialect {name!r}; choose from {', '.join(NAMES)}")
+        self.__setstate__((name, frozenset(), ()))
+
+    @property
+    def features(self) -> frozenset[str]:
+        added = {extension.name for extension in self._extensions}
+        return (_features_of(self.name) - self._removed) | added
+
+    def without(self, *features: str) -> Dialect:
+        """This dialect less some features."""
+        known = _features_of("salvage") | _features_of("json5") | _features_of("python") | self.features
+        for feature in features:
+            if feature not in known:
+                raise ValueError(f"unknown feature {feature!r}; choose from {', '.join(sorted(known))}")
+        removed = self._removed | (_features_of(self.name) & set(features))
+        return self._with(removed, tuple(added for added in self._extensions if added.name not in features))
+
+    def extend(self, path: str | os.PathLike[str], actions: Mapping[str, Action] | None = None) -> Dialect:
+        """This dialect plus the feature in a .lark file. `actions` serve its `//@ action` directives."""
+        file = os.fspath(path)
+        with open(file, "rb") as stream:
+            data = stream.read()
+        try:
+            text = to_text(data)
+        except RepairError as error:
+            raise GrammarError(error.msg, file, error.lineno) from None
+        return self._extend_with(file, text, actions or {})
+
+    def _extend_with(self, file: str, text: str, actions: Mapping[str, Action]) -> Dialect:
+        from almostjson.engine.grammar import compose
+
+        name = feature_name(os.path.basename(file))
+        extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
+        extensions = tuple(dict.fromkeys((*self._extensions, extension)))
+        compose(extensions)  # so that a mistake is reported now, not at the first broken input
+        return self._with(self._removed, extensions)
+
+    def _with(self, removed: frozenset[str], extensions: tuple[Extension, ...]) -> Dialect:
+        dialect = Dialect.__new__(Dialect)
+        dialect.__setstate__((self.name, removed, extensions))
+        return dialect
+
+    @property
+    def _finds_payload(self) -> bool:
+        # Not through `features`, so that fenced input reads no grammar file.
+        return self.name in ("llm", "salvage") and SURROUNDING_TEXT not in self._removed
+
+    def __getstate__(self) -> tuple[str, frozenset[str], tuple[Extension, ...]]:
+        return self.name, self._removed, self._extensions
+
+    def __setstate__(self, state: tuple[str, frozenset[str], tuple[Extension, ...]]) -> None:
+        for field, value in zip(("name", "_removed", "_extensions"), state, strict=True):
+            object.__setattr__(self, field, value)
+
+    def __setattr__(self, field: str, value: object) -> NoReturn:
+        raise AttributeError("a Dialect is immutable; use without() or extend()")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dialect) and self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash((self.name, self._removed, self._extensions))
+
+    def __repr__(self) -> str:
+        without = "".join(f".without({feature!r})" for feature in sorted(self._removed))
+        return f"Dialect({self.name!r}){without}" + "".join(f".extend({added.file!r})" for added in self._extensions)
+
+
+@lru_cache(maxsize=len(NAMES))
+def _features_of(name: str) -> frozenset[str]:
+    names = {name, "llm"} if name == "salvage" else {name}
+    features = {module.name for module in built_in_modules().values() if names.intersection(module.dialects)}
+    return frozenset(features | {SURROUNDING_TEXT} if "llm" in names else features)
+
+
+BUILT_IN = {name: Dialect(name) for name in NAMES}
+
+
+def as_dialect(dialect: str | Dialect) -> Dialect:
+    if isinstance(dialect, Dialect):
+        return dialect
+    return BUILT_IN.get(dialect) or Dialect(dialect)

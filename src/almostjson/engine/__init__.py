@@ -1,0 +1,1 @@
+"""Reading non-strict text with the grammar. Only this package imports Lark."""

@@ -1,0 +1,113 @@
+"""Carries out a reading's plans, and puts the edits that they make in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from almostjson.edits import Edit
+from almostjson.engine import string_actions, user_actions  # noqa: F401 (adds to ACTIONS)
+from almostjson.engine.actions import ACTIONS, JOIN, Workbench
+from almostjson.engine.cursor import Log
+from almostjson.engine.escapes import Escapes
+from almostjson.engine.grammar import Grammar
+from almostjson.engine.shapes import FOLDED, Spans
+from almostjson.engine.transformer import Plan
+from almostjson.rules import SEVERITY
+
+_MAY_BE_A_MISSING_COMMA = (FOLDED + "separator", "NO_COMMA")
+
+
+def entries_of(log: Log, since: Log = None) -> list[tuple[Plan, Spans]]:
+    entries = []
+    while log is not since and log is not None:
+        entries.append(log[1:])
+        log = log[0]
+    return entries[::-1]
+
+
+def edits_of(text: str, entries: Iterable[tuple[Plan, Spans]], grammar: Grammar, escapes: Escapes) -> list[Edit]:
+    """Sorted, and with no overlap."""
+    bench = Workbench(text, escapes, grammar)
+    edits = bench.edits
+    for plan, spans in entries:
+        for step in plan:
+            note, module, part = step
+            start, end = spans[part.start], spans[part.end]
+            if note.rule is None and note.action is None:
+                continue
+            if note.write is not None:
+                if part.first_token.startswith(_MAY_BE_A_MISSING_COMMA) and note.write != ",":
+                    _take_back_comma(edits, start)
+                if start < end or note.write:
+                    edits.append((start, end, note.write, note.rule))  # type: ignore[arg-type]
+            elif (action := grammar.user_actions.get(module.name, {}).get(note.action or "")) is not None:
+                edits.append(user_actions.apply(action, text, step, spans, _inside(edits, start, end), grammar))
+            else:
+                ACTIONS[note.action or ""](bench, step, spans, start, end)
+    return in_order(edits)
+
+
+def _take_back_comma(edits: list[Edit], pos: int) -> None:
+    """A comma put before an entry that is then dropped goes with it."""
+    for index in range(len(edits) - 1, max(len(edits) - 50, -1), -1):
+        if edits[index][:3] == (pos, pos, ","):
+            del edits[index]
+            return
+
+
+def _inside(edits: list[Edit], start: int, end: int) -> list[Edit]:
+    first = len(edits)
+    while first and edits[first - 1][0] >= start:
+        first -= 1
+    return in_order([edit for edit in edits[first:] if edit[1] <= end and edit[:3] != (start, start, ",")])
+
+
+def in_order(edits: list[Edit]) -> list[Edit]:
+    end = 0
+    for edit in edits:
+        if edit[0] < end or edit[3].id in _MERGING:
+            return list(_joined(_outermost(edits)))
+        end = edit[1]
+    return edits
+
+
+_MERGING = ("cut-off", JOIN)
+
+
+def _outermost(edits: list[Edit]) -> Iterator[Edit]:
+    """An edit takes the place of those within it, and keeps the worst of their risks."""
+    # Insertions come first, as they were made. Of two edits of one span the later is the outer.
+    ranked = sorted(
+        enumerate(edits),
+        key=lambda pair: (pair[1][0], 0, 0, pair[0]) if pair[1][0] == pair[1][1] else (pair[1][0], 1, -pair[1][1], -pair[0]),
+    )
+    last: Edit | None = None
+    for _, edit in ranked:
+        if last and edit[0] < last[1]:
+            if SEVERITY[edit[3].risk] > SEVERITY[last[3].risk]:
+                last = (*last[:3], edit[3])
+        elif last and edit[0] == last[1] and edit[3] is last[3] and edit[3].id == "cut-off":
+            last = last[0], edit[1], last[2] + edit[2], last[3]
+        else:
+            if last:
+                yield last
+            last = edit
+    if last:
+        yield last
+
+
+def _joined(edits: Iterable[Edit]) -> list[Edit]:
+    """A join also takes the quote on each side of it, from the source or from the edit that writes it."""
+    kept: list[Edit] = []
+    for start, end, replacement, rule in edits:
+        if rule.id == JOIN:
+            if kept and kept[-1][1] == start:
+                kept[-1] = (*kept[-1][:2], kept[-1][2][:-1], kept[-1][3])
+            else:
+                start -= 1
+            end += 1
+        elif kept and kept[-1][3].id == JOIN and start < kept[-1][1]:
+            kept[-1] = kept[-1][0], start, "", kept[-1][3]
+            replacement = replacement[1:]
+        kept.append((start, end, replacement, rule))
+    return kept

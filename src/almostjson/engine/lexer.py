@@ -1,0 +1,72 @@
+"""The terminals that a state expects, arranged for matching."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from almostjson.engine.grammar import Terminal
+from almostjson.engine.shapes import CLOSED, FOLDED, Option, State
+from almostjson.modules import BASE
+
+_ENTRIES = {FOLDED + "members": "{", FOLDED + "items": "["}
+
+
+class Batch:
+    """Terminals tried with one regular expression, which is compiled when it is first needed."""
+
+    __slots__ = ("_blank", "_listed", "guard", "match", "options")
+
+    def __init__(self, options: list[Option], blank: str) -> None:
+        self._listed = options
+        self._blank = "" if options[0].terminal.zero_width else blank
+        self.guard = options[0].terminal.guard
+        self.options: dict[int | None, Option] = {}  # by group number
+        self.match: Callable[[str, int], re.Match[str] | None] = self._compile_and_match
+
+    def _compile_and_match(self, text: str, pos: int) -> re.Match[str] | None:
+        # A named group keeps the numbers right whatever groups a terminal has of its own.
+        terminals = [option.terminal for option in self._listed]
+        groups = "|".join(f"(?P<t{number}>{terminal.regex})" for number, terminal in enumerate(terminals))
+        pattern = re.compile(f"{self._blank}(?!{self._blank[:-1] or '(?!)'})(?:{groups})")
+        self.options = {pattern.groupindex[f"t{number}"]: option for number, option in enumerate(self._listed)}
+        self.match = pattern.match
+        return pattern.match(text, pos)
+
+
+class Lexer:
+    """`batches` hold what the fast route may take; `tiers` hold everything, by cost, for the search."""
+
+    __slots__ = ("batches", "takes_containers", "takes_entries_of", "tiers")
+
+    def __init__(self, state: State) -> None:
+        # With no inner quotes, a comment that touches a string can only be a comment.
+        comments_are_certain = "inner-quotes" not in state.shapes.features
+        free: dict[Terminal, Option] = {}
+        for option in state.options:
+            eager = option.terminal.note.eager or (option.ignored and comments_are_certain)
+            known = free.get(option.terminal)
+            if (eager or not option.cost) and not (known and known.cost <= option.cost):
+                free[option.terminal] = option
+        blank = state.shapes.grammar.blank
+        self.batches = [Batch(list(run), blank) for _, run in groupby(free.values(), _batch_of)]
+        by_cost = sorted(state.options, key=lambda option: option.cost)
+        self.tiers = [(cost, list(tier)) for cost, tier in groupby(by_cost, lambda option: option.cost)]
+        self.takes_containers = state.expects.get(FOLDED + "value") == 0 and CLOSED + "object" in state.expects
+        after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + "comma"
+        self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
+
+
+def _batch_of(option: Option) -> object:
+    terminal = option.terminal
+    if terminal.guard or not terminal.built_in:
+        return terminal
+    # JSON's own terminals and plain words go apart, so that a small repair compiles little.
+    return terminal.zero_width, terminal.module.name == BASE
+
+
+def lexer_of(state: State) -> Lexer:
+    if state.lexer is None:
+        state.lexer = Lexer(state)
+    return state.lexer

@@ -1,0 +1,166 @@
+"""Drives one payload through the fast route, and through the search wherever that is stuck."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from almostjson.engine.cursor import Cursor, future_of, take
+from almostjson.engine.fast import advance
+from almostjson.engine.search import Outcome, Search, Window
+from almostjson.engine.shapes import State
+from almostjson.limits import Budget
+from almostjson.strict import skip_blank
+
+_HISTORY = 150  # tokens
+_BACK = 200  # characters before the failure where its cause may lie
+_AHEAD = 160  # characters after it that a reading must survive
+_NARROW_CEILING = 3  # the price of a string that holds only plain quotations
+_MARGIN = 3
+_MOST_BRANCHES = 6
+_UNBOUNDED = 1 << 30
+
+# The price of leaving the text from an offset on unread, or None if it must be read.
+RestCost = Callable[[str, int], "int | None"]
+
+
+class _Branch(NamedTuple):
+    cursor: Cursor
+    history: deque[Cursor]
+    finished: bool = False
+
+
+class Parse:
+    """`endings` are the cheapest complete readings. With none, `stuck` is where the best attempt ended."""
+
+    def __init__(
+        self,
+        text: str,
+        origin: int,
+        budget: Budget,
+        rest_cost: RestCost,
+        same_text: Callable[[Cursor, Cursor, Cursor], bool],
+        *,
+        skims: bool = True,
+        widens: bool = True,
+        slack: int = 0,
+    ) -> None:
+        self._text = text
+        self._origin = origin
+        self._budget = budget
+        self._rest_cost = rest_cost
+        self._same_text = same_text
+        self._skims = skims
+        self._widens = widens
+        self._slack = slack
+        self.endings: list[Cursor] = []
+        self.failures: list[int] = []
+        self.stuck: Cursor | None = None
+
+    def run(self, root: State, pos: int) -> Parse:
+        start: Cursor = pos, root, (), None, None, 0
+        branches = [_Branch(start, deque(maxlen=_HISTORY))]
+        visits: dict[object, list[int]] = {}
+        root_reopened = not self._widens
+        while branches:
+            cursor, history, finished = branches.pop(0)
+            if self.endings and cursor[5] > self.endings[0][5] + self._slack:
+                break
+            if finished:
+                self.endings.append(cursor)
+                continue
+            cursor = advance(
+                self._text, self._origin, cursor, history, len(self._text), self._budget.limits, self._skims
+            )
+            endings = self._finish(cursor)
+            if endings and endings[0][5] == cursor[5] and not self._slack:
+                branches += [_Branch(ending, history, True) for ending in endings]
+            elif self._is_new(cursor, visits):
+                branches += self._get_past(cursor, history)
+                if cursor[3] is None and not root_reopened:
+                    root_reopened = True
+                    branches += self._with_missing_root(start)
+            branches.sort(key=lambda branch: branch.cursor[5])
+            del branches[_MOST_BRANCHES + self._slack :]
+        return self
+
+    @staticmethod
+    def _is_new(cursor: Cursor, visits: dict[object, list[int]]) -> bool:
+        """A dearer branch that fails where another did has lost. Two of equal cost show a tie; a third adds nothing."""
+        costs = visits.setdefault(future_of(cursor), [])
+        costs.append(cursor[5])
+        return cursor[5] == min(costs) and costs.count(cursor[5]) <= 2
+
+    def _finish(self, cursor: Cursor) -> list[Cursor]:
+        pos, state, spans, stack, log, cost = cursor
+        rest = self._rest_cost(self._text, pos) if state.endings and stack is None else None
+        if rest is None:
+            return []
+        return [(pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest) for move in state.endings]
+
+    def _get_past(self, stuck: Cursor, history: deque[Cursor]) -> list[_Branch]:
+        failure = skip_blank(self._text, stuck[0])
+        self.failures.append(failure)
+        if self.stuck is None or stuck[0] > self.stuck[0]:
+            self.stuck = stuck
+        history.append(stuck)
+        search = Search(self._text, self._origin, self._budget, self._finish, self._slack)
+        for window, kept in self._windows(failure, list(history)):
+            if outcomes := search.run(window):
+                return [
+                    _Branch(outcome.cursor, deque(kept + outcome.path, _HISTORY), outcome.finished)
+                    for outcome in self._distinct(window.start, outcomes)
+                ]
+        return []
+
+    def _windows(self, failure: int, history: list[Cursor]) -> Iterator[tuple[Window, list[Cursor]]]:
+        """Each window to try, with the history before it."""
+        text = self._text
+        # Most often the last string ended too soon, and reading on from its start settles it.
+        for at in range(len(history) - 2, max(len(history) - 5, -1), -1):
+            if not self._slack and text.startswith(('"', "'"), skip_blank(text, history[at][0])):
+                if not history[at][1].lexer.takes_entries_of or history[at + 1][1] is not history[at][1]:  # type: ignore[union-attr]
+                    yield Window(history[at], failure + 1, _NARROW_CEILING), history[:at]
+                break
+        if self._widens:
+            history = self._retreat(history, 0 if self._slack else failure - _BACK)
+            horizon = _UNBOUNDED if self._slack else failure + _AHEAD
+            yield Window(history[-1], horizon, _UNBOUNDED, _MARGIN), history[:-1]
+
+    def _retreat(self, history: list[Cursor], target: int) -> list[Cursor]:
+        """The history up to its last cursor at or before `target`, and at least three tokens back."""
+        at = max(len(history) - 4, 0)
+        while at and history[at][0] > target:
+            at -= 1
+        cursor, following = history[at], history[min(at + 1, len(history) - 1)]
+        skimmed = following[1] is cursor[1] or self._text.startswith(("{", "["), skip_blank(self._text, cursor[0]))
+        if not (skimmed and cursor[0] < target < following[0] and cursor[5] == following[5]):
+            return history[: at + 1]
+        closer = deque(history[:at], _HISTORY)
+        advance(self._text, self._origin, cursor, closer, target, self._budget.limits, self._skims)
+        return list(closer) or [cursor]
+
+    def _distinct(self, start: Cursor, outcomes: list[Outcome]) -> list[Outcome]:
+        kept: list[Outcome] = []
+        for outcome in sorted(outcomes, key=lambda outcome: outcome.cursor[5]):
+            if len(kept) < _MOST_BRANCHES + self._slack and not any(
+                other.finished == outcome.finished
+                and future_of(other.cursor) == future_of(outcome.cursor)
+                and self._same_text(start, other.cursor, outcome.cursor)
+                for other in kept
+            ):
+                kept.append(outcome)
+        return kept
+
+    def _with_missing_root(self, start: Cursor) -> list[_Branch]:
+        """That the outer bracket is missing may show long after the window has left the start."""
+        if self.failures[-1] - self._origin <= _BACK:
+            return []
+        start = self._origin, *start[1:]
+        return [
+            _Branch(cursor, deque(maxlen=_HISTORY))
+            for option in start[1].options
+            if option.terminal.zero_width and option.terminal.match(self._text, start[0])
+            for cursor in take(self._text, start, option, start[0], start[0])[:1]
+        ]

@@ -1,0 +1,126 @@
+"""Reads one payload in one dialect, and says why if it cannot."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from almostjson.dialect import Dialect
+from almostjson.edits import Edit, patch
+from almostjson.engine import refusals
+from almostjson.engine.cursor import Cursor, Log
+from almostjson.engine.editor import edits_of, entries_of
+from almostjson.engine.escapes import Escapes
+from almostjson.engine.grammar import compose
+from almostjson.engine.parse import Parse, RestCost
+from almostjson.engine.shapes import MOST_STATES, Shapes
+from almostjson.errors import RepairError
+from almostjson.limits import Budget
+from almostjson.positions import STRICT_TOKEN
+from almostjson.reading import Reading
+from almostjson.rules import ALWAYS
+from almostjson.strict import load_repaired, skip_blank
+
+
+class Reader:
+    def __init__(self, dialect: Dialect, *, records_tokens: bool = False) -> None:
+        self.dialect = dialect
+        self.grammar = compose(dialect._extensions)
+        self._features = dialect.features
+        self._allowed = self._features | {ALWAYS}
+        self._records_tokens = records_tokens
+        self._shapes = Shapes(self.grammar, self._features, records_tokens=records_tokens)
+        self.escapes = Escapes(self.grammar, self._features)
+
+    def parse(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, **options: Any) -> Parse:
+        if len(self._shapes.states) > MOST_STATES:
+            self._shapes = Shapes(self.grammar, self._features, records_tokens=self._records_tokens)
+
+        def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
+            return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
+
+        parse = Parse(text, skip_blank(text, pos), budget, rest_cost, same_text, **options)
+        return parse.run(self._shapes.root, pos)
+
+    def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
+        """The cheapest reading of the value at `pos`. Only a limit raises: a refusal is the reading's `error`."""
+        parse = self.parse(text, pos, budget, rest_cost, widens=widens)
+        readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
+        if not readings:
+            return self._failure(text, pos, parse)
+        # A tie with a reading that the dialect does not allow is a refusal too.
+        best = next((reading for reading in readings if reading.error), readings[0])
+        for other in readings:
+            if not best.error and all(repr(other.value) != repr(known.value) for known in (best, *best.rivals)):
+                best.rivals.append(other)
+        return best
+
+    def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:
+        stop, _, spans, _, log, cost = ending
+        reading = Reading(spans[0], spans[-1], cost=cost, stop=stop)
+        try:
+            edits = self._edits(text, log)
+            reading.take_edits(edits)
+            reading.error = self._forbidden(text, edits, parse.failures) or refusals.restarted(text, reading)
+            if not reading.error:
+                strict = patch(text, reading.edits, reading.start, reading.end)
+                reading.value = load_repaired(strict, text, reading.start)
+        except RepairError as error:
+            if error.code == "limit":
+                raise
+            reading.error = error
+        return reading
+
+    def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
+        """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""
+        log: Log = None
+        options = [
+            option
+            for option in self._shapes.ignored
+            if option.terminal.module.name in self._features and option.terminal.module.name != "cut-off"
+        ]
+        while True:
+            pos = skip_blank(text, pos)
+            for option in options:
+                if match := option.terminal.match(text, pos):
+                    assert option.ignored is not None
+                    log, pos = (log, option.ignored, match.span()), match.end()
+                    break
+            else:
+                return pos, self._edits(text, log)
+
+    def _edits(self, text: str, log: Log, since: Log = None) -> list[Edit]:
+        return edits_of(text, entries_of(log, since), self.grammar, self.escapes)
+
+    def _tokens_between(self, text: str, start: Cursor, end: Cursor) -> object:
+        try:
+            edits = self._edits(text, end[4], start[4])
+        except RepairError as error:
+            return error.pos
+        first = min(start[0], edits[0][0]) if edits else start[0]
+        # An edit may reach back before the window, to the opener of a frame that was already open.
+        return first, STRICT_TOKEN.findall(patch(text, edits, first, end[0]))
+
+    def _forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
+        allowed = self._allowed
+        for edit in edits:
+            if edit[3].feature not in allowed:
+                return refusals.not_allowed(text, edit, edits, failures, self.dialect)
+        return None
+
+    def _failure(self, text: str, pos: int, parse: Parse) -> Reading:
+        assert parse.stuck is not None
+        stop = skip_blank(text, parse.stuck[0])
+        reading = Reading(skip_blank(text, pos), stop, stop=stop, complete=False)
+        try:
+            reading.edits = self._edits(text, parse.stuck[4])
+            reading.error = self._forbidden(text, reading.edits, parse.failures)
+        except RepairError as error:
+            reading.error = error
+        reading.error = reading.error or refusals.unexpected(text, stop, parse.stuck[1])
+        return reading
+
+
+@lru_cache(maxsize=32)
+def reader_for(dialect: Dialect) -> Reader:
+    return Reader(dialect)

@@ -1,0 +1,76 @@
+"""The errors for text that has no allowed reading, in a person's words."""
+
+from __future__ import annotations
+
+import re
+
+from almostjson.characters import describe
+from almostjson.dialect import BUILT_IN, Dialect
+from almostjson.edits import Edit
+from almostjson.engine.shapes import FOLDED, State
+from almostjson.errors import RepairError
+from almostjson.reading import Reading
+from almostjson.retry import clip
+from almostjson.rules import ALWAYS, TRUNCATING
+
+_WORDS = {
+    "value": "a value",
+    "key": "a key in double quotes",
+    "colon": "':'",
+    "comma": "','",
+    "object_end": "'}'",
+    "array_end": "']'",
+}
+_EXPECTED_INSTEAD_OF = {
+    "unquoted-text": "a JSON value; text needs double quotes",
+    "ellipsis": "the entries themselves",
+    "missing-value": "a value",
+    "wrapper": "a JSON value",
+}
+_FIRST_KEY = re.compile(r'[\[\s]*\{\s*("[^"\n]{1,80}")\s*:')
+
+
+def unexpected(text: str, pos: int, state: State) -> RepairError:
+    free = {name for name, cost in state.expects.items() if not cost}
+    words = [words for symbol, words in _WORDS.items() if FOLDED + symbol in free]
+    if "a key in double quotes" in words and "a value" in words:
+        words.remove("a value")
+    expected = "the end of the text" if state.endings else " or ".join(words) or "a value"
+    found = describe(text[pos]) if pos < len(text) else "the end of the text"
+    return RepairError(f"expected {expected}, found {found}", text, pos, expected=expected)
+
+
+def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: list[int], dialect: Dialect) -> RepairError:
+    """For the first edit that the dialect does not allow."""
+    start, end, _, rule = edit
+    # In `3 * 4` the text is JSON up to the star.
+    pos = next((failure for failure in failures if start <= failure < end), start) if rule.id == "unquoted-text" else start
+    needed = {other[3].feature for other in edits} - {ALWAYS, *(added.name for added in dialect._extensions)}
+    wider = next((name for name, other in BUILT_IN.items() if needed <= other.features), None)
+    if rule.feature in dialect._removed:
+        hint = f"the feature {rule.feature} is switched off"
+    elif wider == "salvage":
+        hint = 'the salvage dialect reads this as a best effort (dialect="salvage", --dialect salvage)'
+    else:
+        hint = f"the {wider} dialect accepts this" if wider else f"this needs the feature {rule.feature}"
+    shown = " ".join(text[start : min(end, start + 200)].split())
+    message = f"{rule.message}: {clip(shown, 40)!r}" if shown else rule.message
+    expected = _EXPECTED_INSTEAD_OF.get(rule.id, "JSON" if dialect.name == "json" else f"{dialect.name} syntax")
+    return RepairError(message, text, pos, code="not-allowed", expected=expected, hint=hint, rule=rule.id)
+
+
+def restarted(text: str, reading: Reading) -> RepairError | None:
+    """A string that never ends and holds the document's own beginning is a second attempt, not text."""
+    if not reading.cost:
+        return None
+    quotes = {edit[0] for edit in reading.edits if edit[3].id == "inner-quote"}
+    head = _FIRST_KEY.match(text, reading.start)
+    unended = TRUNCATING | {"missing-quote", "missing-bracket"}
+    if not (quotes and head and any(edit[3].id in unended for edit in reading.edits)):
+        return None
+    for again in re.compile(rf"(?:```json\s*)?\{{\s*({re.escape(head.group(1))})\s*:").finditer(
+        text, head.end(), reading.end
+    ):
+        if again.start(1) in quotes:
+            return RepairError("the value breaks off and starts again here", text, again.start(), code="restarted")
+    return None

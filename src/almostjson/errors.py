@@ -1,0 +1,115 @@
+"""Everything that almostjson raises on purpose."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from almostjson import retry
+from almostjson.positions import Path, line_and_column
+
+
+class RepairError(json.JSONDecodeError):
+    """The text has no reading that can be trusted. docs/api.md lists the values of `code`."""
+
+    def __init__(
+        self,
+        msg: str,
+        doc: str = "",
+        pos: int = 0,
+        *,
+        code: str = "syntax",
+        expected: str | None = None,
+        hint: str | None = None,
+        rule: str | None = None,
+        readings: tuple[Any, ...] = (),
+    ) -> None:
+        # The base class counts lines at once, which is quadratic when many candidates fail in one text.
+        ValueError.__init__(self, msg)
+        self.msg = msg
+        self.doc = doc
+        self.pos = pos
+        self.code = code
+        self.expected = expected
+        self.hint = hint
+        self.rule = rule
+        self.readings = readings
+
+    @property
+    def lineno(self) -> int:  # type: ignore[override]
+        return line_and_column(self.doc, self.pos)[0]
+
+    @property
+    def colno(self) -> int:  # type: ignore[override]
+        return line_and_column(self.doc, self.pos)[1]
+
+    def __str__(self) -> str:
+        hint = f"; {self.hint}" if self.hint else ""
+        return f"{self.msg}: line {self.lineno} column {self.colno} (char {self.pos}){hint}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.msg,), self.__dict__
+
+    def retry_message(self) -> str:
+        """A short text that tells a model what to mend."""
+        return retry.for_error(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "message": self.msg,
+            "pos": self.pos,
+            "line": self.lineno,
+            "column": self.colno,
+            "rule": self.rule,
+            "expected": self.expected,
+            "hint": self.hint,
+        }
+
+
+class LimitError(RepairError):
+    """The input is past the limit that `limit` names."""
+
+    def __init__(
+        self, msg: str, doc: str = "", pos: int = 0, *, limit: str = "", hint: str | None = None
+    ) -> None:
+        super().__init__(msg, doc, pos, code="limit", hint=hint)
+        self.limit = limit
+
+
+class Problem(NamedTuple):
+    """One violation of a schema, placed in the original text."""
+
+    path: Path
+    message: str
+    line: int
+    column: int
+    pos: int
+
+
+class SchemaError(RepairError):
+    """The text was read, but its value does not fit the schema."""
+
+    def __init__(self, msg: str, doc: str = "", pos: int = 0, *, problems: list[Problem] | None = None) -> None:
+        super().__init__(msg, doc, pos, code="schema")
+        self.problems = problems or []
+
+    def retry_message(self) -> str:
+        return retry.for_problems(self.problems)
+
+    def to_dict(self) -> dict[str, Any]:
+        problems = [{**problem._asdict(), "path": list(problem.path)} for problem in self.problems]
+        return {**super().to_dict(), "problems": problems}
+
+
+class GrammarError(ValueError):
+    """A mistake in a grammar module, at `file` and `line`."""
+
+    def __init__(self, msg: str, file: str, line: int) -> None:
+        super().__init__(msg, file, line)
+        self.msg = msg
+        self.file = file
+        self.line = line
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.msg}"

@@ -1,0 +1,40 @@
+"""The bounds that keep any input from exhausting time or memory."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from almostjson.errors import LimitError
+
+_CHARACTERS_PER_BUDGET = 1_000_000
+
+
+class Limits(NamedTuple):
+    """`max_steps` is the budget for ambiguous parsing. It is granted again for each million characters."""
+
+    max_length: int = 64_000_000
+    max_depth: int = 500  # json.loads and json.dumps recurse, and Python's stack holds about 1,000 calls
+    max_steps: int = 200_000
+
+
+DEFAULT_LIMITS = Limits()
+
+
+def exceeded(limit: str, limits: Limits, text: str, pos: int) -> LimitError:
+    cause = {
+        "max_length": "the input is longer than {:,} characters",
+        "max_depth": "values are nested more than {:,} deep",
+        "max_steps": "the damage has too many readings to weigh in {:,} steps",
+    }[limit].format(getattr(limits, limit))
+    hint = f"pass limits=Limits({limit}=...) to allow more"
+    return LimitError(f"{cause} ({limit})", text, pos, limit=limit, hint=hint)
+
+
+class Budget:
+    """What one call may still spend."""
+
+    __slots__ = ("limits", "steps")
+
+    def __init__(self, limits: Limits, length: int) -> None:
+        self.limits = limits
+        self.steps = limits.max_steps + limits.max_steps * length // _CHARACTERS_PER_BUDGET

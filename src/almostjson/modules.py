@@ -1,0 +1,131 @@
+"""Grammar modules: a .lark file and what its `//@` directives say. Needs no Lark."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from almostjson.errors import GrammarError
+from almostjson.rules import Risk, Rule
+
+BASE = "json"
+DEFINITION = re.compile(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
+_DIRECTIVE = re.compile(r"\s*//@\s*(\S*) ?(.*)")
+_RULE_ID = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
+
+
+class Note:
+    """The directives above one definition."""
+
+    def __init__(self) -> None:
+        self.line = 0
+        self.rule: Rule | None = None
+        self.write: str | None = None
+        self.action: str | None = None
+        self.escape: str | None = None
+        self.guard: str | None = None
+        self.cost = 0
+        self.eager = False
+        self.frame = False
+        self.verbatim = False
+        self.borrowed_rule: str | None = None
+
+    @property
+    def rewrites(self) -> bool:
+        return self.write is not None or self.action is not None
+
+
+class Module:
+    """One feature's grammar, or the base grammar, or grammar that several features share."""
+
+    def __init__(self, name: str, file: str, text: str) -> None:
+        self.name = name
+        self.file = file
+        self.text = text
+        self.dialects: list[str] = []
+        self.supports: list[str] = []
+        self.needs: list[str] = []
+        self.rules: dict[str, Rule] = {}
+        self.notes: dict[str, Note] = {}
+        self._read_directives()
+
+    @property
+    def summary(self) -> str:
+        """The first sentence of the opening comment."""
+        comment = re.match(r"(?://(?!@).*\n)*", self.text)
+        words = re.sub(r"(?m)^// ?", "", comment.group() if comment else "")
+        return re.split(r"(?<=[^.]\.) (?=[A-Z`])", " ".join(words.split()))[0]
+
+    def _read_directives(self) -> None:
+        note, pending = Note(), 0
+        rule: Rule | None = None
+        borrowed = None
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if directive := _DIRECTIVE.match(line):
+                word, rest = directive.group(1), directive.group(2).strip()
+                if word in ("dialects", "supports", "needs"):
+                    getattr(self, word).extend(rest.split())
+                elif word == "rewrite":
+                    rule, borrowed = self._declare(rest, number), None
+                elif word == "use":
+                    borrowed = rest
+                else:
+                    self._annotate(note, word, rest, number)
+                    pending = number
+            elif definition := DEFINITION.match(line):
+                note.line, note.rule, note.borrowed_rule = number, rule, borrowed
+                self.notes[definition.group(1)] = note
+                note, pending = Note(), 0
+            elif pending and line.lstrip().startswith("%"):
+                break
+        if pending:
+            raise GrammarError("this directive must stand above a rule or terminal of its own", self.file, pending)
+
+    def _declare(self, rest: str, line: int) -> Rule:
+        words = rest.split(maxsplit=2)
+        if len(words) < 3 or not _RULE_ID.fullmatch(words[0]) or words[1] not in list(Risk):
+            message = "write `//@ rewrite RULE-ID RISK MESSAGE`, where RISK is safe, inferred or lossy"
+            raise GrammarError(message, self.file, line)
+        rule = self.rules[words[0]] = Rule(words[0], Risk(words[1]), words[2], self.name)
+        return rule
+
+    def _annotate(self, note: Note, word: str, rest: str, line: int) -> None:
+        if word in ("write", "action", "escape", "when") and rest:
+            setattr(note, "guard" if word == "when" else word, rest)
+        elif word == "delete":
+            note.write = ""
+        elif word == "cost" and rest.isdecimal():
+            note.cost = int(rest)
+        elif word == "eager":
+            note.eager = True
+        elif word == "frame":
+            note.frame, note.verbatim = True, rest == "verbatim"
+        else:
+            message = f"`{f'{word} {rest}'.strip()}` is not a directive; try rewrite, write, delete, action or cost"
+            raise GrammarError(message, self.file, line)
+
+
+def feature_name(file_name: str) -> str:
+    return file_name.removesuffix(".lark").replace("_", "-")
+
+
+@cache
+def built_in_modules() -> dict[str, Module]:
+    """By name, each after the modules that it extends."""
+    from importlib.resources import files
+
+    found = {
+        feature_name(entry.name): Module(feature_name(entry.name), entry.name, entry.read_text(encoding="utf-8"))
+        for entry in sorted(files("almostjson.grammars").iterdir(), key=lambda entry: entry.name)
+        if entry.name.endswith(".lark")
+    }
+    ordered: dict[str, Module] = {}
+
+    def add(module: Module) -> None:
+        for name in module.needs:
+            add(found[name])
+        ordered.setdefault(module.name, module)
+
+    for module in sorted(found.values(), key=lambda module: (module.name != BASE, not module.supports)):
+        add(module)
+    return ordered

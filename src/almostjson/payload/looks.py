@@ -1,0 +1,116 @@
+"""What an opening bracket in running text appears to begin, before any grammar is asked."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+
+from almostjson.reading import Reading
+
+
+class Grade(IntEnum):
+    """How much a candidate looks like an answer."""
+
+    NONE = 0  # prose, code or mathematics
+    SLIGHT = 1  # a citation, an empty container, a template
+    LOOSE = 2  # members with no bracket around them
+    REAL = 3
+
+
+_GAP = r"(?:[\s\u200b-\u200f\ufeff]|\\[nrt]|//[^\n]*\n|#[^\n]*\n|/\*[^*]{0,2000}\*/){0,2000}"
+_QUOTED_KEY = r"""(?:[ubrf]?\\?["'“”‘`＂][^\n]{0,200}?["'“”’`＂]\s*[:：]|\w[\w -]{0,80}["']\s*:|"[^"\n]{1,80}:\s*["{\[0-9])"""
+_CUT_KEY = r"""\\?["'“][^"'”\n{}]{0,200}["'”]?\s*\Z"""
+_QUOTED_MEMBER = re.compile(rf"(?:[\[［]{_GAP}){{0,20}}(?:[{{｛]{_GAP}){{1,2}}(?:{_QUOTED_KEY}|{_CUT_KEY})")
+_BARE_MEMBER = re.compile(rf"(?:[\[［]{_GAP}){{0,20}}(?:[{{｛]{_GAP}){{1,2}}(?:[\w$-]{{1,80}}|\([^()\n]{{0,80}}\))\s*[:：]")
+_ITEM = re.compile(
+    rf"""[\[［]{_GAP}(?:[ubrf]?\\?["'“‘]|[{{｛\[(\]]|[+-]?\.?[0-9]|(?:[tT]rue|[fF]alse|null|None|NaN|undefined)\b|\Z)"""
+)
+_SUBSCRIPTED = re.compile(r"(?<=[A-Za-z0-9_\])^\\$])[\[［]|(?<=[A-Za-z0-9_^\\$}])\{")
+_LINK = re.compile(r"\([^()\s]*\)|\[[^\[\]\s]*\]|:[ \t]")
+_PLACEHOLDER = re.compile(
+    r"""<[^<>\n]{1,80}>|\.\.\.|…|\{\w+\}|(?:str(?:ing)?|int(?:eger)?|float|number|bool(?:ean)?|(?i:list|dict|array)|\w+_\w+)\b"""
+)
+_BRACKET = re.compile(r"""[{\[｛［]|[}\]｝］]|"(?:[^"\\\n]|\\.){0,2000}"|\n[ \t]*```""")
+_LONGEST_REMARK = 400
+
+
+def has_quoted_member(text: str, pos: int) -> bool:
+    return bool(_QUOTED_MEMBER.match(text, pos))
+
+
+def may_be_data(text: str, pos: int) -> bool:
+    return bool(_ITEM.match(text, pos) or _BARE_MEMBER.match(text, pos)) and not is_subscript(text, pos)
+
+
+def is_subscript(text: str, pos: int) -> bool:
+    """As in `rows[0]` and `\\frac{1}{2}`."""
+    return bool(_SUBSCRIPTED.match(text, pos))
+
+
+def starts_line(text: str, pos: int) -> bool:
+    before = text[max(0, pos - 80) : pos].rstrip(" \t\ufeff")
+    return before.endswith(("\n", "\r", ">")) or (not before and pos <= 80)
+
+
+def stands_out(text: str, start: int, end: int) -> bool:
+    """Whether a value is set apart from the prose: on its own lines, or announced by a colon."""
+    after = text[end : end + 80].lstrip(" \t`*")
+    if starts_line(text, start):
+        return not after or after[0] in "\r\n<,;{["
+    before = text[max(0, start - 80) : start].rstrip(" \t`*")
+    return before.endswith((":", "：")) and (not after or after[0] in "\r\n<.。")
+
+
+def grade_of(text: str, reading: Reading) -> Grade:
+    """For a candidate in running text."""
+    start, end, value = reading.start, reading.end, reading.value
+    quoted = has_quoted_member(text, start)
+    if reading.error:
+        if _PLACEHOLDER.match(text, reading.error.pos) and reading.error.rule != "ellipsis":
+            return Grade.SLIGHT if quoted or stands_out(text, start, end) else Grade.NONE
+        if quoted:
+            return Grade.SLIGHT if reading.error.rule == "ellipsis" and not starts_line(text, start) else Grade.REAL
+        holds_data = any(text.count(mark, start + 1, end) for mark in "\"'{:")
+        if starts_line(text, start) and stands_out(text, start, end) and may_be_data(text, start):
+            return Grade.REAL if holds_data else Grade.SLIGHT
+        return Grade.SLIGHT if holds_data and stands_out(text, start, end) else Grade.NONE
+    if isinstance(value, dict) and value:
+        mathematics = not quoted and (reading.cost or text[start + 1].isdigit()) and not stands_out(text, start, end)
+        return Grade.NONE if mathematics else Grade.REAL
+    if isinstance(value, list) and text[start] in "{｛":
+        return Grade.NONE  # a set
+    if quoted:
+        return Grade.REAL
+    if is_subscript(text, start) or _LINK.match(text, end):
+        return Grade.NONE
+    if stands_out(text, start, end):
+        lone_number = isinstance(value, list) and len(value) == 1 and type(value[0]) is int
+        return Grade.SLIGHT if not value or lone_number else Grade.REAL
+    if reading.cost > _PRICE_OF_A_CUT * (end == len(text.rstrip())):
+        return Grade.NONE
+    if any(type(item) is not int for item in value):
+        return Grade.REAL if any(isinstance(item, (str, dict)) for item in value) else _remark(text)
+    citation = len(value) < 2 and text[end : end + 80].strip(" .。\r\n")
+    return Grade.NONE if citation or (len(value) == 1 and not _ANNOUNCED.search(text[max(0, start - 20) : start])) else _remark(text)
+
+
+_PRICE_OF_A_CUT = 8
+_ANNOUNCED = re.compile(r"(?:[:：=]|\bis|\bare)\s*\Z")
+
+
+def _remark(text: str) -> Grade:
+    """A list of numbers in a sentence is the answer of a short reply, but only working in a long one."""
+    return Grade.SLIGHT if len(text) <= _LONGEST_REMARK and "\\(" not in text and "$" not in text else Grade.NONE
+
+
+def balanced_end(text: str, start: int) -> int:
+    """Roughly where a container that could not be read ends."""
+    depth = 0
+    for mark in _BRACKET.finditer(text, start):
+        first = mark.group()[0]
+        if first == "\n":
+            return mark.start()
+        depth += (first in "{[｛［") - (first in "}]｝］")
+        if not depth:
+            return mark.end()
+    return len(text)

@@ -1,0 +1,69 @@
+"""The edits that remove the text around a chosen value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from almostjson.edits import Edit
+from almostjson.payload.looks import Grade
+from almostjson.payload.rest import looks_like_more
+from almostjson.payload.survey import Candidate, Setting, Survey
+from almostjson.reading import Reading
+from almostjson.rules import OTHER_VALUE, PROSE, STRAY_MEMBERS, TAG
+
+_TAG = r"(?:</?[A-Za-z|｜][^<>\n]{0,200}>|\[/?[A-Z_]{2,40}\])"
+_FIRST_TAGS = re.compile(rf"(?:[ \t\r\n]*{_TAG}){{1,20}}")
+_LAST_TAGS = re.compile(rf"(?:{_TAG}[ \t\r\n]*){{1,20}}\Z")
+_BLANK = " \t\r\n"
+
+
+def left_out(survey: Survey, chosen: Candidate, rivals: list[Candidate]) -> list[Edit]:
+    """The lossy removals: `rivals`, and members that belong to no value."""
+    removals = [(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals]
+    for other in survey.candidates:
+        broken_off = other.reading.error and other.reading.error.code == "restarted"
+        near = other.setting >= chosen.setting or Setting.BARE in (other.setting, chosen.setting)
+        if other.grade is Grade.LOOSE and other.standing != chosen.standing:
+            if near and (broken_off or not other.reading.error or other.setting >= chosen.setting):
+                removals.append((other.reading.start, other.reading.end, "", STRAY_MEMBERS))
+    return removals
+
+
+def removals(text: str, start: int, reading: Reading, marks: list[Edit]) -> list[Edit]:
+    """All the edits of `text[start:]`. `marks` name some stretches; what is left is prose."""
+    comments_before = [edit for edit in reading.margins if edit[0] < reading.start]
+    comments_after = [edit for edit in reading.margins if edit[0] >= reading.end]
+    first = comments_before[0][0] if comments_before else reading.start
+    last = comments_after[-1][1] if comments_after else reading.end
+    marks = sorted(marks)
+    before = _remove(text, start, first, [mark for mark in marks if mark[1] <= first])
+    after = _remove(text, last, len(text), [mark for mark in marks if mark[0] >= last])
+    if after and looks_like_more(text, last) and after[0][3] is PROSE:
+        after[0] = (*after[0][:3], STRAY_MEMBERS)
+    return [*before, *comments_before, *reading.edits, *comments_after, *after]
+
+
+def _remove(text: str, start: int, end: int, marks: list[Edit]) -> list[Edit]:
+    """Each removal takes the blank text beside it, so that only the value is left."""
+    pieces: list[Edit] = []
+    pos = start
+    for mark in marks:
+        if mark[0] >= pos:
+            pieces += [*_prose(text, pos, mark[0]), mark]
+            pos = mark[1]
+    pieces += _prose(text, pos, end)
+    bounds = [start, *(piece[0] for piece in pieces[1:]), end]
+    return [(bounds[at], bounds[at + 1], "", piece[3]) for at, piece in enumerate(pieces)]
+
+
+def _prose(text: str, start: int, end: int) -> Iterator[Edit]:
+    if opening := _FIRST_TAGS.match(text, start, end):
+        yield start, opening.end(), "", TAG
+        start = opening.end()
+    closing = _LAST_TAGS.search(text, max(start, end - 1000), end)
+    words = text[start : closing.start() if closing else end]
+    if words.strip(_BLANK):
+        yield start + len(words) - len(words.lstrip(_BLANK)), start + len(words), "", PROSE
+    if closing:
+        yield closing.start(), end, "", TAG

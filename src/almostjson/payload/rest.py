@@ -1,0 +1,56 @@
+"""Whether the text after a value looks like more of it, which means that the value may have ended too soon."""
+
+from __future__ import annotations
+
+import re
+
+STRAY_COST = 22  # dearer than two bracket repairs, so that a reading which uses the text wins
+_REACH = 4000
+
+_KEY = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|“[^”\n]{0,80}”)\s*[:：]"""
+_VALUE = r"""\s*(?:["'“{\[0-9-]|[tT]rue\b|[fF]alse\b|null\b|None\b)"""
+_NOTHING = re.compile(r"\s*(?:\Z|```|[{\[<])")
+_GOES_ON = re.compile(
+    rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*[,\]])|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
+)
+_MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + r")|[}\]]")
+
+
+def looks_like_more(text: str, pos: int) -> bool:
+    if _NOTHING.match(text, pos):
+        return False
+    if _GOES_ON.match(text, pos):
+        return True
+    # A string's end, and then a member or a closer that nothing has opened.
+    depth = 0
+    for mark in _MARK.finditer(text, pos, pos + _REACH):
+        found = mark.group()
+        if found[0] == "\n":
+            break
+        if found[0] in "\"'" and depth == 0 and not text.startswith(found[0], mark.end()):
+            return True
+        if found[-1] in "{[":
+            depth += 1
+        elif found[-1] in "}]" and depth:
+            depth -= 1
+    return False
+
+
+def cost_among_text(text: str, pos: int) -> int:
+    return STRAY_COST if looks_like_more(text, pos) else 0
+
+
+_END = re.compile(r"[ \t\r\n]*\Z")
+_END_OF_BLOCK = re.compile(r"\s*(?:\Z|```|~~~|</)")
+
+
+def cost_if_whole_text(text: str, pos: int) -> int | None:
+    return 0 if _END.match(text, pos) else None
+
+
+def cost_if_whole_block(text: str, pos: int) -> int | None:
+    return 0 if _END_OF_BLOCK.match(text, pos) else None
+
+
+def no_cost(text: str, pos: int) -> int:
+    return 0

@@ -1,0 +1,63 @@
+"""Short messages to send back to a model whose reply could not be used as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from almostjson.positions import format_path
+from almostjson.rules import SEVERITY, TRUNCATING
+
+if TYPE_CHECKING:
+    from almostjson.errors import Problem, RepairError
+    from almostjson.result import Rewrite
+
+_MOST_CAUSES = 4
+_LONGEST_CAUSE = 200
+_CONTEXT = 30
+_ASK = "Reply again with one complete, valid JSON value and nothing else."
+
+
+def clip(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def cut_off_cause(rewrite: Rewrite) -> str:
+    return f"cut off inside {clip(format_path(rewrite.path), 120)}" if rewrite.path else "cut off before its end"
+
+
+def for_error(error: RepairError) -> str:
+    if error.code in ("empty", "no-json"):
+        return f"Your reply contained no JSON. {_ASK}"
+    if error.rule in TRUNCATING and error.code == "risk":
+        return f"Your reply was {clip(error.msg.removeprefix('the text was '), _LONGEST_CAUSE)}. {_ASK}"
+    near = " ".join(error.doc[max(0, error.pos - _CONTEXT) : error.pos + _CONTEXT].split())
+    place = f"line {error.lineno}, column {error.colno}, near `{near}`"
+    return f"Your reply could not be used: {clip(error.msg, 2 * _LONGEST_CAUSE)} ({place}). {_ASK}"
+
+
+def for_problems(problems: Sequence[Problem]) -> str:
+    causes = [f"{format_path(problem.path)} (line {problem.line}): {problem.message}" for problem in problems]
+    return _listed("Your reply does not fit the schema", causes)
+
+
+def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
+    if not rewrites:
+        return ""
+    firsts: dict[str, Rewrite] = {}
+    for rewrite in rewrites:
+        if rewrite.rule in TRUNCATING:
+            return f"Your reply was {cut_off_cause(rewrite)}. {_ASK}"
+        firsts.setdefault(rewrite.rule, rewrite)
+    causes = [
+        f"line {rewrite.line}, column {rewrite.column}, at {format_path(rewrite.path)}: {rewrite.message}"
+        for rewrite in sorted(firsts.values(), key=lambda rewrite: -SEVERITY[rewrite.risk])
+    ]
+    return _listed("Your reply was not strict JSON", causes)
+
+
+def _listed(heading: str, causes: list[str]) -> str:
+    lines = [f"- {clip(cause, _LONGEST_CAUSE)}" for cause in causes[:_MOST_CAUSES]]
+    if len(causes) > _MOST_CAUSES:
+        lines.append(f"- and {len(causes) - _MOST_CAUSES} more")
+    return "\n".join([f"{heading}:", *lines, _ASK])

@@ -1,0 +1,71 @@
+"""What a rewrite is called, and how far it can be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+
+class _Word(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class Risk(_Word):
+    """From best to worst."""
+
+    SAFE = "safe"
+    INFERRED = "inferred"
+    LOSSY = "lossy"
+
+
+class Stage(_Word):
+    """How much had to be done to the input."""
+
+    RAW = "raw"
+    EXTRACTED = "extracted"
+    REPAIRED = "repaired"
+
+
+SEVERITY = {risk: rank for rank, risk in enumerate(Risk)}
+
+
+def worst(risks: Iterable[Risk]) -> Risk:
+    return max(risks, key=SEVERITY.__getitem__, default=Risk.SAFE)
+
+
+class Rule(NamedTuple):
+    id: str
+    risk: Risk
+    message: str
+    feature: str
+
+
+SURROUNDING_TEXT = "surrounding-text"
+ALWAYS = ""  # in place of a feature: every dialect has the rule
+
+# The rules that no grammar module declares.
+BYTE_ORDER_MARK = Rule("byte-order-mark", Risk.SAFE, "a byte order mark is not part of the text", ALWAYS)
+KEY_COLLISION = Rule("key-collision", Risk.LOSSY, "a repair made this key repeat an earlier one", ALWAYS)
+UNWRAP_STRING = Rule("unwrap-string", Risk.SAFE, "the schema wants the JSON that this string holds", ALWAYS)
+PROSE = Rule("prose", Risk.SAFE, "text around the value", SURROUNDING_TEXT)
+CODE_FENCE = Rule("code-fence", Risk.SAFE, "a Markdown fence around the value", SURROUNDING_TEXT)
+REASONING_BLOCK = Rule("reasoning-block", Risk.SAFE, "the model's reasoning is not its answer", SURROUNDING_TEXT)
+TAG = Rule("tag", Risk.SAFE, "a tag around the value", SURROUNDING_TEXT)
+OTHER_VALUE = Rule("other-value", Risk.LOSSY, "another value was left out", SURROUNDING_TEXT)
+STRAY_MEMBERS = Rule("stray-members", Risk.LOSSY, "data outside the value was left out", SURROUNDING_TEXT)
+
+OUTSIDE_THE_GRAMMAR = (
+    BYTE_ORDER_MARK,
+    PROSE,
+    CODE_FENCE,
+    REASONING_BLOCK,
+    TAG,
+    OTHER_VALUE,
+    STRAY_MEMBERS,
+    KEY_COLLISION,
+    UNWRAP_STRING,
+)
+
+TRUNCATING = frozenset({"cut-off", "missing-quote-or-cut"})
