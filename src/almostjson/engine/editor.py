@@ -10,8 +10,8 @@ from almostjson.engine.actions import ACTIONS, JOIN, Workbench
 from almostjson.engine.cursor import Log
 from almostjson.engine.escapes import Escapes
 from almostjson.engine.grammar import Grammar
-from almostjson.engine.shapes import FOLDED, Spans
-from almostjson.engine.transformer import Plan
+from almostjson.engine.shapes import Spans
+from almostjson.engine.transformer import FOLDED, Plan
 from almostjson.rules import SEVERITY
 
 _MAY_BE_A_MISSING_COMMA = (FOLDED + "separator", "NO_COMMA")

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from itertools import groupby
 
 from almostjson.engine.grammar import Terminal
-from almostjson.engine.shapes import CLOSED, FOLDED, Option, State
+from almostjson.engine.shapes import CLOSED, Option, State
+from almostjson.engine.transformer import FOLDED
 from almostjson.modules import BASE
 
 _ENTRIES = {FOLDED + "members": "{", FOLDED + "items": "["}

@@ -7,7 +7,8 @@ import re
 from almostjson.characters import describe
 from almostjson.dialect import BUILT_IN, Dialect
 from almostjson.edits import Edit
-from almostjson.engine.shapes import FOLDED, State
+from almostjson.engine.shapes import State
+from almostjson.engine.transformer import FOLDED
 from almostjson.errors import RepairError
 from almostjson.reading import Reading
 from almostjson.retry import clip
@@ -44,7 +45,7 @@ def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: list[int], d
     """For the first edit that the dialect does not allow."""
     start, end, _, rule = edit
     # In `3 * 4` the text is JSON up to the star.
-    pos = next((failure for failure in failures if start <= failure < end), start) if rule.id == "unquoted-text" else start
+    pos = next((at for at in failures if start <= at < end and rule.id in _EXPECTED_INSTEAD_OF), start)
     needed = {other[3].feature for other in edits} - {ALWAYS, *(added.name for added in dialect._extensions)}
     wider = next((name for name, other in BUILT_IN.items() if needed <= other.features), None)
     if rule.feature in dialect._removed:
@@ -53,7 +54,7 @@ def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: list[int], d
         hint = 'the salvage dialect reads this as a best effort (dialect="salvage", --dialect salvage)'
     else:
         hint = f"the {wider} dialect accepts this" if wider else f"this needs the feature {rule.feature}"
-    shown = " ".join(text[start : min(end, start + 200)].split())
+    shown = " ".join(text[start : min(end, start + 200)].split()).removeprefix(", ")
     message = f"{rule.message}: {clip(shown, 40)!r}" if shown else rule.message
     expected = _EXPECTED_INSTEAD_OF.get(rule.id, "JSON" if dialect.name == "json" else f"{dialect.name} syntax")
     return RepairError(message, text, pos, code="not-allowed", expected=expected, hint=hint, rule=rule.id)

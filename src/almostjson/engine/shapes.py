@@ -18,14 +18,13 @@ from lark.grammar import Terminal as TerminalSymbol
 
 from almostjson.engine.earley import Chart, Earley, Node
 from almostjson.engine.grammar import ROOT, Grammar, Terminal
-from almostjson.engine.transformer import Part, Plan, Step, plan_of
+from almostjson.engine.transformer import FOLDED, Part, Plan, Step, plan_of
 from almostjson.modules import BASE, Note
 
 if TYPE_CHECKING:
     from almostjson.engine.lexer import Lexer
 
-FOLDED = "FOLDED "  # a finished part of the row
-CLOSED = "CLOSED "  # a finished inner frame
+CLOSED = "CLOSED "  # before a frame's name: the token that stands for it in the outer row
 TOKEN_NOTE = Note()  # marks the steps that only record a token, for the reference route
 MOST_STATES = 5000
 

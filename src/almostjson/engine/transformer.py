@@ -13,6 +13,8 @@ from lark.visitors import Transformer_NonRecursive
 from almostjson.engine.grammar import Grammar
 from almostjson.modules import Module, Note
 
+FOLDED = "FOLDED "  # before a rule's name: the token that stands for a finished part of a row
+
 
 class Part(NamedTuple):
     """A node of the tree. `start` and `end` index a flat tuple of the row's start and end offsets."""
@@ -49,6 +51,8 @@ class _Planner(Transformer_NonRecursive[Token, "Part | None"]):
         if not children:
             return None
         first = children[0]
+        if first.symbol == FOLDED + tree.data:
+            return first._replace(symbol=str(tree.data))  # its rewrites were made when it was folded
         shallow = tuple(child._replace(children=()) for child in children)
         return self._visit(Part(str(tree.data), first.start, children[-1].end, first.first_token, shallow))
 

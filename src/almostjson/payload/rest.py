@@ -13,6 +13,7 @@ _NOTHING = re.compile(r"\s*(?:\Z|```|[{\[<])")
 _GOES_ON = re.compile(
     rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*[,\]])|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
 )
+_COMMA = re.compile(r"\s*[,，]")
 _MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + r")|[}\]]")
 
 
@@ -21,13 +22,15 @@ def looks_like_more(text: str, pos: int) -> bool:
         return False
     if _GOES_ON.match(text, pos):
         return True
-    # A string's end, and then a member or a closer that nothing has opened.
+    # A closer that nothing has opened counts after a comma, or with the end of a string before it.
+    after_comma = bool(_COMMA.match(text, pos))
     depth = 0
     for mark in _MARK.finditer(text, pos, pos + _REACH):
         found = mark.group()
         if found[0] == "\n":
             break
-        if found[0] in "\"'" and depth == 0 and not text.startswith(found[0], mark.end()):
+        ends_string = found[0] in "\"'" and not text.startswith(found[0], mark.end())
+        if depth == 0 and (ends_string or (after_comma and found in "}]")):
             return True
         if found[-1] in "{[":
             depth += 1
