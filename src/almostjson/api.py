@@ -91,15 +91,16 @@ def load(fp: IO[str] | IO[bytes], **options: Any) -> Any:
 
 
 @overload
-def parse(text: str | bytes, model: type[Model], /, **options: Any) -> Model: ...
+def parse(text: str | bytes, model: type[Model], **options: Any) -> Model: ...
 @overload
-def parse(text: str | bytes, model: Any, /, **options: Any) -> Any: ...
-def parse(text: str | bytes, model: Any, /, *, max_risk: str | Risk = "inferred", **options: Any) -> Any:
+def parse(text: str | bytes, model: Any, **options: Any) -> Any: ...
+def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", **options: Any) -> Any:
     """An instance of any type that pydantic validates. Takes `repair`'s options."""
     from almostjson.schema import PydanticSchema
 
     schema = PydanticSchema(model)
-    return schema.build(repair(text, max_risk=max_risk, schema=schema, **options))
+    repair(text, max_risk=max_risk, schema=schema, **options)
+    return schema.instance
 
 
 def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:

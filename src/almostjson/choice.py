@@ -99,7 +99,11 @@ def _read_whole(text: str, start: int, dialect: Dialect, budget: Budget) -> Read
         return Reading(first, found[1], found[0])
     from almostjson.engine.reader import reader_for
 
-    return reader_for(dialect).read(text, start, budget, rest.cost_if_whole_text)
+    reading = reader_for(dialect).read(text, start, budget, rest.cost_if_whole_text)
+    error = reading.error
+    if error and not error.hint and (error.expected == "the end of the text" or error.pos == first):
+        error.hint = "the llm dialect finds a value in surrounding text"
+    return reading
 
 
 def settle(text: str, reading: Reading, fits: Fits | None) -> Reading:
@@ -174,7 +178,6 @@ def _surveyed_readings(text: str, dialect: Dialect, budget: Budget, leading: lis
     ]
     for reading in readings:
         if not reading.error and rest.looks_like_more(text, reading.stop) and len(readings) == 1:
-            message = "the value seems to go on after its closing bracket"
-            raise RepairError(message, text, skip_blank(text, reading.end), expected="the end of the value")
+            raise rest.ended_too_soon(text, reading.end)
     scalars = [reading for reading in leading if text[reading.start] not in "{["]
     return sorted({reading.start: reading for reading in scalars + readings}.values(), key=lambda each: each.start)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from almostjson.edits import Edit
@@ -11,21 +12,20 @@ from almostjson.errors import RepairError
 class Reading:
     """A value with the edits within `start:end` that give it, or the `error` that refuses it."""
 
-    __slots__ = ("complete", "cost", "edits", "end", "error", "margins", "rivals", "start", "stop", "value")
+    # Defaults on the class, since most readings never set them.
+    error: RepairError | None = None
+    stuck: RepairError | None = None  # where no rule could go on; `end` is then only a guess
+    failures: Sequence[int] = ()  # where the fast route had to search
+    rivals: Sequence[Reading] = ()  # as cheap, with other values
 
-    def __init__(
-        self, start: int, end: int, value: Any = None, *, cost: int = 0, stop: int = 0, complete: bool = True
-    ) -> None:
+    def __init__(self, start: int, end: int, value: Any = None, *, cost: int = 0, stop: int = 0) -> None:
         self.start = start
         self.end = end
         self.value = value
         self.cost = cost
         self.stop = stop or end  # after any comments that follow the value
-        self.complete = complete  # if not, `end` is only where reading failed
         self.edits: list[Edit] = []
         self.margins: list[Edit] = []  # the edits of comments before and after the value
-        self.error: RepairError | None = None
-        self.rivals: list[Reading] = []  # as cheap, with other values
 
     def take_edits(self, edits: list[Edit]) -> None:
         first, last = 0, len(edits)

@@ -23,10 +23,10 @@ from almostjson.strict import load_repaired, skip_blank
 
 
 class Reader:
-    def __init__(self, dialect: Dialect, *, records_tokens: bool = False) -> None:
+    def __init__(self, dialect: Dialect, *, records_tokens: bool = False, allows_cuts: bool = False) -> None:
         self.dialect = dialect
         self.grammar = compose(dialect._extensions)
-        self._features = dialect.features
+        self._features = dialect.features | {"cut-off"} if allows_cuts else dialect.features
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
         self._shapes = Shapes(self.grammar, self._features, records_tokens=records_tokens)
@@ -50,14 +50,15 @@ class Reader:
             return self._failure(text, pos, parse)
         # A tie with a reading that the dialect does not allow is a refusal too.
         best = next((reading for reading in readings if reading.error), readings[0])
-        for other in readings:
+        for other in readings if len(readings) > 1 else ():
             if not best.error and all(repr(other.value) != repr(known.value) for known in (best, *best.rivals)):
-                best.rivals.append(other)
+                best.rivals = (*best.rivals, other)
         return best
 
     def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:
         stop, _, spans, _, log, cost = ending
         reading = Reading(spans[0], spans[-1], cost=cost, stop=stop)
+        reading.failures = parse.failures
         try:
             edits = self._edits(text, log)
             reading.take_edits(edits)
@@ -111,16 +112,18 @@ class Reader:
     def _failure(self, text: str, pos: int, parse: Parse) -> Reading:
         assert parse.stuck is not None
         stop = skip_blank(text, parse.stuck[0])
-        reading = Reading(skip_blank(text, pos), stop, stop=stop, complete=False)
+        reading = Reading(skip_blank(text, pos), stop)
+        reading.failures = parse.failures
+        reading.stuck = refusals.unexpected(text, stop, parse.stuck[1])
         try:
             reading.edits = self._edits(text, parse.stuck[4])
             reading.error = self._forbidden(text, reading.edits, parse.failures)
         except RepairError as error:
             reading.error = error
-        reading.error = reading.error or refusals.unexpected(text, stop, parse.stuck[1])
+        reading.error = reading.error or reading.stuck
         return reading
 
 
 @lru_cache(maxsize=32)
-def reader_for(dialect: Dialect) -> Reader:
-    return Reader(dialect)
+def reader_for(dialect: Dialect, *, records_tokens: bool = False, allows_cuts: bool = False) -> Reader:
+    return Reader(dialect, records_tokens=records_tokens, allows_cuts=allows_cuts)

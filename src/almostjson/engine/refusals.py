@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from almostjson.characters import describe
 from almostjson.dialect import BUILT_IN, Dialect
@@ -41,7 +42,7 @@ def unexpected(text: str, pos: int, state: State) -> RepairError:
     return RepairError(f"expected {expected}, found {found}", text, pos, expected=expected)
 
 
-def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: list[int], dialect: Dialect) -> RepairError:
+def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: Sequence[int], dialect: Dialect) -> RepairError:
     """For the first edit that the dialect does not allow."""
     start, end, _, rule = edit
     # In `3 * 4` the text is JSON up to the star.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 
+from almostjson.errors import RepairError
 from almostjson.reading import Reading
 
 
@@ -31,6 +32,7 @@ _PLACEHOLDER = re.compile(
     r"""<[^<>\n]{1,80}>|\.\.\.|…|\{\w+\}|(?:str(?:ing)?|int(?:eger)?|float|number|bool(?:ean)?|(?i:list|dict|array)|\w+_\w+)\b"""
 )
 _BRACKET = re.compile(r"""[{\[｛［]|[}\]｝］]|"(?:[^"\\\n]|\\.){0,2000}"|\n[ \t]*```""")
+_ANNOUNCED = re.compile(r"(?:[:：=]|\bis|\bare)\s*\Z")
 _LONGEST_REMARK = 400
 
 
@@ -63,44 +65,44 @@ def stands_out(text: str, start: int, end: int) -> bool:
 
 def grade_of(text: str, reading: Reading) -> Grade:
     """For a candidate in running text."""
+    if reading.error:
+        return _grade_of_broken(text, reading, reading.error)
     start, end, value = reading.start, reading.end, reading.value
     quoted = has_quoted_member(text, start)
-    if reading.error:
-        if _PLACEHOLDER.match(text, reading.error.pos) and reading.error.rule != "ellipsis":
-            return Grade.SLIGHT if quoted or stands_out(text, start, end) else Grade.NONE
-        if quoted:
-            return Grade.SLIGHT if reading.error.rule == "ellipsis" and not starts_line(text, start) else Grade.REAL
-        holds_data = any(text.count(mark, start + 1, end) for mark in "\"'{:")
-        if starts_line(text, start) and stands_out(text, start, end) and may_be_data(text, start):
-            return Grade.REAL if holds_data else Grade.SLIGHT
-        return Grade.SLIGHT if holds_data and stands_out(text, start, end) else Grade.NONE
-    if isinstance(value, dict) and value:
-        mathematics = not quoted and (reading.cost or text[start + 1].isdigit()) and not stands_out(text, start, end)
-        return Grade.NONE if mathematics else Grade.REAL
     if isinstance(value, list) and text[start] in "{｛":
         return Grade.NONE  # a set
+    if not quoted and (is_subscript(text, start) or (isinstance(value, list) and _LINK.match(text, end))):
+        return Grade.NONE
+    is_citation = isinstance(value, list) and len(value) == 1 and type(value[0]) is int
+    if stands_out(text, start, end):
+        return Grade.SLIGHT if is_citation or not value else Grade.REAL
+    if quoted and text[start:end].lstrip("[{ \t\r\n").startswith(('"', '\\"')):
+        return Grade.REAL
+    # What is left stands in a sentence and is no JSON object. In a long reply that is working, not an answer.
+    ends_reply = not text[end : end + 80].strip(" `*.。\r\n")
+    is_remark = len(text) - (end - start) <= _LONGEST_REMARK
+    if not (is_remark or ends_reply) or (reading.cost and not (quoted or ends_reply)):
+        return Grade.NONE
+    if isinstance(value, dict):
+        return Grade.REAL if value else Grade.SLIGHT
+    if any(isinstance(item, (str, dict)) for item in value):
+        return Grade.REAL
+    announced = _ANNOUNCED.search(text[max(0, start - 20) : start])
+    is_mathematics = any(mark in text[max(0, start - 200) : start] for mark in ("\\(", "\\[", "$", "\\boxed"))
+    return Grade.NONE if is_mathematics or (len(value) < 2 and not announced) else Grade.SLIGHT
+
+
+def _grade_of_broken(text: str, reading: Reading, error: RepairError) -> Grade:
+    start, end = reading.start, reading.end
+    quoted, apart = has_quoted_member(text, start), stands_out(text, start, end)
+    if _PLACEHOLDER.match(text, error.pos) and not (error.rule == "ellipsis" and starts_line(text, start)):
+        return Grade.SLIGHT if quoted or apart else Grade.NONE
     if quoted:
         return Grade.REAL
-    if is_subscript(text, start) or _LINK.match(text, end):
-        return Grade.NONE
-    if stands_out(text, start, end):
-        lone_number = isinstance(value, list) and len(value) == 1 and type(value[0]) is int
-        return Grade.SLIGHT if not value or lone_number else Grade.REAL
-    if reading.cost > _PRICE_OF_A_CUT * (end == len(text.rstrip())):
-        return Grade.NONE
-    if any(type(item) is not int for item in value):
-        return Grade.REAL if any(isinstance(item, (str, dict)) for item in value) else _remark(text)
-    citation = len(value) < 2 and text[end : end + 80].strip(" .。\r\n")
-    return Grade.NONE if citation or (len(value) == 1 and not _ANNOUNCED.search(text[max(0, start - 20) : start])) else _remark(text)
-
-
-_PRICE_OF_A_CUT = 8
-_ANNOUNCED = re.compile(r"(?:[:：=]|\bis|\bare)\s*\Z")
-
-
-def _remark(text: str) -> Grade:
-    """A list of numbers in a sentence is the answer of a short reply, but only working in a long one."""
-    return Grade.SLIGHT if len(text) <= _LONGEST_REMARK and "\\(" not in text and "$" not in text else Grade.NONE
+    holds_data = any(text.count(mark, start + 1, end) for mark in "\"'{:")
+    if apart and starts_line(text, start) and may_be_data(text, start):
+        return Grade.REAL if holds_data else Grade.SLIGHT
+    return Grade.SLIGHT if holds_data and apart else Grade.NONE
 
 
 def balanced_end(text: str, start: int) -> int:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from almostjson.errors import RepairError
+from almostjson.strict import skip_blank
+
 STRAY_COST = 22  # dearer than two bracket repairs, so that a reading which uses the text wins
 _REACH = 4000
 
@@ -13,6 +16,7 @@ _NOTHING = re.compile(r"\s*(?:\Z|```|[{\[<])")
 _GOES_ON = re.compile(
     rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*[,\]])|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
 )
+_MEMBER = re.compile(rf"\s*,?\s*{_KEY}{_VALUE}")
 _COMMA = re.compile(r"\s*[,，]")
 _MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + r")|[}\]]")
 
@@ -37,6 +41,15 @@ def looks_like_more(text: str, pos: int) -> bool:
         elif found[-1] in "}]" and depth:
             depth -= 1
     return False
+
+
+def is_member(text: str, pos: int) -> bool:
+    return bool(_MEMBER.match(text, pos))
+
+
+def ended_too_soon(text: str, end: int) -> RepairError:
+    message = "the value seems to go on after its closing bracket"
+    return RepairError(message, text, skip_blank(text, end), expected="the end of the value")
 
 
 def cost_among_text(text: str, pos: int) -> int:

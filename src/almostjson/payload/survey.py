@@ -41,11 +41,11 @@ class Candidate(NamedTuple):
 
 _THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis)"
 _THOUGHT_OPENS = rf"<{_THOUGHT}(?: [^<>\n]{{0,200}})?>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
-_THOUGHT_CLOSES = re.compile(rf"(?i:</{_THOUGHT}>)|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final")
+THOUGHT_CLOSES = re.compile(rf"(?i:</{_THOUGHT}>)|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final")
 _LANDMARK = re.compile(
     r"(?=[`~<\[◁{｛［\"'“])(?:"
     r"(?P<fence>(?:`{3,}|(?<![^\s])~{3,})[ \t]*(?P<tag>(?i:json[\w+-]*)|[A-Za-z][\w+#.-]*(?=[ \t]*[\r\n{\[]))?)"
-    rf"|(?P<thought>(?i:{_THOUGHT_OPENS}))|(?P<afterthought>{_THOUGHT_CLOSES.pattern})"
+    rf"|(?P<thought>(?i:{_THOUGHT_OPENS}))|(?P<afterthought>{THOUGHT_CLOSES.pattern})"
     r"|(?P<opener>[{\[｛［])"
     r"""|(?P<member>(?<![^\s,>])["'“][^"'“”\n]{1,80}["'”][ \t]*[:：](?=\s*\S)))"""
 )
@@ -99,7 +99,7 @@ class Survey:
         return self._open_block(fence.end(), self._fence, plain_fence=not tag)
 
     def _at_thought(self, opener: re.Match[str]) -> int:
-        closer = _THOUGHT_CLOSES.search(self.text, opener.end())
+        closer = THOUGHT_CLOSES.search(self.text, opener.end())
         if closer is None and not looks.starts_line(self.text, opener.start()):
             return opener.end()  # a tag that is only mentioned
         end = closer.end() if closer else len(self.text)
@@ -122,8 +122,9 @@ class Survey:
         reading = self._read(start)
         if isinstance(reading.value, str) or (reading.error and reading.end <= member.end()):
             return member.end()
-        opens_block = any(skip_blank(text, pos) == start for pos, _ in self._block_starts[-1:])
-        return self._add(reading, Grade.REAL if opens_block else Grade.LOOSE, self._fence or Setting.BARE)
+        if text[max(0, start - 80) : start].rstrip().endswith('",'):
+            reading.error = RepairError("these members belong to an object whose beginning is missing", text, start)
+        return self._add(reading, Grade.LOOSE, self._fence or Setting.BARE)
 
     def _at_opener(self, opener: re.Match[str], leading: list[Edit] | None = None) -> int:
         text, start = self.text, opener.start()
@@ -143,7 +144,7 @@ class Survey:
         reading.margins += leading or []
         grade = self._grade(reading, leads, setting)
         if grade is Grade.NONE:
-            return start + 1
+            return start + 1 if reading.error or reading.cost else reading.end
         if self._is_inner_part(reading):
             outer = self._read(self._unclosed)
             self._unclosed = -1
@@ -182,7 +183,7 @@ class Survey:
 
     def _add(self, reading: Reading, grade: Grade, setting: Setting) -> int:
         if self._next_afterthought < reading.start:
-            closer = _THOUGHT_CLOSES.search(self.text, reading.start)
+            closer = THOUGHT_CLOSES.search(self.text, reading.start)
             self._next_afterthought = closer.start() if closer else len(self.text)
         if self._next_afterthought < reading.end and (reading.error or reading.cost) and reading.start > self._start:
             return self._next_afterthought  # a draft that was left open
@@ -204,15 +205,15 @@ class Survey:
         text = self.text
         reading = self.reader.read(text, start, self._budget, rest.cost_among_text)
         for each in (reading, *reading.rivals):
-            if each.complete:
+            if not each.stuck:
                 each.margins, each.stop = [], each.end
                 self._take_trailing_comments(each)
-        if not reading.complete:
+        if reading.stuck:
             reading.end = reading.stop = max(looks.balanced_end(text, start), reading.end)
-        elif reading.cost > rest.STRAY_COST and not reading.error and rest.looks_like_more(text, reading.stop):
+        elif reading.edits and not reading.error and rest.looks_like_more(text, reading.stop):
             # Repairs were needed, and still the value does not account for the text.
-            message = "the value seems to go on after its closing bracket"
-            reading.error = RepairError(message, text, skip_blank(text, reading.end), expected="the end of the value")
+            if reading.cost > rest.STRAY_COST or not rest.is_member(text, reading.stop):
+                reading.error = rest.ended_too_soon(text, reading.end)
         return reading
 
     def _take_trailing_comments(self, reading: Reading) -> None:
@@ -246,7 +247,7 @@ class Survey:
         is_tuple = text.startswith("(", start) and text.rstrip("` \t\r\n").endswith(")")
         is_list = bool(_BARE_ITEMS.match(text, start))
         reading = self.reader.read(text, start, self._budget, whole, widens=is_tuple or is_list)
-        if not reading.complete:
+        if reading.stuck:
             return 0
         if reading.cost and isinstance(reading.value, str):
             # An apostrophe or a quotation may open prose, and quotes may be put around a whole document.

@@ -1,0 +1,1 @@
+"""Showing a value while its text is still arriving."""

@@ -1,0 +1,47 @@
+"""JSON that was encoded twice, and so arrived as a string."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_left
+
+from almostjson.edits import Edit, patch
+from almostjson.positions import Path, find_values
+from almostjson.result import Result
+from almostjson.rules import SEVERITY, UNWRAP_STRING
+from almostjson.strict import value_at
+
+
+def holds_json(string: str) -> bool:
+    """Whether the string is an object or array in JSON, perhaps encoded yet again."""
+    inner = string.strip(" \t\r\n")
+    found = value_at(inner, 0) if inner.startswith(("{", "[", '"')) else None
+    return found is not None and found[1] == len(inner) and (not isinstance(found[0], str) or holds_json(found[0]))
+
+
+def unwrapped(result: Result, paths: list[Path]) -> Result | None:
+    """The result with each such string at these paths replaced by its JSON, or None if there is none."""
+    strict, edits, offsets = result.text, result._edits, result._offsets()
+    targets = [
+        (start, end, inner)
+        for start, end in sorted(set(find_values(strict, paths).values()) if paths else ())
+        if strict[start] == '"' and holds_json(inner := json.loads(strict[start:end]))
+    ]
+    if not targets:
+        return None
+    record: list[Edit] = []
+    done = 0
+    for start, end, inner in targets:
+        # The new edit takes the place of those that overlap the string.
+        first = bisect_left(offsets.replacements, True, key=lambda span: span[1] > start)
+        last = bisect_left(offsets.replacements, True, key=lambda span: span[0] >= end)
+        if first < done:
+            continue  # within a string that was just unwrapped: left for the next round
+        before, after = (offsets.replacements[at] if first < last else (start, end) for at in (first, last - 1))
+        replacement = strict[min(before[0], start) : start] + inner + strict[end : max(after[1], end)]
+        rule = max((UNWRAP_STRING, *(edit[3] for edit in edits[first:last])), key=lambda rule: SEVERITY[rule.risk])
+        record += [*edits[done:first], (offsets.start_in_source(start), offsets.end_in_source(end), replacement, rule)]
+        done = last
+    record += edits[done:]
+    text = patch(result.source, record, *(result._extent or (0, len(result.source))))
+    return Result(json.loads(text), result.source, result.span, record, result._extent)
