@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from almostjson.errors import LimitError, Problem, SchemaError
+from almostjson.extras import require
 from almostjson.positions import Path, format_path, lines_and_columns
 from almostjson.result import Result
 from almostjson.retry import clip
@@ -66,14 +67,6 @@ def _error(result: Result, violations: list[Violation]) -> SchemaError:
     cut = " (the text was cut off)" if result.truncated else ""
     message = f"the value does not fit the schema at {format_path(first.path)}: {first.message}{more}{cut}"
     return SchemaError(message, result.source, first.pos, problems=problems)
-
-
-def require(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        how = f'pip install {module}, or install almostjson with its extra: pip install ".[{extra}]"'
-        raise ImportError(f"this needs almostjson[{extra}]: {how}") from error
 
 
 class JsonSchema(Schema):

@@ -1,0 +1,1 @@
+"""One local page for trying inputs, dialects and grammar modules."""

@@ -1,0 +1,12 @@
+- id: almostjson-check
+  name: almostjson check
+  description: List where JSON files are not strict JSON.
+  entry: almostjson check
+  language: python
+  types: [json]
+- id: almostjson-fix
+  name: almostjson fix
+  description: Apply the safe repairs to JSON files.
+  entry: almostjson fix --in-place
+  language: python
+  types: [json]

@@ -1,0 +1,136 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+from importlib import import_module
+from typing import Any
+
+from almostjson.dialect import NAMES, Dialect
+from almostjson.rules import Risk
+
+_RISKS = [risk.value for risk in Risk]
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+        print("almostjson", import_module("importlib.metadata").version("almostjson"))
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="almostjson",
+        description="Turn almost-JSON into strict JSON, and see what changed, where, and at what risk.",
+        epilog="Exit status: 0 done, 1 refused (check: needs a repair), 2 a wrong call or an unreadable file.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    fix = _command(commands, "fix", "print strict JSON, and the changes on standard error")
+    _add_files(fix)
+    _add_max_risk(fix, "refuse a rewrite above this (default: lossy; with -i: safe)")
+    _add_format(fix)
+    fix.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
+    fix.add_argument("--all", action="store_true", help="every value in the text, one a line")
+    fix.add_argument("--diff", action="store_true", help="print a unified diff and change nothing")
+    layout = fix.add_mutually_exclusive_group()
+    layout.add_argument("--indent", type=_count, metavar="N", help="lay out again, indented by N spaces")
+    layout.add_argument("--compact", action="store_true", help="lay out again, with no spaces")
+    target = fix.add_mutually_exclusive_group()
+    target.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+    target.add_argument("-i", "--in-place", action="store_true", help="replace each file")
+    fix.add_argument("-q", "--quiet", action="store_true", help="do not list safe changes")
+    fix.add_argument("--jsonl", action="store_true", help="repair a log line by line")
+    _add_log_options(fix)
+
+    check = _command(commands, "check", "list what is not JSON, or not the given --dialect")
+    _add_files(check)
+    _add_max_risk(check, "pass rewrites up to this")
+    _add_format(check, "github")
+
+    explain = _command(commands, "explain", "draw each change or problem on its source line")
+    _add_files(explain)
+    _add_max_risk(explain, "refuse a rewrite above this")
+    _add_format(explain)
+
+    stats = _command(commands, "stats", "count the outcomes and rules in a JSON Lines log")
+    _add_log(stats)
+    stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
+    _add_max_risk(stats, "count a rewrite above this as failed")
+
+    grammar = commands.add_parser("grammar", help="look into the grammar", description="Look into the grammar.")
+    actions = grammar.add_subparsers(dest="action", required=True, metavar="ACTION")
+    _command(actions, "show", "print the dialect's composed grammar")
+    _add_format(_command(actions, "features", "list the features and their rules"))
+    tree = _command(actions, "tree", "print the parse tree")
+    _add_files(tree)
+    _add_format(tree)
+    tree.add_argument("--all", action="store_true", help="also the competing readings, with their costs")
+    compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
+    _add_log(compare)
+    compare.add_argument("--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)")
+
+    playground = _command(commands, "playground", "serve a page on 127.0.0.1 to try inputs and grammars")
+    playground.add_argument("--port", type=_count, default=8765, help="0 takes any free port (default: 8765)")
+    return parser
+
+
+def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    group = parser.add_argument_group("dialect")
+    group.add_argument("--dialect", choices=NAMES, help="what to accept (default: llm)")
+    group.add_argument("--without", action="append", default=[], metavar="FEATURE", help="switch a feature off")
+    group.add_argument("--grammar", action="append", default=[], metavar="FILE", help="add a .lark module")
+    return parser
+
+
+def _add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="default: standard input")
+    _add_encoding(parser)
+
+
+def _add_log(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", nargs="?", default="-", metavar="LOG", help="default: standard input")
+    _add_encoding(parser)
+    _add_log_options(parser)
+    _add_format(parser)
+
+
+def _add_log_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--field", metavar="PATH", help="the dotted field that holds the text (default: the line)")
+    parser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes; 0 is one for each CPU")
+
+
+def _add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", type=_encoding, help="of the input (default: UTF-8, -16 or -32)")
+
+
+def _add_max_risk(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--max-risk", choices=_RISKS, help=meaning)
+
+
+def _add_format(parser: argparse.ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", choices=["text", "json", *more], default="text", help="default: text")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return codecs.lookup(name).name
+
+
+def dialect_of(arguments: argparse.Namespace, name: str | None = None) -> Dialect:
+    dialect = Dialect(name or arguments.dialect or "llm")
+    for path in arguments.grammar:
+        dialect = dialect.extend(path)
+    return dialect.without(*(feature for listed in arguments.without for feature in listed.split(",")))

@@ -1,0 +1,160 @@
+"""`almostjson explain`."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.text import Text
+
+from almostjson.api import too_risky
+from almostjson.characters import name_of
+from almostjson.cli.arguments import dialect_of
+from almostjson.cli.excerpt import underlined
+from almostjson.cli.files import Document, for_each_document
+from almostjson.cli.terminal import OK, REFUSED, RISK_STYLES, console, json_line, visible, write_data
+from almostjson.diagnosis import Diagnosis, diagnose
+from almostjson.errors import RepairError
+from almostjson.positions import format_path, line_and_column
+from almostjson.result import Rewrite
+from almostjson.retry import clip, cut_off_cause
+from almostjson.rules import SEVERITY, TRUNCATING, Risk
+
+_STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
+_DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed
+_LISTED = 8
+_LOOK_ALIKE = re.compile("[‘’“”„、…←\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff5e]")
+_WORD = re.compile(r"[^\s,}\]]*")
+
+
+class _Remark(NamedTuple):
+    level: str
+    rule: str
+    message: str
+    start: int
+    end: int
+    label: str = ""
+    footnotes: tuple[str, ...] = ()
+    path: str = ""
+
+
+def run(arguments: Namespace) -> int:
+    dialect = dialect_of(arguments)
+    out = console()
+
+    def explain(document: Document) -> int:
+        diagnosis = diagnose(document.text, dialect=dialect)
+        max_risk = Risk(arguments.max_risk or "lossy")
+        if diagnosis.result and SEVERITY[diagnosis.result.risk] > SEVERITY[max_risk]:
+            diagnosis = diagnosis._replace(result=None, problems=[too_risky(diagnosis.result, max_risk)])
+        if arguments.format == "json":
+            write_data(json_line({"file": document.name, **diagnosis.to_dict()}))
+        else:
+            draw(out, document.name, document.text, diagnosis)
+        return OK if diagnosis.result else REFUSED
+
+    return for_each_document(arguments.files, arguments.encoding, explain)
+
+
+def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
+    groups: dict[tuple[str, str], list[_Remark]] = {}
+    for remark in sorted(_remarks(source, diagnosis), key=lambda remark: remark.start):
+        groups.setdefault((remark.level, remark.rule), []).append(remark)
+    gutter = len(str(source.count("\n") + 1))
+    for (level, _), remarks in groups.items():
+        drawn, others = remarks[: _DRAWN[level]], remarks[_DRAWN[level] :]
+        if others:
+            places = ", ".join("{}:{}".format(*line_and_column(source, other.start)) for other in others[:_LISTED])
+            more = f"{len(others)} more at {places}{', …' * (len(others) > _LISTED)}"
+            drawn[-1] = drawn[-1]._replace(footnotes=(*drawn[-1].footnotes, more))
+        for at, remark in enumerate(drawn):
+            _draw_remark(out, name, source, remark, gutter, headed=level == "error" or at == 0)
+        out.print()
+    out.print(Text(visible(f"{name}: {_verdict(diagnosis)}"), "bold"), soft_wrap=True)
+    out.print(_divergences(diagnosis), soft_wrap=True)
+
+
+def _remarks(source: str, diagnosis: Diagnosis) -> Iterator[_Remark]:
+    for rewrite in diagnosis.result.rewrites if diagnosis.result else ():
+        yield _remark_on(rewrite)
+    for problem in diagnosis.problems:
+        yield _remark_on_error(source, problem)
+    for note in diagnosis.notes:
+        yield _Remark("note", note.code, note.message, note.start, note.end, path=format_path(note.path) if note.path else "")
+
+
+def _remark_on(rewrite: Rewrite) -> _Remark:
+    original = rewrite.original
+    start = rewrite.start + (len(original) - len(original.lstrip(" \t\r\n")) if original.strip(" \t\r\n") else 0)
+    label = "removed"
+    if rewrite.replacement:
+        label = f"{'becomes' if original else 'added:'} {clip(rewrite.replacement, 40)}"
+    elif lines := original.strip().count("\n"):
+        label = f"removed, {lines + 1} lines"
+    changed = [character for character in original[:1] + original[-1:] + original[:20] if character not in rewrite.replacement]
+    names = _names(changed) if rewrite.replacement or len(original) < 20 else ()
+    message = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
+    path = format_path(rewrite.path) if rewrite.path else ""
+    return _Remark(rewrite.risk.value, rewrite.rule, message, start, rewrite.end, label, names, path)
+
+
+def _remark_on_error(source: str, error: RepairError) -> _Remark:
+    end = _WORD.match(source, error.pos, error.pos + 200).end()  # type: ignore[union-attr]
+    footnotes = (*_names(list(source[error.pos : error.pos + 1])), *([f"hint: {error.hint}"] if error.hint else []))
+    label = f"expected {error.expected}" if error.expected else ""
+    return _Remark("error", error.rule or error.code, error.msg, error.pos, end, label, footnotes)
+
+
+def _names(characters: list[str]) -> tuple[str, ...]:
+    odd = (each for each in characters if _LOOK_ALIKE.match(each) or not (each.isprintable() or each in "\r\n"))
+    return tuple(map(name_of, dict.fromkeys(odd)))
+
+
+def _draw_remark(out: Console, name: str, source: str, remark: _Remark, gutter: int, headed: bool) -> None:
+    style = f"bold {_STYLES[remark.level]}"
+    line, column = line_and_column(source, remark.start)
+    code, carets = underlined(source, remark.start, remark.end, max(30, out.width - gutter - 4), style)
+    margin = " " * gutter
+    rows = [
+        Text.assemble((f"{margin}--> ", "blue"), visible(f"{name}:{line}:{column}{remark.path and f' in {remark.path}'}")),
+        Text.assemble((f"{line:>{gutter}} | ", "blue"), code),
+    ]
+    label = Text(visible(remark.label), style)
+    footnotes = [Text(visible(footnote)) for footnote in remark.footnotes]
+    if gutter + 4 + carets.cell_len + label.cell_len <= out.width:
+        carets = Text.assemble(carets, " ", label) if label else carets
+    else:
+        footnotes.insert(0, label)
+    rows.append(Text.assemble((f"{margin} | ", "blue"), carets))
+    rows += [Text.assemble((f"{margin} = ", "blue"), footnote) for footnote in footnotes]
+    if headed:
+        rows.insert(0, Text.assemble((f"{remark.level}[{remark.rule}]", style), (f": {visible(remark.message)}", "bold")))
+    for row in rows:
+        out.print(row, soft_wrap=True)
+
+
+def _verdict(diagnosis: Diagnosis) -> str:
+    result = diagnosis.result
+    if result is None:
+        return f"refused, with {_counted(len(diagnosis.problems), 'problem')}"
+    if not result.rewrites:
+        return "valid JSON" + (f", with {_counted(len(diagnosis.notes), 'note')}" if diagnosis.notes else "")
+    risks = [rewrite.risk for rewrite in result.rewrites]
+    counts = ", ".join(f"{risks.count(risk)} {risk}" for risk in Risk if risk in risks)
+    return f"{result.stage}, with {_counted(len(risks), 'rewrite')} ({counts})"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _divergences(diagnosis: Diagnosis) -> Text:
+    parts = [
+        Text(f"{name} stops at {error.lineno}:{error.colno}", "dim") if error else Text(f"{name} accepts it", "green")
+        for name, error in diagnosis.divergences.items()
+    ]
+    accepted = list(diagnosis.divergences).index(diagnosis.dialect) if diagnosis.dialect else len(parts)
+    return Text("; ").join(parts[: accepted + 1])

@@ -1,0 +1,132 @@
+"""`almostjson grammar`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from functools import partial
+from typing import Any
+
+from almostjson import choice
+from almostjson.api import check_length
+from almostjson.cli.arguments import dialect_of
+from almostjson.cli.files import Document, for_each_document
+from almostjson.cli.logs import BadLine, Line, open_log, text_of
+from almostjson.cli.terminal import OK, REFUSED, console, json_line, tell, tell_error, visible, write_data
+from almostjson.diagnosis import attempt
+from almostjson.dialect import Dialect
+from almostjson.engine.grammar import compose
+from almostjson.engine.reference import COMPETING, derivations, outline
+from almostjson.errors import RepairError
+from almostjson.features import describe_features
+from almostjson.modules import BASE
+from almostjson.retry import clip
+
+
+def run(arguments: Namespace) -> int:
+    action = {"show": _show, "features": _features, "tree": _tree, "compare": _compare}[arguments.action]
+    return action(arguments, dialect_of(arguments))
+
+
+def _show(arguments: Namespace, dialect: Dialect) -> int:
+    grammar = compose(dialect._extensions)
+    features = dialect.features | {BASE}
+    for module in grammar.modules:
+        if features.intersection((module.name, *module.supports)):
+            write_data(f"// ==== {visible(module.file)} ====\n{module.text.rstrip()}\n\n")
+    return OK
+
+
+def _features(arguments: Namespace, dialect: Dialect) -> int:
+    features = describe_features(dialect)
+    if arguments.format == "json":
+        write_data(json_line(features))
+        return OK
+    from rich.table import Column, Table
+
+    table = Table(Column("feature", no_wrap=True), dialect.name, "what it accepts", box=None, pad_edge=False)
+    for feature in features:
+        cells = visible(feature["name"]), "on" if feature["enabled"] else "off", visible(feature["summary"])
+        table.add_row(*cells, style=None if feature["enabled"] else "dim")
+    console().print(table)
+    return OK
+
+
+def _tree(arguments: Namespace, dialect: Dialect) -> int:
+    def show(document: Document) -> int:
+        try:
+            readings = _readings(document.text, dialect, arguments.all)
+        except RepairError as error:
+            tell_error(document.name, error)
+            return REFUSED
+        if arguments.format == "json":
+            write_data(json_line({"file": document.name, "readings": readings}))
+        for number, reading in enumerate(readings if arguments.format == "text" else (), 1):
+            if arguments.all:
+                outcome = reading["refused"] or json.dumps(reading["value"], ensure_ascii=False)
+                print(visible(f"reading {number}, cost {reading['cost']}: {outcome}"))
+            print(*map(visible, reading["tree"]), sep="\n", end="\n\n" if number < len(readings) else "\n")
+        return OK
+
+    return for_each_document(arguments.files, arguments.encoding, show)
+
+
+def _readings(text: str, dialect: Dialect, competing: bool) -> list[dict[str, Any]]:
+    """With `competing`, a refused text has readings too: they show why."""
+    outcome = attempt(text, dialect)
+    chosen = choice.first_choice(text, dialect, check_length(text, None))
+    if isinstance(outcome, RepairError) and not (competing and chosen and not chosen.stuck):
+        raise outcome
+    assert chosen is not None
+    found = derivations(text, (chosen.start, chosen.end), dialect, check_length(text, None), COMPETING * competing)
+    distinct: dict[str, dict[str, Any]] = {}
+    for derivation in found if competing else found[:1]:
+        reading = derivation.reading
+        refused = reading.error and f"refused: {reading.error.msg}"
+        entry = {"cost": derivation.cost, "value": reading.value, "refused": refused, "tree": list(outline(derivation.tree))}
+        distinct.setdefault(refused or json.dumps(reading.value), entry)
+    return list(distinct.values())
+
+
+def _compare(arguments: Namespace, dialect: Dialect) -> int:
+    base = Dialect(arguments.base or dialect.name)
+    if base == dialect:
+        raise ValueError("there is nothing to compare: pass --grammar, --without or --base")
+    compared = altered = 0
+    with open_log(arguments.log, arguments.encoding) as log:
+        for line, outcomes in log.map(partial(_outcomes, arguments.field, base, dialect), arguments.jobs):
+            if isinstance(outcomes, BadLine):
+                tell(f"{log.name}:{line.number}: {outcomes}")
+            elif outcomes:
+                compared += 1
+                before, after = outcomes
+                if json.dumps(before) == json.dumps(after):
+                    continue
+                altered += 1
+                if arguments.format == "json":
+                    write_data(json_line({"line": line.number, "before": before, "after": after}))
+                else:
+                    print(visible(f"{log.name}:{line.number}: {_brief(before)} → {_brief(after)}"))
+    tell(f"{altered:,} of {compared:,} inputs changed")
+    return OK
+
+
+def _outcomes(field: str | None, base: Dialect, dialect: Dialect, line: Line) -> list[dict[str, Any]] | BadLine:
+    if not line.text.strip():
+        return []
+    try:
+        text = text_of(line, field)[0]
+    except BadLine as error:
+        return error
+    return [
+        {"outcome": "failed", "code": outcome.code}
+        if isinstance(outcome, RepairError)
+        else {"outcome": outcome.stage.value, "risk": outcome.risk.value, "value": outcome.value}
+        for outcome in (attempt(text, base), attempt(text, dialect))
+    ]
+
+
+def _brief(outcome: dict[str, Any]) -> str:
+    if "code" in outcome:
+        return f"failed ({outcome['code']})"
+    return f"{outcome['outcome']} ({outcome['risk']}) {clip(json.dumps(outcome['value'], ensure_ascii=False), 40)}"

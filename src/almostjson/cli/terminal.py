@@ -1,0 +1,80 @@
+"""Messages for people. Whatever comes from the input passes through `visible` first."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from typing import TYPE_CHECKING, Any
+
+from almostjson.errors import RepairError, SchemaError
+from almostjson.positions import format_path
+from almostjson.result import Rewrite
+from almostjson.retry import clip
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+OK, REFUSED, WRONG_CALL = 0, 1, 2
+RISK_STYLES = {"safe": "green", "inferred": "yellow", "lossy": "red"}
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+
+
+def visible(text: str) -> str:
+    """One line in which control, invisible and direction characters are written as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def write_data(text: str) -> None:
+    """Data goes to a pipe as it is. A terminal gets JSON escapes for what it would obey."""
+    if sys.stdout.isatty():
+        text = _CONTROLS.sub(lambda control: f"\\u{ord(control.group()):04x}", text)
+    sys.stdout.write(text)
+
+
+def json_line(report: Any) -> str:
+    # 1e999 is valid JSON, but Python reads it as a float that it writes as Infinity.
+    line = json.dumps(report, ensure_ascii=False)
+    return re.sub(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity', lambda found: found.group(1) or "1e999", line) + "\n"
+
+
+def tell(message: str) -> None:
+    print(visible(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    tell(f"almostjson: {message}")
+
+
+def describe_os_error(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+
+
+def describe_change(rewrite: Rewrite) -> str:
+    original, replacement = (clip(text.strip() or text, 30) for text in (rewrite.original, rewrite.replacement))
+    if not replacement:
+        return f"removed {original}"
+    return f"{original} → {replacement}" if original else f"added {replacement}"
+
+
+def tell_error(name: str, error: RepairError) -> None:
+    if isinstance(error, SchemaError):
+        for problem in error.problems:
+            tell(f"{name}:{problem.line}:{problem.column}: schema: {format_path(problem.path)}: {problem.message}")
+        return
+    tell(f"{name}:{error.lineno}:{error.colno}: {error.code}: {error.msg}")
+    if error.hint:
+        tell(f"  hint: {error.hint}")
+
+
+def console() -> Console:
+    from rich.console import Console
+
+    class QuietOnClosedPipe(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    return QuietOnClosedPipe(markup=False, emoji=False, highlight=False)
