@@ -29,12 +29,13 @@ def repair_json(
     stream_stable: bool = False,
     strict: bool = False,
     schema: Any = None,
+    schema_repair_mode: str = "standard",
     **json_dumps_keywords: Any,
 ) -> Any:
     """JSON text, or the value with `return_objects`, or `(value, log)` with `logging`. "" if there is no JSON.
 
-    `skip_json_loads`, `chunk_length` and `stream_stable` change nothing: valid JSON always takes the
-    fast route, and cut-off text has one fixed reading.
+    `skip_json_loads`, `chunk_length`, `stream_stable` and `schema_repair_mode` change nothing: valid JSON
+    always takes the fast route, cut-off text has one fixed reading, and a schema never alters a value.
     """
     value, results = _read(json_fd.read() if json_fd else json_str, strict, schema)
     if logging:
@@ -85,6 +86,7 @@ def loads(
     stream_stable: bool = False,
     strict: bool = False,
     schema: Any = None,
+    schema_repair_mode: str = "standard",
 ) -> Any:
     return repair_json(json_str, return_objects=True, logging=logging, strict=strict, schema=schema)
 
@@ -96,6 +98,7 @@ def load(
     chunk_length: int = 0,
     strict: bool = False,
     schema: Any = None,
+    schema_repair_mode: str = "standard",
 ) -> Any:
     return loads(fd.read(), logging=logging, strict=strict, schema=schema)
 
@@ -107,6 +110,7 @@ def from_file(
     chunk_length: int = 0,
     strict: bool = False,
     schema: Any = None,
+    schema_repair_mode: str = "standard",
 ) -> Any:
     with open(filename, "rb") as file:
         return load(file, logging=logging, strict=strict, schema=schema)

@@ -17,7 +17,7 @@ from almostjson.errors import RepairError
 
 OUTCOMES = ("raw", "extracted", "repaired", "failed")
 _NO_GROUP = "(none)"
-_BAR = 24
+_BAR = 20
 
 
 class _Verdict(NamedTuple):

@@ -18,7 +18,7 @@ _GOES_ON = re.compile(
 )
 _MEMBER = re.compile(rf"\s*,?\s*{_KEY}{_VALUE}")
 _COMMA = re.compile(r"\s*[,，]")
-_MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + r")|[}\]]")
+_MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + rf")|[}}\]]|,\s*{_KEY}")
 
 
 def looks_like_more(text: str, pos: int) -> bool:
@@ -26,16 +26,17 @@ def looks_like_more(text: str, pos: int) -> bool:
         return False
     if _GOES_ON.match(text, pos):
         return True
-    # A closer that nothing has opened counts after a comma, or with the end of a string before it.
-    after_comma = bool(_COMMA.match(text, pos))
+    # A closer that nothing has opened counts after a comma or a member, or with the end of a string before it.
+    after_entry = bool(_COMMA.match(text, pos))
     depth = 0
     for mark in _MARK.finditer(text, pos, pos + _REACH):
         found = mark.group()
         if found[0] == "\n":
             break
         ends_string = found[0] in "\"'" and not text.startswith(found[0], mark.end())
-        if depth == 0 and (ends_string or (after_comma and found in "}]")):
+        if depth == 0 and (ends_string or (after_entry and found in "}]")):
             return True
+        after_entry = after_entry or (depth == 0 and found[0] == ",")
         if found[-1] in "{[":
             depth += 1
         elif found[-1] in "}]" and depth:

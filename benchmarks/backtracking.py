@@ -1,0 +1,57 @@
+"""Looks for regular expressions that take more than linear time, among the terminals and in the source."""
+
+import importlib
+import itertools
+import pkgutil
+import re
+import sys
+import time
+
+import almostjson
+from almostjson.engine.grammar import compose
+
+OPENERS = ["", '"', "'", "“", "‘", "`", '"""', '\\"', '""', "/*", "(", "[", "{", "a", "1", ",", "C:", "\n", "r'", "<"]
+UNITS = [*" \n\\\"'“”`a1_.,:([{}]/*#-", "a ", "\\a", '\\"', "a'", '" ', ' "a"', "“a”", "`a`", "[a]", "(a)", ", ", "\n ", "1 ", "//\n", "<a>"]
+SHORT, LONG = 1000, 8000
+NOTICEABLE = 0.02  # seconds on the long text
+
+
+def patterns():
+    for terminal in compose(()).terminals.values():
+        if not terminal.name.startswith("_") or terminal.name.startswith("__ANON"):
+            yield terminal.name, terminal.pattern
+    for found in pkgutil.walk_packages(almostjson.__path__, "almostjson."):
+        for name, value in vars(importlib.import_module(found.name)).items():
+            if isinstance(value, re.Pattern):
+                yield f"{found.name}.{name}", value
+
+
+def seconds(pattern, text, pos):
+    start = time.perf_counter()
+    pattern.match(text, pos)
+    return time.perf_counter() - start
+
+
+def slow_input(pattern):
+    """An input on which eight times the text takes over twenty times as long."""
+    for opener, unit, pos in itertools.product(OPENERS, UNITS, (0, 1)):
+        for size in (18, 24):  # exponential growth shows here, before it can hang the run
+            if seconds(pattern, opener + unit * size + "\0", pos) > NOTICEABLE / 2:
+                return opener, unit
+        short, long = (opener + unit * size + "\0" for size in (SHORT, LONG))
+        if seconds(pattern, short, pos) > 5 * NOTICEABLE:
+            return opener, unit
+        if seconds(pattern, long, pos) > NOTICEABLE and min(seconds(pattern, long, pos) for _ in range(2)) > 20 * seconds(pattern, short, pos):
+            return opener, unit
+    return None
+
+
+if __name__ == "__main__":
+    checked = dict(patterns())
+    slow = 0
+    for name, pattern in checked.items():
+        if found := slow_input(pattern):
+            slow += 1
+            print(f"{name} backtracks on {found[0]!r} followed by many {found[1]!r}", flush=True)
+    print(f"{len(checked)} expressions checked, {slow} backtrack")
+    sys.exit(bool(slow))
