@@ -1,5 +1,6 @@
 """Time and memory, as ratios to the peers in one run. Usage: speed.py [SECTION...]"""
 
+import compileall
 import json
 import statistics
 import subprocess
@@ -7,7 +8,9 @@ import sys
 import time
 import tracemalloc
 from contextlib import suppress
+from pathlib import Path
 
+import almostjson
 import cases
 from peers import REPAIRERS, print_table
 from workloads import COMMON_DAMAGE, WORKLOADS, records
@@ -75,6 +78,7 @@ def start_up():
     def process(code):
         return min(seconds(subprocess.check_call, [sys.executable, "-c", code]) for _ in range(15))
 
+    compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)  # as pip does, but for editable installs
     base = process("import lark")
     programs = {
         "valid": "import almostjson; almostjson.repair('[1]')",

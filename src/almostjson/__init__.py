@@ -1,13 +1,18 @@
 """Turn almost-JSON into strict JSON, and see what changed, where, and at what risk."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from almostjson.api import extract, load, loads, parse, parse_tree, repair, repair_all
-from almostjson.diagnosis import Diagnosis, diagnose
 from almostjson.dialect import Dialect
 from almostjson.errors import GrammarError, LimitError, RepairError, SchemaError
 from almostjson.limits import Limits
 from almostjson.result import Result, Rewrite
 from almostjson.rules import Risk, Stage
-from almostjson.streaming.stream import Stream
+
+if TYPE_CHECKING:
+    from almostjson.diagnosis import Diagnosis, diagnose
+    from almostjson.streaming.stream import Stream
 
 __all__ = [
     "Diagnosis",
@@ -31,3 +36,16 @@ __all__ = [
     "repair",
     "repair_all",
 ]
+
+# Imported on first use, since they bring in the whole survey of surrounding text.
+_LAZY = {"Diagnosis": "diagnosis", "diagnose": "diagnosis", "Stream": "streaming.stream"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'almostjson' has no attribute {name!r}")
+    return getattr(import_module(f"almostjson.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

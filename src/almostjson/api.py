@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 from typing import IO, TYPE_CHECKING, Any, TypeVar, overload
 
-from almostjson import choice
+from almostjson import shortcuts
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.result import Result
 from almostjson.retry import cut_off_cause
 from almostjson.rules import SEVERITY, TRUNCATING, Risk
-from almostjson.strict import NOT_JSON, scan_once, skip_blank, to_text
+from almostjson.strict import to_text
 
 if TYPE_CHECKING:
     import lark
@@ -36,23 +36,9 @@ def repair(
         check_length(source, limits)
     if dialect != "llm" or max_risk != "lossy":
         dialect, max_risk = as_dialect(dialect), as_risk(max_risk)
-    result = _as_it_stands(source)
-    if result and schema is None:
-        return result
     validator = None if schema is None else _schema(schema)
-    if result is None:
-        budget = Budget(limits or DEFAULT_LIMITS, len(source))
-        result = choice.best_result(source, as_dialect(dialect), budget, validator.fits if validator else None)
-    return _checked(result, max_risk, validator)
-
-
-def _as_it_stands(source: str) -> Result | None:
-    start = 0 if source[:1] == "{" else skip_blank(source, 0)
-    try:
-        value, end = scan_once(source, start)
-    except NOT_JSON:
-        return None
-    return Result(value, source, (start, end)) if end == len(source) or skip_blank(source, end) == len(source) else None
+    result = shortcuts.best_result(source, dialect, limits or DEFAULT_LIMITS, validator.fits if validator else None)
+    return result if validator is None and max_risk == "lossy" else _checked(result, max_risk, validator)
 
 
 def repair_all(
@@ -64,6 +50,8 @@ def repair_all(
     limits: Limits | None = None,
 ) -> list[Result]:
     """Every value in the text, in order. Each result's text and rewrites cover its span alone."""
+    from almostjson import choice
+
     source = to_text(text)
     budget = check_length(source, limits)
     validator = None if schema is None else _schema(schema)
@@ -105,9 +93,9 @@ def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", *
 
 def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:
     """The payload that `repair` would choose, as it was written. None if there is none, or it is cut off."""
+    from almostjson import choice
+
     source = to_text(text)
-    if result := _as_it_stands(source):
-        return source[slice(*result.span)]
     reading = choice.first_choice(source, as_dialect(dialect), check_length(source, limits))
     if reading is None or any(edit[3].id in TRUNCATING for edit in reading.edits):
         return None

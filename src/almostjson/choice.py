@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from almostjson.collisions import mark_collisions
 from almostjson.dialect import Dialect
-from almostjson.edits import Edit
+from almostjson.edits import Edit, Span
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.payload import outside, rest
@@ -19,48 +20,47 @@ from almostjson.reading import Reading
 from almostjson.result import Result
 from almostjson.retry import clip
 from almostjson.rules import BYTE_ORDER_MARK, REASONING_BLOCK
-from almostjson.strict import skip_blank, value_at
+from almostjson.strict import BOM, skip_blank, value_at
 
-BOM = "\ufeff"
 Fits = Callable[[Any], bool]
 
 
-def best_result(text: str, dialect: Dialect, budget: Budget, fits: Fits | None = None) -> Result:
+def best_result(
+    text: str, dialect: Dialect, budget: Budget, fits: Fits | None = None, known: Reading | None = None
+) -> Result:
     """The answer in a text that is not valid JSON as it stands. `fits` is a schema's say."""
-    start = int(text.startswith(BOM))
-    bom: list[Edit] = [(0, 1, "", BYTE_ORDER_MARK)][:start]
-    reading, survey, marks = best_reading(text, dialect, budget, fits)
-
-    def record() -> list[Edit]:
-        mark_collisions(text, reading)
-        if survey is None:
-            return sorted([*bom, *reading.margins, *reading.edits], key=lambda edit: edit[0])
-        return bom + outside.removals(text, start, reading, survey.marks + marks())
-
-    return Result(reading.value, text, (reading.start, reading.end), record)
-
-
-def best_reading(
-    text: str, dialect: Dialect, budget: Budget, fits: Fits | None = None
-) -> tuple[Reading, Survey | None, Callable[[], list[Edit]]]:
-    """Also gives the survey of the text around it, if the dialect allows any, and the lossy removals there."""
     start = _first_character(text)
+    bom: list[Edit] = [(0, 1, "", BYTE_ORDER_MARK)][:start]
     if not dialect._finds_payload:
-        return settle(text, _read_whole(text, start, dialect, budget), fits), None, list
-    survey = survey_of(text, dialect, budget)
+        reading = settle(text, _read_whole(text, start, dialect, budget), fits)
+        return _result(text, reading, lambda: sorted([*bom, *reading.margins, *reading.edits], key=itemgetter(0)))
+    survey = survey_of(text, dialect, budget, known)
     top = max(candidate.standing for candidate in survey.candidates)
     contenders = [candidate for candidate in survey.candidates if candidate.standing == top]
     if fits:
         contenders = [candidate for candidate in contenders if _may_fit(candidate, fits)] or contenders
     chosen, *rivals = contenders
-    return settle(text, chosen.reading, fits), survey, partial(outside.left_out, survey, chosen, rivals)
+    reading = settle(text, chosen.reading, fits)
+    marks = partial(survey.marks_around, chosen, rivals)
+    return _result(text, reading, lambda: bom + outside.removals(text, start, reading, marks()))
+
+
+def _result(text: str, reading: Reading, edits: Callable[[], list[Edit]], extent: Span | None = None) -> Result:
+    def record() -> list[Edit]:
+        mark_collisions(text, reading)
+        return edits()
+
+    return Result(reading.value, text, (reading.start, reading.end), record, extent)
 
 
 def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
     """The payload that would be chosen with no schema, even if it is then refused."""
     try:
+        start = _first_character(text)
+        if valid := _valid_whole(text, start):
+            return valid
         if not dialect._finds_payload:
-            return _read_whole(text, _first_character(text), dialect, budget)
+            return _read_whole(text, start, dialect, budget)
         return max(survey_of(text, dialect, budget).candidates, key=lambda candidate: candidate.standing).reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
@@ -74,8 +74,8 @@ def _may_fit(candidate: Candidate, fits: Fits) -> bool:
     return reading.error is not None or any(fits(each.value) for each in (reading, *reading.rivals))
 
 
-def survey_of(text: str, dialect: Dialect, budget: Budget) -> Survey:
-    survey = Survey(text, _first_character(text), dialect, budget).run()
+def survey_of(text: str, dialect: Dialect, budget: Budget, known: Reading | None = None) -> Survey:
+    survey = Survey(text, _first_character(text), dialect, budget, known).run()
     if survey.candidates:
         return survey
     if any(mark[3] is REASONING_BLOCK for mark in survey.marks):
@@ -93,15 +93,20 @@ def _first_character(text: str) -> int:
     return start
 
 
-def _read_whole(text: str, start: int, dialect: Dialect, budget: Budget) -> Reading:
+def _valid_whole(text: str, start: int) -> Reading | None:
     first = skip_blank(text, start)
-    if (found := value_at(text, first)) and skip_blank(text, found[1]) == len(text):
-        return Reading(first, found[1], found[0])
+    found = value_at(text, first)
+    return Reading(first, found[1], found[0]) if found and skip_blank(text, found[1]) == len(text) else None
+
+
+def _read_whole(text: str, start: int, dialect: Dialect, budget: Budget) -> Reading:
+    if valid := _valid_whole(text, start):
+        return valid
     from almostjson.engine.reader import reader_for
 
     reading = reader_for(dialect).read(text, start, budget, rest.cost_if_whole_text)
     error = reading.error
-    if error and not error.hint and (error.expected == "the end of the text" or error.pos == first):
+    if error and not error.hint and (error.expected == "the end of the text" or error.pos == skip_blank(text, start)):
         error.hint = "the llm dialect finds a value in surrounding text"
     return reading
 
@@ -139,13 +144,7 @@ def _ambiguous(text: str, tied: list[Reading]) -> RepairError:
 def all_results(text: str, dialect: Dialect, budget: Budget, fits: Fits | None = None) -> Iterator[Result]:
     for found in _all_readings(text, dialect, budget):
         reading = settle(text, found, fits)
-        span = reading.start, reading.end
-        yield Result(reading.value, text, span, partial(_inner_record, text, reading), span)
-
-
-def _inner_record(text: str, reading: Reading) -> list[Edit]:
-    mark_collisions(text, reading)
-    return reading.edits
+        yield _result(text, reading, partial(getattr, reading, "edits"), (reading.start, reading.end))
 
 
 def _all_readings(text: str, dialect: Dialect, budget: Budget) -> list[Reading]:

@@ -6,7 +6,7 @@ import json
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-from almostjson.edits import Edit, Span, patch
+from almostjson.edits import Edit, Span, patch, unbundled
 from almostjson.positions import OffsetMap, walk
 from almostjson.reading import Reading
 from almostjson.rules import KEY_COLLISION, TRUNCATING
@@ -38,7 +38,7 @@ def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
 
 
 def mark_collisions(text: str, reading: Reading) -> None:
-    edits = reading.edits
+    edits = reading.edits = unbundled(reading.edits)
     if not edits:
         return
     repeats = repeated_keys(patch(text, edits, reading.start, reading.end))

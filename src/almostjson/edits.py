@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from almostjson.rules import Rule
+from almostjson.rules import ALWAYS, Risk, Rule
 
 Span = tuple[int, int]
 Edit = tuple[int, int, str, Rule]  # start, end, replacement, rule
+
+
+class Bundle(str):
+    """The replacement of an edit that stands for many. They are listed only if someone asks."""
+
+    unpack: Callable[[], list[Edit]]
+
+
+BUNDLED = Rule("bundle", Risk.SAFE, "", ALWAYS)
+
+
+def unbundled(edits: list[Edit]) -> list[Edit]:
+    if not any(edit[3] is BUNDLED for edit in edits):
+        return edits
+    return [each for edit in edits for each in (edit[2].unpack() if isinstance(edit[2], Bundle) else (edit,))]
 
 
 def patch(text: str, edits: Iterable[Edit], start: int, end: int) -> str:

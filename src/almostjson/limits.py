@@ -10,11 +10,11 @@ _CHARACTERS_PER_BUDGET = 1_000_000
 
 
 class Limits(NamedTuple):
-    """`max_steps` is the budget for ambiguous parsing. It is granted again for each million characters."""
+    """`max_steps` is the budget for ambiguous parsing. Past a million characters it grows with the input."""
 
     max_length: int = 64_000_000
     max_depth: int = 500  # json.loads and json.dumps recurse, and Python's stack holds about 1,000 calls
-    max_steps: int = 200_000
+    max_steps: int = 500_000
 
 
 DEFAULT_LIMITS = Limits()
@@ -37,4 +37,4 @@ class Budget:
 
     def __init__(self, limits: Limits, length: int) -> None:
         self.limits = limits
-        self.steps = limits.max_steps + limits.max_steps * length // _CHARACTERS_PER_BUDGET
+        self.steps = limits.max_steps * max(length, _CHARACTERS_PER_BUDGET) // _CHARACTERS_PER_BUDGET

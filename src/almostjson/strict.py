@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from almostjson.errors import LimitError, RepairError
 
+BOM = "\ufeff"
 _PROBE = 4096
 _LONGEST_ESCAPE = 12
 

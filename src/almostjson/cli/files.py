@@ -11,10 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
-from almostjson.choice import BOM
 from almostjson.cli.terminal import OK, WRONG_CALL, complain, describe_os_error, tell_error
 from almostjson.errors import RepairError
-from almostjson.strict import decode
+from almostjson.strict import BOM, decode
 
 STDIN = "-"
 

@@ -14,9 +14,9 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
-from almostjson.choice import BOM
 from almostjson.cli.files import exact_encoding, name_of, open_input
 from almostjson.positions import Path
+from almostjson.strict import BOM
 
 Outcome = TypeVar("Outcome")
 _BATCH = 100  # lines

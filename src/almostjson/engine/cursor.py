@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
+from almostjson.edits import Bundle
 from almostjson.engine.guards import Place
 from almostjson.engine.shapes import CLOSED, Option, Spans, State
 from almostjson.engine.transformer import Plan
@@ -11,7 +12,7 @@ from almostjson.strict import skip_blank
 
 # Plain tuples, since one is made for every token. Any stands for the rest of the chain.
 Stack: TypeAlias = "tuple[State, Spans, Any, int, int] | None"  # state, spans, outer stack, depth, shape
-Log: TypeAlias = "tuple[Any, Plan, Spans] | None"  # earlier log, a plan to carry out, its row's spans
+Log: TypeAlias = "tuple[Any, Plan | Bundle, Spans] | None"  # earlier log, what to do, and on which spans
 Cursor: TypeAlias = "tuple[int, State, Spans, Stack, Log, int]"  # pos, state, spans, stack, log, cost
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from almostjson.edits import Edit
+from almostjson.edits import BUNDLED, Bundle, Edit
 from almostjson.engine import string_actions, user_actions  # noqa: F401 (adds to ACTIONS)
 from almostjson.engine.actions import ACTIONS, JOIN, Workbench
 from almostjson.engine.cursor import Log
@@ -17,7 +17,7 @@ from almostjson.rules import SEVERITY
 _MAY_BE_A_MISSING_COMMA = (FOLDED + "separator", "NO_COMMA")
 
 
-def entries_of(log: Log, since: Log = None) -> list[tuple[Plan, Spans]]:
+def entries_of(log: Log, since: Log = None) -> list[tuple[Plan | Bundle, Spans]]:
     entries = []
     while log is not since and log is not None:
         entries.append(log[1:])
@@ -25,11 +25,14 @@ def entries_of(log: Log, since: Log = None) -> list[tuple[Plan, Spans]]:
     return entries[::-1]
 
 
-def edits_of(text: str, entries: Iterable[tuple[Plan, Spans]], grammar: Grammar, escapes: Escapes) -> list[Edit]:
+def edits_of(text: str, entries: Iterable[tuple[Plan | Bundle, Spans]], grammar: Grammar, escapes: Escapes) -> list[Edit]:
     """Sorted, and with no overlap."""
     bench = Workbench(text, escapes, grammar)
     edits = bench.edits
     for plan, spans in entries:
+        if isinstance(plan, Bundle):
+            edits.append((spans[0], spans[1], plan, BUNDLED))
+            continue
         for step in plan:
             note, module, part = step
             start, end = spans[part.start], spans[part.end]
@@ -40,11 +43,11 @@ def edits_of(text: str, entries: Iterable[tuple[Plan, Spans]], grammar: Grammar,
                     _take_back_comma(edits, start)
                 if start < end or note.write:
                     edits.append((start, end, note.write, note.rule))  # type: ignore[arg-type]
-            elif (action := grammar.user_actions.get(module.name, {}).get(note.action or "")) is not None:
+            elif grammar.user_actions and (action := grammar.user_actions.get(module.name, {}).get(note.action or "")):
                 edits.append(user_actions.apply(action, text, step, spans, _inside(edits, start, end), grammar))
             else:
                 ACTIONS[note.action or ""](bench, step, spans, start, end)
-    return in_order(edits)
+    return in_order(edits) if len(edits) > 1 or (edits and edits[0][3].id == JOIN) else edits
 
 
 def _take_back_comma(edits: list[Edit], pos: int) -> None:

@@ -15,23 +15,22 @@ _CONTAINERS = {"{": CLOSED + "object", "[": CLOSED + "array"}
 
 
 def advance(
-    text: str, origin: int, cursor: Cursor, history: deque[Cursor], stop: int, limits: Limits, skims: bool = True
+    text: str, origin: int, cursor: Cursor, history: deque[Cursor], stop: int, limits: Limits, skimmer: Skimmer | None
 ) -> Cursor:
     """Reads until no free terminal matches or `stop` is passed. `history` gets the cursor before each token.
 
     This is `cursor.take` for the first move alone, written out because it runs for every token.
     """
     pos, state, spans, stack, log, cost = cursor
-    skimmer = Skimmer(text, origin, stop)
     remember = history.append
     max_depth = limits.max_depth
     while pos <= stop:
         lexer = state.lexer or lexer_of(state)
-        if lexer.takes_entries_of and skims and stack:
-            end = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[3])
+        if lexer.takes_entries_of and skimmer and stack:
+            end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[3], log)
             if end > pos:
                 remember((pos, state, spans, stack, log, cost))
-                pos, spans = end, (*spans[:-3], end - 1, end - 1, end)
+                pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
         for batch in lexer.batches:
             match = batch.match(text, pos)
             if match:
@@ -55,8 +54,9 @@ def advance(
             room = max_depth - (stack[3] if stack else 0)
             if room < 1:
                 raise exceeded("max_depth", limits, text, start)
-            container = _CONTAINERS.get(text[start:end]) if skims and lexer.takes_containers else None
-            if container and (valid_until := skimmer.container(start, room)):
+            container = _CONTAINERS.get(text[start:end]) if lexer.takes_containers else None
+            valid_until, log = skimmer.container(start, room, log) if container and skimmer else (start, log)
+            if container and valid_until > start:
                 name = container
                 pos = end = valid_until
             else:

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 
 from lark.exceptions import LarkError
 from lark.grammar import Rule as Production
+from lark.grammar import Symbol
 from lark.lexer import PatternStr, TerminalDef
 from lark.load_grammar import load_grammar
 from lark.utils import get_regexp_width
@@ -63,14 +64,11 @@ class Grammar:
         self.rules: dict[str, Rule] = {id: rule for module in self.modules for id, rule in module.rules.items()}
         self.owners = {name: module for module in self.modules for name in module.notes}
         self.notes = {name: note for module in self.modules for name, note in module.notes.items()}
-        self.text = "\n".join(module.text for module in self.modules)
         for note in self.notes.values():
             if note.borrowed_rule:
                 note.rule = self.rules.get(note.borrowed_rule)
         try:
-            definitions, self.productions, ignored = load_grammar(self.text, "<modules>", [], False)[0].compile(
-                [ROOT], "*"
-            )
+            definitions, self.productions, ignored = _compile("\n".join(module.text for module in self.modules))
         except (LarkError, re.error) as error:
             raise extensions.placed(error, self.modules) from None
         self.terminals = self._describe_terminals(definitions)
@@ -116,6 +114,20 @@ class Grammar:
 
     def is_base(self, name: str) -> bool:
         return name in self.owners and self.owners[name].name == BASE
+
+
+def _compile(text: str) -> tuple[list[TerminalDef], list[Production], list[str]]:
+    # Start-up time: Lark is slow to pass over comments, and would compile each _PART once more by itself.
+    loaded = load_grammar(re.sub(r"(?m)^//.*", "", text), "<modules>", [], False)[0]
+    in_rules = {symbol.name for _, _, tree, _ in loaded.rule_defs for symbol in tree.scan_values(_is_symbol)}
+    loaded.term_defs = [
+        (name, body) for name, body in loaded.term_defs if name[0] != "_" or name in in_rules or name in loaded.ignore
+    ]
+    return loaded.compile([ROOT], "*")  # type: ignore[no-any-return]
+
+
+def _is_symbol(value: object) -> bool:
+    return isinstance(value, Symbol)
 
 
 @lru_cache(maxsize=16)

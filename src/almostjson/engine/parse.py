@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from almostjson.engine.cursor import Cursor, future_of, take
 from almostjson.engine.fast import advance
+from almostjson.engine.respelling import Respeller
 from almostjson.engine.search import Outcome, Search, Window
 from almostjson.engine.shapes import State
+from almostjson.engine.skim import Skimmer
 from almostjson.limits import Budget
 from almostjson.strict import skip_blank
 
@@ -17,6 +19,8 @@ _HISTORY = 150  # tokens
 _BACK = 200  # characters before the failure where its cause may lie
 _AHEAD = 160  # characters after it that a reading must survive
 _NARROW_CEILING = 3  # the price of a string that holds only plain quotations
+_DENSE_CEILING = 13  # of one with any single quote in it
+_MANY = 20  # wide searches, after which the damage counts as dense
 _MARGIN = 3
 _MOST_BRANCHES = 6
 _UNBOUNDED = 1 << 30
@@ -42,7 +46,7 @@ class Parse:
         rest_cost: RestCost,
         same_text: Callable[[Cursor, Cursor, Cursor], bool],
         *,
-        skims: bool = True,
+        respeller: Respeller | None,
         widens: bool = True,
         slack: int = 0,
     ) -> None:
@@ -51,7 +55,8 @@ class Parse:
         self._budget = budget
         self._rest_cost = rest_cost
         self._same_text = same_text
-        self._skims = skims
+        self._respeller = respeller  # with none, nothing is skimmed
+        self._wide_searches = 0
         self._widens = widens
         self._slack = slack
         self.endings: list[Cursor] = []
@@ -70,11 +75,12 @@ class Parse:
             if finished:
                 self.endings.append(cursor)
                 continue
-            cursor = advance(
-                self._text, self._origin, cursor, history, len(self._text), self._budget.limits, self._skims
-            )
+            cursor = self._advance(cursor, history, len(self._text))
             endings = self._finish(cursor)
             if endings and endings[0][5] == cursor[5] and not self._slack:
+                if not branches and not self.endings:
+                    self.endings = endings
+                    break
                 branches += [_Branch(ending, history, True) for ending in endings]
             elif self._is_new(cursor, visits):
                 branches += self._get_past(cursor, history)
@@ -84,6 +90,10 @@ class Parse:
             branches.sort(key=lambda branch: branch.cursor[5])
             del branches[_MOST_BRANCHES + self._slack :]
         return self
+
+    def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
+        skimmer = self._respeller and Skimmer(self._text, stop, self._respeller)
+        return advance(self._text, self._origin, cursor, history, stop, self._budget.limits, skimmer)
 
     @staticmethod
     def _is_new(cursor: Cursor, visits: dict[object, list[int]]) -> bool:
@@ -120,10 +130,12 @@ class Parse:
         # Most often the last string ended too soon, and reading on from its start settles it.
         for at in range(len(history) - 2, max(len(history) - 5, -1), -1):
             if not self._slack and text.startswith(('"', "'"), skip_blank(text, history[at][0])):
-                if not history[at][1].lexer.takes_entries_of or history[at + 1][1] is not history[at][1]:  # type: ignore[union-attr]
-                    yield Window(history[at], failure + 1, _NARROW_CEILING), history[:at]
+                if history[at + 1][1] is not history[at][1]:  # or it began a skimmed run, not one string
+                    ceiling = _NARROW_CEILING if self._wide_searches < _MANY else _DENSE_CEILING
+                    yield Window(history[at], failure + 1, ceiling), history[:at]
                 break
         if self._widens:
+            self._wide_searches += 1
             history = self._retreat(history, 0 if self._slack else failure - _BACK)
             horizon = _UNBOUNDED if self._slack else failure + _AHEAD
             yield Window(history[-1], horizon, _UNBOUNDED, _MARGIN), history[:-1]
@@ -138,7 +150,7 @@ class Parse:
         if not (skimmed and cursor[0] < target < following[0] and cursor[5] == following[5]):
             return history[: at + 1]
         closer = deque(history[:at], _HISTORY)
-        advance(self._text, self._origin, cursor, closer, target, self._budget.limits, self._skims)
+        self._advance(cursor, closer, target)
         return list(closer) or [cursor]
 
     def _distinct(self, start: Cursor, outcomes: list[Outcome]) -> list[Outcome]:

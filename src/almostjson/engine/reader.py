@@ -13,6 +13,7 @@ from almostjson.engine.editor import edits_of, entries_of
 from almostjson.engine.escapes import Escapes
 from almostjson.engine.grammar import compose
 from almostjson.engine.parse import Parse, RestCost
+from almostjson.engine.respelling import Respeller
 from almostjson.engine.shapes import MOST_STATES, Shapes
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
@@ -29,17 +30,21 @@ class Reader:
         self._features = dialect.features | {"cut-off"} if allows_cuts else dialect.features
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
-        self._shapes = Shapes(self.grammar, self._features, records_tokens=records_tokens)
         self.escapes = Escapes(self.grammar, self._features)
+        self._forget_shapes()
+
+    def _forget_shapes(self) -> None:
+        self._shapes = Shapes(self.grammar, self._features, records_tokens=self._records_tokens)
+        self._respeller = None if self._records_tokens else Respeller(self._shapes, self.escapes)
 
     def parse(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, **options: Any) -> Parse:
         if len(self._shapes.states) > MOST_STATES:
-            self._shapes = Shapes(self.grammar, self._features, records_tokens=self._records_tokens)
+            self._forget_shapes()
 
         def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
             return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
 
-        parse = Parse(text, skip_blank(text, pos), budget, rest_cost, same_text, **options)
+        parse = Parse(text, skip_blank(text, pos), budget, rest_cost, same_text, respeller=self._respeller, **options)
         return parse.run(self._shapes.root, pos)
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lark import Token, Tree
 
 from almostjson.dialect import Dialect
-from almostjson.edits import Edit, Span
+from almostjson.edits import Bundle, Edit, Span
 from almostjson.engine.cursor import Cursor
 from almostjson.engine.earley import Earley
 from almostjson.engine.editor import edits_of, entries_of
@@ -33,7 +33,7 @@ class Derivation(NamedTuple):
 def derivations(text: str, span: Span, dialect: Dialect, budget: Budget, slack: int = 0) -> list[Derivation]:
     """The readings of the payload at `span`, cheapest first, up to `slack` dearer than the best."""
     reader = reader_for(dialect, records_tokens=True)
-    parse = reader.parse(text, span[0], budget, lambda _, pos: 0 if pos >= span[1] else None, skims=False, slack=slack)
+    parse = reader.parse(text, span[0], budget, lambda _, pos: 0 if pos >= span[1] else None, slack=slack)
     return [_derive(text, reader, ending, reader.reading_of(text, ending, parse)) for ending in parse.endings]
 
 
@@ -44,6 +44,7 @@ def _derive(text: str, reader: Reader, ending: Cursor, reading: Reading) -> Deri
     spans: list[int] = []
     comments: list[tuple[Plan, Spans]] = []
     for plan, row in entries_of(ending[4]):
+        assert not isinstance(plan, Bundle)
         if plan and plan[0].note is TOKEN_NOTE:
             names.append(plan[0].part.symbol)
             spans += row[-2:]

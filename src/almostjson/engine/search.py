@@ -22,6 +22,7 @@ _BEAM = 22  # a reading this much dearer than one that got further is dropped
 _GIVE_UP = 30  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
+_WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _MOST_TIES = 8
 
 _Match = tuple[Option, int, int]
@@ -102,6 +103,7 @@ class Search:
         matches: dict[tuple[int, int], list[_Match]] = {}
         farthest, price_of_farthest = [window.start[0]], [base]
         goals: list[_Node] = []
+        least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
         while heap:
             priority, _, node, tier = heappop(heap)
             if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
@@ -115,7 +117,7 @@ class Search:
             if ahead < len(farthest) and priority > price_of_farthest[ahead] + _BEAM:
                 continue
             budget.steps -= 1
-            if budget.steps < 0:
+            if budget.steps < least_left:
                 raise exceeded("max_steps", budget.limits, text, farthest[-1])
             children = []
             if tier == 0:

@@ -6,28 +6,14 @@ import re
 from collections.abc import Iterator
 
 from almostjson.edits import Edit
-from almostjson.payload.looks import Grade
 from almostjson.payload.rest import looks_like_more
-from almostjson.payload.survey import Candidate, Setting, Survey
 from almostjson.reading import Reading
-from almostjson.rules import OTHER_VALUE, PROSE, STRAY_MEMBERS, TAG
+from almostjson.rules import CODE_FENCE, PROSE, STRAY_MEMBERS, TAG
 
 _TAG = r"(?:</?[A-Za-z|｜][^<>\n]{0,200}>|\[/?[A-Z_]{2,40}\])"
 _FIRST_TAGS = re.compile(rf"(?:[ \t\r\n]*{_TAG}){{1,20}}")
 _LAST_TAGS = re.compile(rf"(?:{_TAG}[ \t\r\n]*){{1,20}}\Z")
 _BLANK = " \t\r\n"
-
-
-def left_out(survey: Survey, chosen: Candidate, rivals: list[Candidate]) -> list[Edit]:
-    """The lossy removals: `rivals`, and members that belong to no value."""
-    removals = [(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals]
-    for other in survey.candidates:
-        broken_off = other.reading.error and other.reading.error.code == "restarted"
-        near = other.setting >= chosen.setting or Setting.BARE in (other.setting, chosen.setting)
-        if other.grade is Grade.LOOSE and other.standing != chosen.standing:
-            if near and (broken_off or not other.reading.error or other.setting >= chosen.setting):
-                removals.append((other.reading.start, other.reading.end, "", STRAY_MEMBERS))
-    return removals
 
 
 def removals(text: str, start: int, reading: Reading, marks: list[Edit]) -> list[Edit]:
@@ -37,11 +23,17 @@ def removals(text: str, start: int, reading: Reading, marks: list[Edit]) -> list
     first = comments_before[0][0] if comments_before else reading.start
     last = comments_after[-1][1] if comments_after else reading.end
     marks = sorted(marks)
-    before = _remove(text, start, first, [mark for mark in marks if mark[1] <= first])
-    after = _remove(text, last, len(text), [mark for mark in marks if mark[0] >= last])
+    before = _remove(text, start, first, _own_fence([mark for mark in marks if mark[1] <= first][::-1])[::-1])
+    after = _remove(text, last, len(text), _own_fence([mark for mark in marks if mark[0] >= last]))
     if after and looks_like_more(text, last) and after[0][3] is PROSE:
         after[0] = (*after[0][:3], STRAY_MEMBERS)
     return [*before, *comments_before, *reading.edits, *comments_after, *after]
+
+
+def _own_fence(marks: list[Edit]) -> list[Edit]:
+    """Of marks that lead away from the value, only the nearest fence is its own. The others are prose."""
+    nearest = next((mark for mark in marks if mark[3] is CODE_FENCE), None)
+    return [mark for mark in marks if mark[3] is not CODE_FENCE or mark is nearest]
 
 
 def _remove(text: str, start: int, end: int, marks: list[Edit]) -> list[Edit]:

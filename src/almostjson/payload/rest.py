@@ -16,7 +16,7 @@ _NOTHING = re.compile(r"\s*(?:\Z|```|[{\[<])")
 _GOES_ON = re.compile(
     rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*[,\]])|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
 )
-_MEMBER = re.compile(rf"\s*,?\s*{_KEY}{_VALUE}")
+_MEMBER = re.compile(rf"\s*(?:,\s*)?{_KEY}{_VALUE}")
 _COMMA = re.compile(r"\s*[,，]")
 _MARK = re.compile(r"""\n[ \t]*```|[{\[]|(?<![\s(])["']\s*(?:[}\]]|,\s*""" + _KEY + rf")|[}}\]]|,\s*{_KEY}")
 

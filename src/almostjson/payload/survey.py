@@ -13,7 +13,7 @@ from almostjson.limits import Budget
 from almostjson.payload import looks, rest
 from almostjson.payload.looks import Grade
 from almostjson.reading import Reading
-from almostjson.rules import CODE_FENCE, REASONING_BLOCK
+from almostjson.rules import CODE_FENCE, OTHER_VALUE, REASONING_BLOCK, STRAY_MEMBERS
 from almostjson.strict import skip_blank, value_at
 
 if TYPE_CHECKING:
@@ -58,7 +58,9 @@ _CLOSER = re.compile(r"[}\]｝］]")
 class Survey:
     """`candidates` are in order, none inside another. `marks` are the removals of fences and reasoning."""
 
-    def __init__(self, text: str, start: int, dialect: Dialect, budget: Budget) -> None:
+    def __init__(self, text: str, start: int, dialect: Dialect, budget: Budget, known: Reading | None = None) -> None:
+        self._known = known  # already read, by the attempt at a plain reply
+        self._false_starts = 0
         self.text = text
         self.candidates: list[Candidate] = []
         self.marks: list[Edit] = []
@@ -87,6 +89,15 @@ class Survey:
             self._read_the_doubtful()
         return self
 
+    def marks_around(self, chosen: Candidate, rivals: list[Candidate]) -> list[Edit]:
+        """With the lossy removals: `rivals`, and members that belong to no value."""
+        marks = self.marks + [(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals]
+        for reading, grade, setting in self.candidates:
+            is_data = not reading.error or reading.error.code == "restarted" or setting >= chosen.setting
+            if grade is Grade.LOOSE and (grade, setting) != chosen.standing and is_data:
+                marks.append((reading.start, reading.end, "", STRAY_MEMBERS))
+        return marks
+
     def _at_fence(self, fence: re.Match[str]) -> int:
         self.marks.append((*fence.span(), "", CODE_FENCE))
         self._unclosed = -1
@@ -99,7 +110,7 @@ class Survey:
         return self._open_block(fence.end(), self._fence, plain_fence=not tag)
 
     def _at_thought(self, opener: re.Match[str]) -> int:
-        closer = THOUGHT_CLOSES.search(self.text, opener.end())
+        closer = THOUGHT_CLOSES.match(self.text, self._afterthought_from(opener.end()))
         if closer is None and not looks.starts_line(self.text, opener.start()):
             return opener.end()  # a tag that is only mentioned
         end = closer.end() if closer else len(self.text)
@@ -133,7 +144,7 @@ class Survey:
         reading = self._read_strictly(start)
         if reading is None:
             if not looks.has_quoted_member(text, start):
-                if not (leads or looks.may_be_data(text, start)):
+                if self._false_starts > _MOST_DOUBTFUL or not (leads or looks.may_be_data(text, start)):
                     if not looks.is_subscript(text, start) and not self._still_unclosed(start):
                         self._unclosed = start
                     return start + 1
@@ -144,6 +155,7 @@ class Survey:
         reading.margins += leading or []
         grade = self._grade(reading, leads, setting)
         if grade is Grade.NONE:
+            self._false_starts += bool(reading.error or reading.cost)
             return start + 1 if reading.error or reading.cost else reading.end
         if self._is_inner_part(reading):
             outer = self._read(self._unclosed)
@@ -181,11 +193,16 @@ class Survey:
             return before.endswith(":")
         return before.endswith(",") or self.text.startswith(",", skip_blank(self.text, reading.end))
 
-    def _add(self, reading: Reading, grade: Grade, setting: Setting) -> int:
-        if self._next_afterthought < reading.start:
-            closer = THOUGHT_CLOSES.search(self.text, reading.start)
+    def _afterthought_from(self, pos: int) -> int:
+        """Where the next tag that closes reasoning is, or the end of the text."""
+        if self._next_afterthought < pos:
+            closer = THOUGHT_CLOSES.search(self.text, pos)
             self._next_afterthought = closer.start() if closer else len(self.text)
-        if self._next_afterthought < reading.end and (reading.error or reading.cost) and reading.start > self._start:
+        return self._next_afterthought
+
+    def _add(self, reading: Reading, grade: Grade, setting: Setting) -> int:
+        doubtful = (reading.error or reading.cost) and reading.start > self._start
+        if doubtful and self._afterthought_from(reading.start) < reading.end:
             return self._next_afterthought  # a draft that was left open
         if reading.error and reading.error.code == "restarted":
             reading.end = reading.stop = reading.error.pos
@@ -203,7 +220,8 @@ class Survey:
 
     def _read(self, start: int) -> Reading:
         text = self.text
-        reading = self.reader.read(text, start, self._budget, rest.cost_among_text)
+        known, self._known = (self._known, None) if self._known and self._known.start == start else (None, self._known)
+        reading = known or self.reader.read(text, start, self._budget, rest.cost_among_text)
         for each in (reading, *reading.rivals):
             if not each.stuck:
                 each.margins, each.stop = [], each.end

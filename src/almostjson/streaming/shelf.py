@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from almostjson.edits import Span, patch
+from almostjson.edits import Span, patch, unbundled
 from almostjson.positions import OffsetMap, Path, walk
 from almostjson.reading import Reading
 
@@ -40,6 +40,7 @@ class Shelf:
 
     def shorten(self, text: str, reading: Reading) -> str:
         """The buffer, less what could be shelved. `reading` is its cut-off reading."""
+        reading.edits = unbundled(reading.edits)
         strict = patch(text, reading.edits, reading.start, reading.end)
         offsets = OffsetMap(reading.edits, reading.start)
         cut = offsets.replacements[-1][0]

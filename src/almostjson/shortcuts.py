@@ -1,0 +1,68 @@
+"""The commonest inputs, answered with the least work. All others go to `choice`, which gives the same answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+from almostjson.dialect import Dialect, as_dialect
+from almostjson.edits import Edit
+from almostjson.limits import Budget, Limits
+from almostjson.payload import plain
+from almostjson.reading import Reading
+from almostjson.result import Result
+from almostjson.strict import NOT_JSON, scan_once, skip_blank
+
+if TYPE_CHECKING:
+    from almostjson.engine.parse import RestCost
+    from almostjson.engine.reader import Reader
+
+
+def best_result(text: str, dialect: str | Dialect, limits: Limits, fits: Callable[[Any], bool] | None) -> Result:
+    start = skip_blank(text, 0) if text[:1].isspace() else 0
+    try:
+        value, end = scan_once(text, start)
+    except NOT_JSON:
+        end = 0
+    if end and (end == len(text) or skip_blank(text, end) == len(text)):
+        return Result(value, text, (start, end))
+    dialect = as_dialect(dialect)
+    budget = Budget(limits, len(text))
+    known = None
+    before = plain.opening(text) if not end and dialect._finds_payload and not dialect._extensions else None
+    if before:
+        reading = _strict_reading(text, before.end()) if before.lastindex else None
+        if reading is None:
+            reader, rest_cost = _reader(dialect)
+            reading = known = reader.read(text, before.end(), budget, rest_cost)
+        marks = None if reading.error or reading.rivals else plain.fences(text, before, reading.end)
+        if marks is not None:
+            return Result(reading.value, text, (reading.start, reading.end), partial(_record, text, reading, marks))
+    from almostjson import choice
+
+    return choice.best_result(text, dialect, budget, fits, known)
+
+
+def _strict_reading(text: str, start: int) -> Reading | None:
+    try:
+        value, end = scan_once(text, start)
+    except NOT_JSON:
+        return None
+    return Reading(start, end, value)
+
+
+@lru_cache(maxsize=8)
+def _reader(dialect: Dialect) -> tuple[Reader, RestCost]:
+    from almostjson.engine.reader import reader_for
+    from almostjson.payload.rest import cost_among_text
+
+    return reader_for(dialect), cost_among_text
+
+
+def _record(text: str, reading: Reading, marks: list[Edit]) -> list[Edit]:
+    from almostjson.collisions import mark_collisions
+    from almostjson.payload.outside import removals
+
+    mark_collisions(text, reading)
+    return removals(text, 0, reading, marks)
