@@ -35,16 +35,21 @@ class Earley(Parser):
     """Lark's parser, set up without its LALR analysis, which would double the start-up time."""
 
     def __init__(self, productions: Iterable[Production], cost_of: Callable[[Production], int]) -> None:
-        self.costs = {production: cost_of(production) for production in productions}
+        # One object for each symbol, so that sets and dictionaries find it without calling its __eq__.
+        symbol = {}.setdefault  # type: ignore[var-annotated]
+        self.costs = {
+            Production(symbol(each.origin, each.origin), [symbol(part, part) for part in each.expansion], each.order): cost_of(each)
+            for each in productions
+        }
         self.predictions = {}
         for production in self.costs:
             self.predictions.setdefault(production.origin, []).append(production)
-        symbols = {symbol for production in self.costs for symbol in production.expansion}
-        self.TERMINALS = {symbol for symbol in symbols if symbol.is_term}
+        symbols = {part for production in self.costs for part in production.expansion}
+        self.TERMINALS = {part for part in symbols if part.is_term}
         self.NON_TERMINALS = symbols - self.TERMINALS
         self.Set, self.SymbolNode = OrderedSet, StableSymbolNode
         self.lexer_conf = _NoTerminals  # type: ignore[assignment]
-        self.term_matcher = lambda symbol, token: symbol.name == token.type
+        self.term_matcher = lambda expected, token: expected.name == token.type
 
     def chart(self, starts: Sequence[str], row: Sequence[str]) -> Chart:
         """Parses a row that begins a derivation of one of `starts`."""

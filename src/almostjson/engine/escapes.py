@@ -73,7 +73,10 @@ class Escapes:
                 edits.append((at, to, '\\"', quoting))
                 continue
             kind, rule = kinds[group]
-            if kind == "newline" or (multiline and kind == "control"):
+            if kind == "stray" and text[to : to + 1] != closer:  # the commonest, so tried first
+                unescaped = True
+                edits.append((at, to, "\\\\", rule))
+            elif kind == "newline" or (multiline and kind == "control"):
                 unescaped = unescaped or not multiline
                 edits.append((at, to, "\\n" if text[to - 1] == "\n" else escape(text[at]), quoting if multiline else rule))
             elif kind == "suspect":

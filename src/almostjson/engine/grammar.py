@@ -11,13 +11,12 @@ from functools import cached_property, lru_cache
 
 from lark.exceptions import LarkError
 from lark.grammar import Rule as Production
-from lark.grammar import Symbol
-from lark.lexer import PatternStr, TerminalDef
-from lark.load_grammar import load_grammar
+from lark.lexer import PatternStr
 from lark.utils import get_regexp_width
 
 from almostjson.dialect import Extension
 from almostjson.engine import extensions, guards
+from almostjson.engine.loading import Definition, load
 from almostjson.modules import BASE, Module, Note, built_in_modules
 from almostjson.rules import Rule
 
@@ -29,7 +28,7 @@ _PLACE_PREFIX = "NO_"  # of a terminal that matches a place and no text
 class Terminal:
     """A terminal with its directives. Its expression is compiled on first use."""
 
-    def __init__(self, definition: TerminalDef, module: Module, note: Note, order: int, built_in: bool) -> None:
+    def __init__(self, definition: Definition, module: Module, note: Note, order: int, built_in: bool) -> None:
         self.name = definition.name
         self.module = module
         self.note = note
@@ -38,10 +37,17 @@ class Terminal:
         self.built_in = built_in
         self.zero_width = built_in and self.name.startswith(_PLACE_PREFIX)
         self.guard = guards.GUARDS[note.guard] if note.guard else None
-        self.spelling = definition.pattern.raw or self.name
-        self.regex = definition.pattern.to_regexp()
-        if isinstance(definition.pattern, PatternStr) and re.search(r"[A-Za-z]\Z", definition.pattern.value):
-            self.regex += r"(?!\w)"  # `nil` is not the start of `nile`
+        self._pattern = definition.pattern
+
+    @property
+    def spelling(self) -> str:
+        return self._pattern().raw or self.name
+
+    @cached_property
+    def regex(self) -> str:
+        pattern = self._pattern()
+        is_word = isinstance(pattern, PatternStr) and re.search(r"[A-Za-z]\Z", pattern.value)
+        return pattern.to_regexp() + (r"(?!\w)" if is_word else "")  # `nil` is not the start of `nile`
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -67,8 +73,9 @@ class Grammar:
         for note in self.notes.values():
             if note.borrowed_rule:
                 note.rule = self.rules.get(note.borrowed_rule)
+        text = "\n".join(module.text for module in self.modules)
         try:
-            definitions, self.productions, ignored = _compile("\n".join(module.text for module in self.modules))
+            definitions, self.productions, ignored = load(text, ROOT, lazily=not added)
         except (LarkError, re.error) as error:
             raise extensions.placed(error, self.modules) from None
         self.terminals = self._describe_terminals(definitions)
@@ -83,7 +90,7 @@ class Grammar:
         if added:
             extensions.check(self)
 
-    def _describe_terminals(self, definitions: list[TerminalDef]) -> dict[str, Terminal]:
+    def _describe_terminals(self, definitions: list[Definition]) -> dict[str, Terminal]:
         users: dict[str, list[Module]] = {}
         for production in self.productions:
             for symbol in production.expansion:
@@ -92,9 +99,9 @@ class Grammar:
         for order, definition in enumerate(definitions):
             name = definition.name
             module = self.owners.get(name) or min(users.get(name, self.modules[-1:]), key=self.modules.index)
-            if name not in self.owners and (definition.pattern.raw or name) not in module.text:
+            if name not in self.owners and (spelling := definition.pattern().raw or name) not in module.text:
                 # It was written in an %extend, so it is not the extended rule's.
-                module = next((other for other in self.user_modules if (definition.pattern.raw or name) in other.text), module)
+                module = next((other for other in self.user_modules if spelling in other.text), module)
             built_in = module not in self.user_modules
             terminals[name] = Terminal(definition, module, self.notes.get(name) or Note(), order, built_in)
         return terminals
@@ -114,20 +121,6 @@ class Grammar:
 
     def is_base(self, name: str) -> bool:
         return name in self.owners and self.owners[name].name == BASE
-
-
-def _compile(text: str) -> tuple[list[TerminalDef], list[Production], list[str]]:
-    # Start-up time: Lark is slow to pass over comments, and would compile each _PART once more by itself.
-    loaded = load_grammar(re.sub(r"(?m)^//.*", "", text), "<modules>", [], False)[0]
-    in_rules = {symbol.name for _, _, tree, _ in loaded.rule_defs for symbol in tree.scan_values(_is_symbol)}
-    loaded.term_defs = [
-        (name, body) for name, body in loaded.term_defs if name[0] != "_" or name in in_rules or name in loaded.ignore
-    ]
-    return loaded.compile([ROOT], "*")  # type: ignore[no-any-return]
-
-
-def _is_symbol(value: object) -> bool:
-    return isinstance(value, Symbol)
 
 
 @lru_cache(maxsize=16)

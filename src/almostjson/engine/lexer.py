@@ -63,7 +63,7 @@ def _batch_of(option: Option) -> object:
     terminal = option.terminal
     if terminal.guard or not terminal.built_in:
         return terminal
-    # JSON's own terminals and plain words go apart, so that a small repair compiles little.
+    # JSON's own terminals go apart, so that a small repair compiles little.
     return terminal.zero_width, terminal.module.name == BASE
 
 

@@ -92,7 +92,7 @@ class Parse:
         return self
 
     def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
-        skimmer = self._respeller and Skimmer(self._text, stop, self._respeller)
+        skimmer = self._respeller and Skimmer(self._text, self._origin, stop, self._respeller)
         return advance(self._text, self._origin, cursor, history, stop, self._budget.limits, skimmer)
 
     @staticmethod

@@ -50,12 +50,14 @@ class Reader:
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading of the value at `pos`. Only a limit raises: a refusal is the reading's `error`."""
         parse = self.parse(text, pos, budget, rest_cost, widens=widens)
+        if len(parse.endings) == 1:
+            return self.reading_of(text, parse.endings[0], parse)
         readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
         if not readings:
             return self._failure(text, pos, parse)
         # A tie with a reading that the dialect does not allow is a refusal too.
         best = next((reading for reading in readings if reading.error), readings[0])
-        for other in readings if len(readings) > 1 else ():
+        for other in readings:
             if not best.error and all(repr(other.value) != repr(known.value) for known in (best, *best.rivals)):
                 best.rivals = (*best.rivals, other)
         return best

@@ -54,12 +54,11 @@ class Option(NamedTuple):
 class State:
     """A folded row."""
 
-    def __init__(self, shapes: Shapes, frames: tuple[str, ...], row: tuple[str, ...]) -> None:
+    def __init__(self, shapes: Shapes, frames: tuple[str, ...], row: tuple[str, ...], chart: Chart) -> None:
         self.shapes = shapes
         self.frames = frames
         self.row = row
         self.verbatim = any(shapes.grammar.notes[frame].verbatim for frame in frames)
-        chart = shapes.earley.chart(frames, row)
         root = chart.finished().get(ROOT)
         expected = chart.expected()
         self.floor = min([*expected.values(), *([chart.cost(root)] if root else [])]) if row else 0
@@ -144,9 +143,11 @@ class Shapes:
         group = 0 if module.name == BASE else 1 if not terminal.built_in else 2 if allowed else 3
         return terminal.zero_width, group, -terminal.priority, terminal.order
 
-    def state(self, frames: tuple[str, ...], row: tuple[str, ...]) -> State:
+    def state(self, frames: tuple[str, ...], row: tuple[str, ...], chart: Chart | None = None) -> State:
         key = frames, row
-        return self.states.get(key) or self.states.setdefault(key, State(self, frames, row))
+        if key not in self.states:
+            self.states.setdefault(key, State(self, frames, row, chart or self.earley.chart(frames, row)))
+        return self.states[key]
 
     def moves(self, state: State, name: str) -> list[Move]:
         row = (*state.row, name)
@@ -187,7 +188,7 @@ class Shapes:
                 choices.append(self._plans(chart, node))
             place = end
         fold = itemgetter(*offsets) if len(folded_row) < len(row) else None
-        next_state = self.state(state.frames, tuple(folded_row))
+        next_state = self.state(state.frames, tuple(folded_row), chart if tuple(folded_row) == row else None)
         plans = [tuple(step for plan in choice for step in plan) for choice in product(*choices)][:2]
         return [Move(cost - state.floor, plan, next_state, fold, "", len(plans) > 1) for plan in plans]
 

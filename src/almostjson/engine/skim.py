@@ -14,6 +14,7 @@ from almostjson.strict import NOT_JSON, failure_offset, scan_once
 _FIRST_SLICE = 2048
 _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
+_FEW_QUOTES = 24  # so few strings are quicker read one by one
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
@@ -29,20 +30,25 @@ def _scalar_entries(opener: str) -> Callable[[str, int], re.Match[str] | None]:
     return re.compile(rf"(?:{_BLANK}{key}{_SCALAR}{_BLANK},)*({_BLANK}{key}(?=[{{\[]))?").match
 
 
+def _has_many_strings(text: str) -> bool:
+    return text.count('"') + text.count("'") > _FEW_QUOTES
+
+
 class Skimmer:
     """Scans no further than `stop`. Where damage is dense it tries less and less often.
 
     Each method gives where it got to, and the log with whatever was respelled on the way.
     """
 
-    def __init__(self, text: str, stop: int, respeller: Respeller) -> None:
+    def __init__(self, text: str, origin: int, stop: int, respeller: Respeller) -> None:
         self._text = text
         self._stop = min(stop, len(text))
         self._respeller = respeller
         self._spellings: Spellings | None = None  # set while respelling is of use
         self._slice: Slice | None = None
         self._size = _FIRST_SLICE
-        self._failed_at = -1
+        # The payload as a whole is known not to be JSON, so it is tried only in case it can be respelled.
+        self._failed_at = -1 if _has_many_strings(text[origin : origin + _FIRST_SLICE]) else origin
         self._failures = 0
         self._pause = 0  # how many containers to leave untried
 
@@ -97,7 +103,7 @@ class Skimmer:
             at = failure_offset(error)
             in_string = getattr(error, "msg", "").startswith("Invalid")
             unquoted = text[at : at + 1] not in '",:[]{}'
-            if self._spellings is None and (in_string or unquoted):
+            if self._spellings is None and (in_string or unquoted) and _has_many_strings(text):
                 if ('"' if in_string else text[at]) in self._respeller.first_characters:
                     self._spellings, self._slice = Spellings(self._respeller), None
                     return 0
