@@ -55,15 +55,15 @@ class Escapes:
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
         return pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()}
 
-    def edits(self, text: str, start: int, end: int, quoting: Rule, closer: str, multiline: bool = False) -> list[Edit]:
+    def edits(self, text: str, start: int, end: int, quoting: Rule, closer: str, multiline: bool = False, unescaped: bool = False) -> list[Edit]:
         """The edits that make `text[start:end]` the inside of a JSON string.
 
         What only the change of delimiters calls for, such as escaping a `"`, goes under `quoting`.
+        `unescaped` is whether the writer is known not to have been escaping.
         """
         pattern, kinds = self._scanner
         edits: list[Edit] = []
         suspects: list[Edit] = []
-        unescaped = False  # whether the writer was plainly not escaping
         for match in pattern.finditer(text, start, end):
             group = match.lastindex
             if group is None:

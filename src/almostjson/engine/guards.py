@@ -73,13 +73,23 @@ def opens_code(place: Place) -> bool:
     return place.text[place.frame] == "{" or bool(_QUOTE_BEFORE_BRACE.match(place.text, place.end))
 
 
+_BARE_QUOTE = re.compile(r'(?<![\\0-9])"|(?<=[0-9])"(?!\s[a-z])')
+
+
 @_guard
-def brackets_closed(place: Place) -> bool:
-    """Whether a closer here could not belong to the string."""
+def nothing_open(place: Place) -> bool:
+    """Whether the string has no quote that may be its end, and no bracket that a closer here may match."""
     content = place.so_far
+    if len(content) < _REACH and len(_BARE_QUOTE.findall(content)) % 2:
+        return False
     if place.text[place.start : place.start + 1] in "\r\n,":
         return True
     return content.count("{") <= content.count("}") and content.count("[") <= content.count("]")
+
+
+@_guard
+def no_quotes_inside(place: Place) -> bool:
+    return place.text[place.frame] not in place.so_far and nothing_open(place)
 
 
 _PATH = re.compile(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')

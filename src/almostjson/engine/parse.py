@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from almostjson.engine.cursor import Cursor, future_of, take
 from almostjson.engine.fast import advance
+from almostjson.engine.indentation import close_at_dedents, looks_finished
 from almostjson.engine.respelling import Respeller
 from almostjson.engine.search import Outcome, Search, Window
 from almostjson.engine.shapes import State
@@ -18,7 +19,7 @@ from almostjson.strict import skip_blank
 _HISTORY = 150  # tokens
 _BACK = 200  # characters before the failure where its cause may lie
 _AHEAD = 160  # characters after it that a reading must survive
-_NARROW_CEILING = 3  # the price of a string that holds only plain quotations
+_NARROW_CEILING = 6  # the price of a string that holds plain quotations and an inch mark
 _DENSE_CEILING = 13  # of one with any single quote in it
 _MANY = 20  # wide searches, after which the damage counts as dense
 _MARGIN = 3
@@ -79,7 +80,7 @@ class Parse:
             endings = self._finish(cursor)
             if endings and endings[0][5] == cursor[5] and not self._slack:
                 if not branches and not self.endings:
-                    self.endings = endings
+                    self.endings = self._by_indentation(start, cursor) or endings
                     break
                 branches += [_Branch(ending, history, True) for ending in endings]
             elif self._is_new(cursor, visits):
@@ -90,6 +91,14 @@ class Parse:
             branches.sort(key=lambda branch: branch.cursor[5])
             del branches[_MOST_BRANCHES + self._slack :]
         return self
+
+    def _by_indentation(self, start: Cursor, ending: Cursor) -> list[Cursor]:
+        """The reading that indentation gives to text that was read as cut off, though it looks finished."""
+        end = ending[2][-1]
+        if self.failures or not ending[5] or not looks_finished(self._text, self._origin, end):
+            return []
+        cursor = close_at_dedents(self._text, self._origin, end, start, self._advance)
+        return self._finish(cursor) if cursor and cursor[0] == end else []
 
     def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
         skimmer = self._respeller and Skimmer(self._text, self._origin, stop, self._respeller)

@@ -103,14 +103,17 @@ class Search:
         matches: dict[tuple[int, int], list[_Match]] = {}
         farthest, price_of_farthest = [window.start[0]], [base]
         goals: list[_Node] = []
+        calm_until = 0  # how far a reading that is on its feet has got
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
         while heap:
             priority, _, node, tier = heappop(heap)
             if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
                 break
             if node.finished:
-                goals.append(node)
-                limit = min(limit, priority + self._slack)
+                # Ending early spares a reading the faults that lie ahead, which does not make it better.
+                if node.cursor[2][-1] >= calm_until or self._slack:
+                    goals.append(node)
+                    limit = min(limit, priority + self._slack)
                 continue
             cursor = pos, state, spans, stack, _, cost = node.cursor
             ahead = bisect_right(farthest, pos)
@@ -129,10 +132,12 @@ class Search:
                 if pos > farthest[-1] or (pos == farthest[-1] and node.token and node.token[0].terminal.note.eager):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
-                if pos >= window.horizon and node.calm >= _CALM and stack:
-                    goals.append(node)
-                    limit = min(limit, priority + window.margin)
-                    continue
+                if node.calm >= _CALM and stack:
+                    calm_until = max(calm_until, spans[-1])
+                    if pos >= window.horizon:
+                        goals.append(node)
+                        limit = min(limit, priority + window.margin)
+                        continue
                 if depth_of(stack) > budget.limits.max_depth + 1:
                     raise exceeded("max_depth", budget.limits, text, pos)
                 for choice, finished in enumerate(self._finish(cursor) if state.endings else ()):

@@ -111,7 +111,8 @@ def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
             edits.append((start, first, '"', rules["inner-apostrophe"]))
         edits += bench.escapes.edits(text, first, last, rules["single-quotes"], "'")
     else:
-        edits += bench.escapes.edits(text, first, last, rules["inner-quote"], '"')
+        ends_in_backslash = closer is not None and closer[3].id == "final-backslash"
+        edits += bench.escapes.edits(text, first, last, rules["inner-quote"], '"', unescaped=ends_in_backslash)
     if closer:
         edits.append(closer)
 
