@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from almostjson.engine.cursor import Cursor, place_of, push
-from almostjson.engine.lexer import lexer_of
+from almostjson.engine.lexer import Lexers
 from almostjson.engine.shapes import CLOSED
 from almostjson.engine.skim import Skimmer
 from almostjson.limits import Limits, exceeded
@@ -15,7 +15,7 @@ _CONTAINERS = {"{": CLOSED + "object", "[": CLOSED + "array"}
 
 
 def advance(
-    text: str, origin: int, cursor: Cursor, history: deque[Cursor], stop: int, limits: Limits, skimmer: Skimmer | None
+    text: str, origin: int, lexers: Lexers, cursor: Cursor, history: deque[Cursor], stop: int, limits: Limits, skimmer: Skimmer | None
 ) -> Cursor:
     """Reads until no free terminal matches or `stop` is passed. `history` gets the cursor before each token.
 
@@ -25,7 +25,7 @@ def advance(
     remember = history.append
     max_depth = limits.max_depth
     while pos <= stop:
-        lexer = state.lexer or lexer_of(state)
+        lexer = lexers[state]
         if lexer.takes_entries_of and skimmer and stack:
             end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[3], log)
             if end > pos:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from almostjson.engine.grammar import Terminal
-from almostjson.engine.shapes import CLOSED, Option, State
+from almostjson.engine.shapes import CLOSED, Option, Shapes, State
 from almostjson.engine.transformer import FOLDED
 from almostjson.modules import BASE
 
@@ -41,18 +41,19 @@ class Lexer:
 
     __slots__ = ("batches", "takes_containers", "takes_entries_of", "tiers")
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, features: frozenset[str]) -> None:
+        options = sorted(state.options, key=lambda option: _rank(option.terminal, features))
         # With no inner quotes, a comment that touches a string can only be a comment.
-        comments_are_certain = "inner-quotes" not in state.shapes.features
+        comments_are_certain = "inner-quotes" not in features
         free: dict[Terminal, Option] = {}
-        for option in state.options:
+        for option in options:
             eager = option.terminal.note.eager or (option.ignored and comments_are_certain)
             known = free.get(option.terminal)
             if (eager or not option.cost) and not (known and known.cost <= option.cost):
                 free[option.terminal] = option
         blank = state.shapes.grammar.blank
         self.batches = [Batch(list(run), blank) for _, run in groupby(free.values(), _batch_of)]
-        by_cost = sorted(state.options, key=lambda option: option.cost)
+        by_cost = sorted(options, key=lambda option: option.cost)
         self.tiers = [(cost, list(tier)) for cost, tier in groupby(by_cost, lambda option: option.cost)]
         self.takes_containers = state.expects.get(FOLDED + "value") == 0 and CLOSED + "object" in state.expects
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + "comma"
@@ -67,7 +68,20 @@ def _batch_of(option: Option) -> object:
     return terminal.zero_width, terminal.module.name == BASE
 
 
-def lexer_of(state: State) -> Lexer:
-    if state.lexer is None:
-        state.lexer = Lexer(state)
-    return state.lexer
+def _rank(terminal: Terminal, features: frozenset[str]) -> tuple[int, ...]:
+    """The order in which terminals win when they cost the same."""
+    module = terminal.module
+    allowed = not features.isdisjoint((module.name, *module.supports))
+    group = 0 if module.name == BASE else 1 if not terminal.built_in else 2 if allowed else 3
+    return terminal.zero_width, group, -terminal.priority, terminal.order
+
+
+class Lexers(dict[State, Lexer]):
+    """A dialect's lexer for each state. The states themselves serve all dialects."""
+
+    def __init__(self, shapes: Shapes, features: frozenset[str]) -> None:
+        self.shapes = shapes
+        self.features = features
+
+    def __missing__(self, state: State) -> Lexer:
+        return self.setdefault(state, Lexer(state, self.features))

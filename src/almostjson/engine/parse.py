@@ -9,9 +9,9 @@ from typing import NamedTuple
 from almostjson.engine.cursor import Cursor, future_of, take
 from almostjson.engine.fast import advance
 from almostjson.engine.indentation import close_at_dedents, looks_finished
+from almostjson.engine.lexer import Lexers
 from almostjson.engine.respelling import Respeller
 from almostjson.engine.search import Outcome, Search, Window
-from almostjson.engine.shapes import State
 from almostjson.engine.skim import Skimmer
 from almostjson.limits import Budget
 from almostjson.strict import skip_blank
@@ -43,6 +43,7 @@ class Parse:
         self,
         text: str,
         origin: int,
+        lexers: Lexers,
         budget: Budget,
         rest_cost: RestCost,
         same_text: Callable[[Cursor, Cursor, Cursor], bool],
@@ -53,6 +54,7 @@ class Parse:
     ) -> None:
         self._text = text
         self._origin = origin
+        self._lexers = lexers
         self._budget = budget
         self._rest_cost = rest_cost
         self._same_text = same_text
@@ -64,8 +66,8 @@ class Parse:
         self.failures: list[int] = []
         self.stuck: Cursor | None = None
 
-    def run(self, root: State, pos: int) -> Parse:
-        start: Cursor = pos, root, (), None, None, 0
+    def run(self, pos: int) -> Parse:
+        start: Cursor = pos, self._lexers.shapes.root, (), None, None, 0
         branches = [_Branch(start, deque(maxlen=_HISTORY))]
         visits: dict[object, list[int]] = {}
         root_reopened = not self._widens
@@ -102,7 +104,7 @@ class Parse:
 
     def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
         skimmer = self._respeller and Skimmer(self._text, self._origin, stop, self._respeller)
-        return advance(self._text, self._origin, cursor, history, stop, self._budget.limits, skimmer)
+        return advance(self._text, self._origin, self._lexers, cursor, history, stop, self._budget.limits, skimmer)
 
     @staticmethod
     def _is_new(cursor: Cursor, visits: dict[object, list[int]]) -> bool:
@@ -124,7 +126,7 @@ class Parse:
         if self.stuck is None or stuck[0] > self.stuck[0]:
             self.stuck = stuck
         history.append(stuck)
-        search = Search(self._text, self._origin, self._budget, self._finish, self._slack)
+        search = Search(self._text, self._origin, self._lexers, self._budget, self._finish, self._slack)
         for window, kept in self._windows(failure, list(history)):
             if outcomes := search.run(window):
                 return [

@@ -12,9 +12,10 @@ from almostjson.engine.cursor import Cursor, Log
 from almostjson.engine.editor import edits_of, entries_of
 from almostjson.engine.escapes import Escapes
 from almostjson.engine.grammar import compose
+from almostjson.engine.lexer import Lexers
 from almostjson.engine.parse import Parse, RestCost
 from almostjson.engine.respelling import Respeller
-from almostjson.engine.shapes import MOST_STATES, Shapes
+from almostjson.engine.shapes import MOST_STATES, shapes_of
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.positions import STRICT_TOKEN
@@ -31,21 +32,22 @@ class Reader:
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
         self.escapes = Escapes(self.grammar, self._features)
-        self._forget_shapes()
+        self._take_shapes()
 
-    def _forget_shapes(self) -> None:
-        self._shapes = Shapes(self.grammar, self._features, records_tokens=self._records_tokens)
-        self._respeller = None if self._records_tokens else Respeller(self._shapes, self.escapes)
+    def _take_shapes(self) -> None:
+        self._lexers = Lexers(shapes_of(self.grammar, self._records_tokens), self._features)
+        self._respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
 
     def parse(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, **options: Any) -> Parse:
-        if len(self._shapes.states) > MOST_STATES:
-            self._forget_shapes()
+        if len(self._lexers.shapes.states) > MOST_STATES:
+            shapes_of.cache_clear()
+            self._take_shapes()
 
         def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
             return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
 
-        parse = Parse(text, skip_blank(text, pos), budget, rest_cost, same_text, respeller=self._respeller, **options)
-        return parse.run(self._shapes.root, pos)
+        parse = Parse(text, skip_blank(text, pos), self._lexers, budget, rest_cost, same_text, respeller=self._respeller, **options)
+        return parse.run(pos)
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading of the value at `pos`. Only a limit raises: a refusal is the reading's `error`."""
@@ -69,7 +71,7 @@ class Reader:
         try:
             edits = self._edits(text, log)
             reading.take_edits(edits)
-            reading.error = self._forbidden(text, edits, parse.failures) or refusals.restarted(text, reading)
+            reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(text, reading)
             if not reading.error:
                 strict = patch(text, reading.edits, reading.start, reading.end)
                 reading.value = load_repaired(strict, text, reading.start)
@@ -84,7 +86,7 @@ class Reader:
         log: Log = None
         options = [
             option
-            for option in self._shapes.ignored
+            for option in self._lexers.shapes.ignored
             if option.terminal.module.name in self._features and option.terminal.module.name != "cut-off"
         ]
         while True:

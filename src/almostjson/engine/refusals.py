@@ -29,6 +29,9 @@ _EXPECTED_INSTEAD_OF = {
     "missing-value": "a value",
     "wrapper": "a JSON value",
 }
+_GUESSES = ("brackets", "missing-quotes", "mismatched-quotes", "missing-colons", "cut-off")
+_MOST_KINDS_OF_GUESS = 2
+_CLOSE_TOGETHER = 60  # characters
 _FIRST_KEY = re.compile(r'[\[\s]*\{\s*("[^"\n]{1,80}")\s*:')
 
 
@@ -61,10 +64,25 @@ def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: Sequence[int
     return RepairError(message, text, pos, code="not-allowed", expected=expected, hint=hint, rule=rule.id)
 
 
-def restarted(text: str, reading: Reading) -> RepairError | None:
+def implausible(text: str, reading: Reading) -> RepairError | None:
+    """The cheapest reading may still be too far-fetched to hand back."""
+    return (_restarted(text, reading) or _contorted(text, reading)) if reading.failures else None
+
+
+def _contorted(text: str, reading: Reading) -> RepairError | None:
+    latest: dict[str, int] = {}
+    for start, _, _, rule in reading.edits:
+        if rule.feature in _GUESSES:
+            latest[rule.feature] = start
+            near = [pos for pos in latest.values() if start - pos <= _CLOSE_TOGETHER]
+            if len(near) > _MOST_KINDS_OF_GUESS:
+                message = "too much is wrong here to tell what was meant"
+                return RepairError(message, text, min(near), expected="balanced quotes and brackets")
+    return None
+
+
+def _restarted(text: str, reading: Reading) -> RepairError | None:
     """A string that never ends and holds the document's own beginning is a second attempt, not text."""
-    if not reading.cost:
-        return None
     quotes = {edit[0] for edit in reading.edits if edit[3].id == "inner-quote"}
     head = _FIRST_KEY.match(text, reading.start)
     unended = TRUNCATING | {"missing-quote", "missing-bracket"}

@@ -15,7 +15,7 @@ from itertools import accumulate
 from almostjson.edits import Bundle, Edit, patch
 from almostjson.engine.editor import edits_of
 from almostjson.engine.escapes import Escapes
-from almostjson.engine.shapes import Shapes
+from almostjson.engine.lexer import Lexers
 from almostjson.engine.transformer import Plan
 from almostjson.errors import RepairError
 
@@ -23,8 +23,9 @@ _STOPS_THE_SCANNER = "\0"
 
 
 class Respeller:
-    def __init__(self, shapes: Shapes, escapes: Escapes) -> None:
-        self._shapes = shapes
+    def __init__(self, lexers: Lexers, escapes: Escapes) -> None:
+        self._lexers = lexers
+        self._shapes = lexers.shapes
         self._escapes = escapes
 
     @cached_property
@@ -36,8 +37,8 @@ class Respeller:
         like_json = {root.after(name)[0].state for name in ("STRING", "TRUE")}
         return [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
-            for terminal, cost, opens, ignored in root.options
-            if not (cost or opens or ignored or terminal.guard) and _is_plain(terminal.regex)
+            for terminal, _, opens, ignored in self._lexers[root].tiers[0][1]
+            if not ( opens or ignored or terminal.guard) and _is_plain(terminal.regex)
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == "STRING" or root.after(terminal.name)[0].plan
         ]
@@ -70,7 +71,7 @@ class Respeller:
                 except RepairError:
                     return None
                 for edit in edits:
-                    if edit[3].feature not in self._shapes.features:
+                    if edit[3].feature not in self._lexers.features:
                         return None
                 return edits
         return None

@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from almostjson.engine.cursor import Cursor, depth_of, future_of, place_of, take
-from almostjson.engine.lexer import lexer_of
+from almostjson.engine.lexer import Lexers
 from almostjson.engine.shapes import Option
 from almostjson.limits import Budget, exceeded
 from almostjson.strict import skip_blank
@@ -66,10 +66,11 @@ class Search:
     """`finish` gives the cursors, with their whole cost, that end the payload at a cursor."""
 
     def __init__(
-        self, text: str, origin: int, budget: Budget, finish: Callable[[Cursor], list[Cursor]], slack: int = 0
+        self, text: str, origin: int, lexers: Lexers, budget: Budget, finish: Callable[[Cursor], list[Cursor]], slack: int = 0
     ) -> None:
         self._text = text
         self._origin = origin
+        self._lexers = lexers
         self._budget = budget
         self._finish = finish
         self._slack = slack  # how much dearer a reading may be and still count as a rival
@@ -143,7 +144,7 @@ class Search:
                 for choice, finished in enumerate(self._finish(cursor) if state.endings else ()):
                     children.append(_Node(finished, node, None, choice, 0))
                     children[-1].finished = True
-            tiers = (state.lexer or lexer_of(state)).tiers
+            tiers = self._lexers[state].tiers
             if tier + 1 < len(tiers) and cost + tiers[tier + 1][0] <= limit:
                 pushed -= 1
                 heappush(heap, (cost + tiers[tier + 1][0], pushed, node, tier + 1))

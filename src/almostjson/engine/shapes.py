@@ -8,9 +8,10 @@ frame (a container, or a string in doubt), in which every finished part is folde
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property, lru_cache
 from itertools import product
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lark.grammar import NonTerminal
 from lark.grammar import Rule as Production
@@ -19,10 +20,7 @@ from lark.grammar import Terminal as TerminalSymbol
 from almostjson.engine.earley import Chart, Earley, Node
 from almostjson.engine.grammar import ROOT, Grammar, Terminal
 from almostjson.engine.transformer import FOLDED, Part, Plan, Step, plan_of
-from almostjson.modules import BASE, Note
-
-if TYPE_CHECKING:
-    from almostjson.engine.lexer import Lexer
+from almostjson.modules import Note
 
 CLOSED = "CLOSED "  # before a frame's name: the token that stands for it in the outer row
 TOKEN_NOTE = Note()  # marks the steps that only record a token, for the reference route
@@ -43,7 +41,7 @@ class Move(NamedTuple):
 
 
 class Option(NamedTuple):
-    """A terminal that may come next, and the frames that it opens. With no `state` it is ignored text."""
+    """A terminal that may come next, and the frames that it opens. For ignored text, `ignored` is its plan."""
 
     terminal: Terminal
     cost: int
@@ -65,8 +63,6 @@ class State:
         self.expects = {name: cost - self.floor for name, cost in expected.items()}
         self.endings = shapes.closing_moves(chart, root, self.floor) if root else []
         self.moves: dict[str, list[Move]] = {}
-        self.lexer: Lexer | None = None
-        self._options: list[Option] | None = None
 
     def after(self, name: str) -> list[Move]:
         """The ways to take one more token, cheapest first."""
@@ -74,14 +70,9 @@ class State:
             self.moves[name] = self.shapes.moves(self, name)
         return self.moves[name]
 
-    @property
+    @cached_property
     def options(self) -> list[Option]:
-        """In the order in which equal readings win."""
-        if self._options is None:
-            ignored = () if self.verbatim else self.shapes.ignored
-            found = [*self.own_options(frozenset()), *ignored]
-            self._options = sorted(found, key=lambda option: self.shapes.rank(option.terminal))
-        return self._options
+        return [*self.own_options(frozenset()), *(() if self.verbatim else self.shapes.ignored)]
 
     def own_options(self, opening: frozenset[str]) -> list[Option]:
         terminals = self.shapes.grammar.terminals
@@ -100,11 +91,10 @@ class State:
 
 
 class Shapes:
-    """The states of one dialect. Threads may share it: a race only works out the same entry twice."""
+    """The states of one grammar. Threads may share it: a race only works out the same entry twice."""
 
-    def __init__(self, grammar: Grammar, features: frozenset[str], *, records_tokens: bool = False) -> None:
+    def __init__(self, grammar: Grammar, records_tokens: bool) -> None:
         self.grammar = grammar
-        self.features = features
         self._records_tokens = records_tokens
         self._frames = {name for name, note in grammar.notes.items() if note.frame}
         self._foldable = {
@@ -136,12 +126,6 @@ class Shapes:
     def _cost_of(self, production: Production) -> int:
         folded = production.expansion and production.expansion[0].name.startswith(FOLDED)
         return 0 if folded else self.grammar.cost_of(production)
-
-    def rank(self, terminal: Terminal) -> tuple[int, ...]:
-        module = terminal.module
-        allowed = not self.features.isdisjoint((module.name, *module.supports))
-        group = 0 if module.name == BASE else 1 if not terminal.built_in else 2 if allowed else 3
-        return terminal.zero_width, group, -terminal.priority, terminal.order
 
     def state(self, frames: tuple[str, ...], row: tuple[str, ...], chart: Chart | None = None) -> State:
         key = frames, row
@@ -198,3 +182,8 @@ class Shapes:
     @staticmethod
     def _step(note: Note, terminal: Terminal, place: int) -> Step:
         return Step(note, terminal.module, Part(terminal.name, 2 * place, 2 * place + 1, terminal.name))
+
+
+@lru_cache(maxsize=16)
+def shapes_of(grammar: Grammar, records_tokens: bool) -> Shapes:
+    return Shapes(grammar, records_tokens)

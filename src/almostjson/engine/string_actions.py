@@ -106,7 +106,10 @@ def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
         last = _last_whole_character(text, first, last)
         closer = last, *closer[1:]
     if text[start] in "'‘’":
-        if text[start] == "'" and _FREE_APOSTROPHE.search(text, first, last):
+        if closer and text[last:end] == '"':
+            edits.append((start, first, '"', closer[3]))  # the closer is right as it is
+            closer = None
+        elif text[start] == "'" and _FREE_APOSTROPHE.search(text, first, last):
             # An apostrophe needs no change in JSON, so the doubt is recorded on the opening quote.
             edits.append((start, first, '"', rules["inner-apostrophe"]))
         edits += bench.escapes.edits(text, first, last, rules["single-quotes"], "'")

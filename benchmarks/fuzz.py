@@ -1,0 +1,42 @@
+"""Coverage-guided fuzzing. Usage: fuzz.py -max_total_time=300, or any other libFuzzer flags."""
+
+import sys
+from contextlib import suppress
+
+import atheris
+
+with atheris.instrument_imports(include=["almostjson"]):
+    import almostjson
+    import almostjson.choice
+    import almostjson.engine.reader
+    from almostjson.dialect import NAMES
+
+from promises import check, check_record
+
+# Bytes above 127 stand for these, since mutation alone seldom spells them.
+PIECES = [
+    *"{}[]()\"',:\n\\“”‘’，：｛］`←\u200b\u00a0\ufeff\ud800…",
+    *['"a"', '"b": ', "'c'", '{"k": ', '", "', '"}', "]}", "true", "None", "NaN", "-1.5e3", "0x1F", "012", "1_0", "..."],
+    *["```json\n", "\n```", "<think>", "</think>", "<a>", "// c\n", "/*", "*/", "# c\n", '"""', "r'", "b'", " + ", "\n  "],
+    *['\\"', "\\n", "\\frac", "\\u00", "\\ud83d", "\\x41", "C:\\temp", '""', "{{", "}}", "set()", "Id(", "word ", "\r\n"],
+]
+
+
+def one_input(data):
+    if not data:
+        return
+    dialect = "llm" if data[0] % 2 else NAMES[data[0] // 2 % len(NAMES)]
+    text = "".join(chr(byte) if byte < 128 else PIECES[byte % len(PIECES)] for byte in data[1:])
+    try:
+        check(text, dialect=dialect)
+        with suppress(almostjson.RepairError):
+            for result in almostjson.repair_all(text, dialect=dialect):
+                check_record(result, whole=False)
+    except Exception:
+        print(f"\n{dialect}: {text!a}", file=sys.stderr)
+        raise
+
+
+if __name__ == "__main__":
+    atheris.Setup([sys.argv[0], "-max_len=200", "-timeout=10", "-rss_limit_mb=1000", *sys.argv[1:]], one_input)
+    atheris.Fuzz()

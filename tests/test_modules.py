@@ -1,0 +1,140 @@
+"""Users' grammar modules."""
+
+import pickle
+import shutil
+from importlib.resources import files
+
+import pytest
+
+import almostjson
+from almostjson import Dialect, GrammarError, RepairError, Stream, repair
+from almostjson.engine.extensions import EXTENDABLE
+from almostjson.grammars.examples.dates import iso_date
+from promises import check
+
+EXAMPLES = files("almostjson.grammars.examples")
+REWRITE = "//@ rewrite mine inferred it is mine\n"
+
+
+@pytest.fixture
+def extend(tmp_path):
+    def extended(text, actions=None, base="llm", encoding="utf-8"):
+        (tmp_path / "mine.lark").write_text(text, encoding=encoding, newline="")
+        return Dialect(base).extend(tmp_path / "mine.lark", actions)
+
+    return extended
+
+
+@pytest.mark.parametrize("base", ["llm", "json"])
+def test_ruby(base):
+    dialect = pickle.loads(pickle.dumps(Dialect(base).extend(EXAMPLES / "ruby.lark")))
+    result = check('{"a" => nil, :b => [nil]}', dialect=dialect)
+    assert (result.value, result.risk) == ({"a": None, "b": [None]}, "safe")
+    assert [rewrite.rule for rewrite in result.rewrites[:3]] == ["hash-rocket", "ruby-nil", "ruby-symbol"]
+    assert check('{"a" => nil}', dialect=dialect.without("ruby")) is None
+
+
+def test_a_module_works_in_prose_among_other_faults_and_in_a_stream():
+    dialect = Dialect().extend(EXAMPLES / "ruby.lark")
+    text = 'It is {"a" => "say "hi" now", "b" => [nil,'
+    stream = Stream(dialect=dialect)
+    stream.feed(text)
+    assert stream.value == check(text, dialect=dialect).value == {"a": 'say "hi" now', "b": [None]}
+    assert check("So {:a => 1} it is.", dialect=dialect).value == {"a": 1}
+
+
+def test_dates():
+    dialect = Dialect().extend(EXAMPLES / "dates.lark", {"iso_date": iso_date})
+    result = check("{'on': datetime.date(2031, 0x5, 6)}", dialect=dialect)
+    assert (result.value, result.rewrites[1].rule) == ({"on": "2031-05-06"}, "python-date")
+    with pytest.raises(RepairError, match="month must be") as caught:
+        repair("[datetime.date(2031, 13, 6)]", dialect=dialect)
+    assert (caught.value.code, caught.value.pos) == ("action", 1)
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "value"),
+    [
+        ('%extend comma: semicolon\n//@ write ,\nsemicolon: ";"', "[1; 2;]", [1, 2]),
+        ("//@ delete\nSQL: /--[^\\n]*/\n%ignore SQL", "-- top\n[1, -- one\n2]", [1, 2]),
+        ("%extend string: french\n//@ action string\nfrench: /«[^»]*»/", '{«a»: «say "x"»}', {"a": 'say "x"'}),
+        ("%extend value: word\n//@ action text\nword.-2: /@\\w+/", "[@a, 1]", ["@a", 1]),
+        ('%extend literal: set\n//@ write true\nset: "yes" | "on"', "[yes, on, {1, 2}]", [True, True, [1, 2]]),
+        ('%import common.INT\n%extend value: v\n//@ action text\nv: "v" INT', "[v12]", ["v12"]),
+    ],
+)
+def test_respellings_need_no_python(extend, module, text, value):
+    result = check(text, dialect=extend(REWRITE + module))
+    assert (result.value, result.risk) == (value, "inferred")
+    assert "mine" in {rewrite.rule for rewrite in result.rewrites}
+
+
+def test_a_built_in_terminal_can_gain_a_spelling(extend):
+    assert check("[nothing]", dialect=extend('%extend PYTHON_NONE: "nothing"')).value == [None]
+
+
+def test_an_action_gets_repeated_children_and_keeps_their_risk(extend):
+    module = REWRITE + '%extend value: call\n//@ action pack\ncall: /[a-z]+/ "<" value ("," value)* ">"'
+    dialect = extend(module, {"pack": lambda name, *values: {name: values}})
+    result = check("[f<1, g<'a'>, NaN>]", dialect=dialect)
+    assert (result.value, result.risk) == ([{"f": [1, {"g": ["a"]}, None]}], "lossy")
+
+
+def test_no_module_changes_valid_json(extend):
+    dialect = extend(REWRITE + '%extend literal: flip\n//@ write false\nflip: "true"')
+    assert check("[true]", dialect=dialect).rewrites == []
+    assert check("[true, [true],]", dialect=dialect).value == [True, [True]]
+
+
+def test_a_module_saved_on_windows(extend):
+    text = (EXAMPLES / "ruby.lark").read_text().replace("\n", "\r\n")
+    assert check("{1 => nil}", dialect=extend(text, encoding="utf-16")).value == {"1": None}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("oops: (", "Unclosed|Unexpected|paren"),
+        ("%extend value: nowhere", "nowhere"),
+        ("%extend double_piece: NUMBER", "cannot be extended"),
+        ('%extend literal: "nil"', "nothing rewrites"),
+        ('value: "x"', "%extend value"),
+        ("%import .secrets.KEY", "common"),
+        ('%override string: "x"', "%override"),
+        ("BAD: /(/", "regular expression|regexp"),
+        ("EMPTY: /a*/", "empty"),
+        ('%ignore ";"', "delete"),
+        ("//@ rewrit a safe b", "not a directive"),
+        ("//@ rewrite a harmless b", "RISK"),
+        ("//@ rewrite comment safe b", "taken"),
+        ("//@ write x", "must stand above"),
+    ],
+)
+def test_a_mistake_has_its_file_and_line(extend, mistake, cause):
+    with pytest.raises(GrammarError, match=cause) as caught:
+        extend(f"// A module.\n\n{mistake}\n")
+    assert (caught.value.file[-9:], caught.value.line) == ("mine.lark", 3)
+
+
+def test_an_action_must_be_passed():
+    with pytest.raises(GrammarError, match=r"dates.lark:8: there is no action iso_date"):
+        Dialect().extend(EXAMPLES / "dates.lark")
+
+
+def test_every_documented_name_can_be_extended(extend):
+    rules = [f"%extend {name}: mine" for name in EXTENDABLE if name.islower()]
+    terminals = [f'%extend {name}: "§{name}"' for name in EXTENDABLE if name.isupper()]
+    dialect = extend("\n".join([*rules, *terminals, REWRITE, '//@ write 0\nmine: "¤"']))
+    assert check("[§UNDEFINED]", dialect=dialect).value == [None]
+
+
+def test_respelling_a_built_in_module_needs_no_python(python, tmp_path):
+    shutil.copytree(files("almostjson"), tmp_path / "almostjson", ignore=shutil.ignore_patterns("grammars"))
+    shutil.copytree(files("almostjson.grammars"), tmp_path / "almostjson" / "grammars")
+    module = tmp_path / "almostjson" / "grammars" / "python_literals.lark"
+    module.write_text(module.read_text().replace('"None"', '"Nada"'))
+    code = f"""
+import sys; sys.path.insert(0, {str(tmp_path)!r}); import almostjson
+for word in "Nada", "None": print(almostjson.diagnose(str(["a"] * 20)[:-1] + f", {{word}}]").dialect)"""
+    assert python(code).split() == ["python", "salvage"]
+    assert almostjson.loads("[None]") == [None]

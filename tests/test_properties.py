@@ -1,0 +1,108 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import almostjson
+import cases
+import damage
+from almostjson import Dialect, RepairError, Stream, choice, repair
+from almostjson.api import check_length
+from almostjson.dialect import NAMES
+from almostjson.edits import unbundled
+from almostjson.engine.reference import derivations
+from promises import check, check_record
+from strategies import CONTAINERS, NOISE, written
+
+
+@given(CONTAINERS, st.sampled_from(NAMES), st.sampled_from([None, 2]))
+def test_valid_json_is_left_alone(value, dialect, indent):
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    result = repair(text, dialect=dialect)
+    assert (result.value, result.text, result.rewrites, result.stage) == (value, text, [], "raw")
+
+
+@given(written(), st.sampled_from(["{}", "```json\n{}\n```", "Here:\n```\n{}\n```\nDone."]))
+def test_any_mix_of_dialects_comes_back_equal(pair, frame):
+    value, text = pair
+    result = check(frame.format(text))
+    assert cases.same(result.value, value)
+    assert result.risk == "safe"
+
+
+@given(CONTAINERS, st.sampled_from(["python", "llm"]))
+def test_a_repr_comes_back_equal(value, dialect):
+    assert cases.same(check(repr([value] * 5), dialect=dialect).value, [value] * 5)
+
+
+@given(written() | CONTAINERS.map(lambda value: (value, json.dumps(value, indent=1))), st.data())
+def test_a_prefix_is_truncated_or_refused(pair, data):
+    text = pair[1]
+    result = check(text[: data.draw(st.integers(1, len(text) - 1))])
+    assert result is None or (result.truncated and result.risk == "lossy")
+
+
+@given(NOISE, st.sampled_from(["llm", "llm", *NAMES]))
+def test_any_text_keeps_the_promises(text, dialect):
+    result = check(text, dialect=dialect)
+    with suppress(RepairError):
+        for each in almostjson.repair_all(text, dialect=dialect):
+            check_record(each, whole=False)
+    assert (almostjson.diagnose(text).divergences[dialect] is None) == (result is not None)
+
+
+def assert_routes_agree(text):
+    result = repair(text)
+    fast = choice.first_choice(text, Dialect(), check_length(text, None))
+    reference = derivations(text, result.span, Dialect(), check_length(text, None))[0]
+    assert reference.edits == unbundled(fast.edits)
+    assert reference.reading.value == result.value
+    # The shortcuts, against the survey that they spare.
+    assert result.stage == "raw" or choice.best_result(text, Dialect(), check_length(text, None)) == result
+
+
+@given(written(), st.integers(0, 40))
+def test_the_fast_and_reference_routes_agree(pair, cut):
+    text = pair[1][: -cut or None]
+    assume(check(text))
+    assert_routes_agree(text)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_routes_agree_on_damaged_documents(seed):
+    for case in damage.cases(seed, each=1):
+        assert_routes_agree(case["input"])
+
+
+@given(written().map(lambda pair: pair[1]) | NOISE, st.integers(1, 9))
+def test_a_closed_stream_equals_repair(text, size):
+    stream = Stream()
+    for at in range(0, len(text), size):
+        stream.feed(text[at : at + size])
+        assert stream.started or stream.value is None
+    if expected := check(text):
+        assert stream.close() == expected
+    else:
+        pytest.raises(RepairError, stream.close)
+
+
+def grows_into(view, final):
+    if isinstance(final, dict):
+        return all(key in final and grows_into(item, final[key]) for key, item in view.items())
+    if isinstance(final, list):
+        return len(view) <= len(final) and all(map(grows_into, view, final))
+    return final.startswith(view) if isinstance(final, str) else cases.same(view, final)
+
+
+@given(st.lists(CONTAINERS, min_size=1, max_size=6), st.sampled_from([json.dumps, repr]), st.integers(1, 20))
+def test_a_streamed_value_only_grows(value, write, size):
+    text = write({"all": value})
+    stream, previous = Stream(), {}
+    for at in range(0, len(text), size):
+        stream.feed(text[at : at + size])
+        if stream.started:
+            assert grows_into(previous, stream.value)
+            previous = stream.value
+    assert cases.same(previous, {"all": value})

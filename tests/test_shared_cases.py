@@ -1,0 +1,70 @@
+import base64
+import json
+from collections import Counter
+
+import pytest
+
+import cases
+import damage
+from almostjson import RepairError, repair
+from promises import check
+
+# Their labels go against the documented readings: the first of two values, and `\\` as one backslash.
+DISPUTED = {"zeroeval-8dfb01927b", "zeroeval-6451996705"}
+
+
+def not_right(rows):
+    return {row["id"] for row in rows if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT}
+
+
+def test_core_values_stages_risks_and_positions(shared):
+    rows = shared("core")
+    assert not not_right(rows)
+    for row in rows:
+        try:
+            result = repair(row["input"])
+        except RepairError as error:
+            assert error.pos == row.get("pos", error.pos), row["id"]
+        else:
+            assert (result.stage, result.risk) == (row.get("stage", result.stage), row.get("risk", result.risk)), row["id"]
+
+
+def test_field_reports(shared):
+    assert not not_right(shared("field"))
+
+
+def test_labelled_real_replies(shared):
+    assert not_right(shared("wild-labelled")) <= DISPUTED
+
+
+@pytest.mark.parametrize("dialect", ["json5", "llm"])
+def test_json5_suite(shared, dialect):
+    for row in shared("json5"):
+        assert cases.same(check(row["input"], dialect=dialect).value, row["value"]), row["id"]
+
+
+def test_rfc8259_suite(shared):
+    for row in shared("rfc8259"):
+        data = base64.b64decode(row["base64"])
+        try:
+            result = repair(data, dialect="json")
+        except RepairError:
+            assert row["strict"] != "accept", row["id"]
+        else:
+            assert row["strict"] != "reject", row["id"]
+            assert repair(data) == result
+            assert (result.value, result.rewrites) == (json.loads(data), [])
+
+
+def test_real_replies_keep_the_promises_and_their_keys(shared):
+    asked_for = Counter()
+    for row in shared("wild"):
+        result = check(row["input"])
+        if row.get("sample") == "random":
+            asked_for[bool(result and isinstance(result.value, dict) and set(result.value) == {"reasoning", "answer"})] += 1
+    assert asked_for[True] / asked_for.total() >= 0.93
+
+
+def test_generated_damage_is_read_rightly():
+    wrong = [row["input"] for row in damage.cases(1, each=25) if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT]
+    assert not wrong
