@@ -10,8 +10,46 @@ import time
 import almostjson
 from almostjson.engine.grammar import compose
 
-OPENERS = ["", '"', "'", "“", "‘", "`", '"""', '\\"', '""', "/*", "(", "[", "{", "a", "1", ",", "C:", "\n", "r'", "<"]
-UNITS = [*" \n\\\"'“”`a1_.,:([{}]/*#-", "a ", "\\a", '\\"', "a'", '" ', ' "a"', "“a”", "`a`", "[a]", "(a)", ", ", "\n ", "1 ", "//\n", "<a>"]
+OPENERS = [
+    "",
+    '"',
+    "'",
+    "“",
+    "‘",
+    "`",
+    '"""',
+    '\\"',
+    '""',
+    "/*",
+    "(",
+    "[",
+    "{",
+    "a",
+    "1",
+    ",",
+    "C:",
+    "\n",
+    "r'",
+    "<",
+]
+UNITS = [
+    *" \n\\\"'“”`a1_.,:([{}]/*#-",
+    "a ",
+    "\\a",
+    '\\"',
+    "a'",
+    '" ',
+    ' "a"',
+    "“a”",
+    "`a`",
+    "[a]",
+    "(a)",
+    ", ",
+    "\n ",
+    "1 ",
+    "//\n",
+    "<a>",
+]
 SHORT, LONG = 1000, 8000
 NOTICEABLE = 0.02  # seconds on the long text
 
@@ -41,7 +79,9 @@ def slow_input(pattern):
         short, long = (opener + unit * size + "\0" for size in (SHORT, LONG))
         if seconds(pattern, short, pos) > 5 * NOTICEABLE:
             return opener, unit
-        if seconds(pattern, long, pos) > NOTICEABLE and min(seconds(pattern, long, pos) for _ in range(2)) > 20 * seconds(pattern, short, pos):
+        if seconds(pattern, long, pos) > NOTICEABLE and min(
+            seconds(pattern, long, pos) for _ in range(2)
+        ) > 20 * seconds(pattern, short, pos):
             return opener, unit
     return None
 

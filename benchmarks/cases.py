@@ -6,7 +6,9 @@ from pathlib import Path
 
 import almostjson
 
-DIRECTORY = Path(os.environ.get("ALMOSTJSON_CASES") or Path(__file__).resolve().parents[2] / "shared" / "cases")
+DIRECTORY = Path(
+    os.environ.get("ALMOSTJSON_CASES") or Path(__file__).resolve().parents[2] / "shared" / "cases"
+)
 VERDICTS = RIGHT, REFUSED, FLAGGED, SILENT = "right", "refused", "wrong but flagged", "silently wrong"
 NO_VALUE = object()
 
@@ -19,7 +21,11 @@ def read(name):
 def same(one, other):
     """Numbers compare by value, but true is not 1."""
     if isinstance(one, dict):
-        return isinstance(other, dict) and one.keys() == other.keys() and all(same(one[k], other[k]) for k in one)
+        return (
+            isinstance(other, dict)
+            and one.keys() == other.keys()
+            and all(same(one[k], other[k]) for k in one)
+        )
     if isinstance(one, list):
         return isinstance(other, list) and len(one) == len(other) and all(map(same, one, other))
     return isinstance(one, bool) == isinstance(other, bool) and one == other
@@ -37,6 +43,8 @@ def ours(text, **options):
 def verdict(case, value, flagged):
     if value is NO_VALUE:
         return REFUSED if case["expect"] == "value" else RIGHT
-    if case["expect"] != "refuse" and any(same(value, right) for right in (case["value"], *case.get("also", ()))):
+    if case["expect"] != "refuse" and any(
+        same(value, right) for right in (case["value"], *case.get("also", ()))
+    ):
         return RIGHT
     return FLAGGED if flagged else SILENT

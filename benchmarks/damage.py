@@ -8,8 +8,20 @@ WORDS = (
     "harbour lantern copper meadow signal ticket window garden ledger bridge winter parcel engine market "
     "the a of and with before under was is not we they it 3 12 450 café naïve 서울 東京 données Привет"
 ).split()
-KEYS = "id name title note tags size owner items status price city count body meta score level path 이름".split()
-LATEX = [r"\frac{a}{b}", r"\times", r"\beta", r"\theta", r"\right)", r"\neq", r"\text{cm}", r"\boxed{4}", r"\rho"]
+KEYS = (
+    "id name title note tags size owner items status price city count body meta score level path 이름".split()
+)
+LATEX = [
+    r"\frac{a}{b}",
+    r"\times",
+    r"\beta",
+    r"\theta",
+    r"\right)",
+    r"\neq",
+    r"\text{cm}",
+    r"\boxed{4}",
+    r"\rho",
+]
 QUOTED = [
     'he said "{0} {1}" and left',
     '"{0}" is the word',
@@ -18,7 +30,7 @@ QUOTED = [
     'pick "{0}", "{1}" or "{2}" today',
     'a 27" screen',
     'the board is 11"',
-    'he is 6\'2" tall',
+    "he is 6'2\" tall",
     '<a href="/{0}" class="{1}">{2}</a>',
     'call print("{0}", "{1}") first',
     'the input {{"{0}": 1, "{1}": "x"}} fails',
@@ -32,10 +44,17 @@ QUOTED = [
 
 # Faults that have one reading, whatever else is in the document.
 UNAMBIGUOUS = (
-    "trailing-comma comments single-quotes curly-quotes bare-keys python-literals missing-comma doubled-comma "
-    "fullwidth invisible raw-newline latex fence prose think"
+    "trailing-comma comments single-quotes curly-quotes bare-keys python-literals missing-comma "
+    "doubled-comma fullwidth invisible raw-newline latex fence prose think"
 ).split()
-INFERRED = ["inner-quotes", "apostrophes", "missing-quote", "missing-bracket", "surplus-bracket", "missing-colon"]
+INFERRED = [
+    "inner-quotes",
+    "apostrophes",
+    "missing-quote",
+    "missing-bracket",
+    "surplus-bracket",
+    "missing-colon",
+]
 
 
 class Raw(str):
@@ -73,7 +92,9 @@ def plant(rng, known, faults):
     """Puts into the value the strings that the faults need."""
     makers = {
         "inner-quotes": lambda: rng.choice(QUOTED).format(*rng.choices(WORDS[:14], k=3)),
-        "apostrophes": lambda: rng.choice(["it's {}", "the dogs' {}", "rock 'n' {}", "O'Neil's {}"]).format("end"),
+        "apostrophes": lambda: rng.choice(["it's {}", "the dogs' {}", "rock 'n' {}", "O'Neil's {}"]).format(
+            "end"
+        ),
         "raw-newline": lambda: f"{sentence(rng)}\n{sentence(rng)}",
         "latex": lambda: rf"\( \alpha {rng.choice(LATEX)} x {rng.choice(LATEX)} \)",
     }
@@ -118,7 +139,11 @@ class Writer:
 
     def key(self, key):
         colon = "：" if self.has("fullwidth") else ": "
-        return (key if self.has("bare-keys") else self.string(key)) + colon + "\u200b" * self.has("invisible", 0.3)
+        return (
+            (key if self.has("bare-keys") else self.string(key))
+            + colon
+            + "\u200b" * self.has("invisible", 0.3)
+        )
 
     def after(self, last):
         if last:
@@ -175,4 +200,7 @@ def cases(seed, each):
     for kind in UNAMBIGUOUS + INFERRED:
         yield from (case(rng, kind, [kind]) for _ in range(each))
     yield from (case(rng, "four unambiguous", rng.sample(UNAMBIGUOUS, 4)) for _ in range(each))
-    yield from (case(rng, "inner-quotes and three more", ["inner-quotes", *rng.sample(UNAMBIGUOUS, 3)]) for _ in range(each))
+    yield from (
+        case(rng, "inner-quotes and three more", ["inner-quotes", *rng.sample(UNAMBIGUOUS, 3)])
+        for _ in range(each)
+    )

@@ -16,9 +16,55 @@ from promises import check, check_record
 # Bytes above 127 stand for these, since mutation alone seldom spells them.
 PIECES = [
     *"{}[]()\"',:\n\\“”‘’，：｛］`←\u200b\u00a0\ufeff\ud800…",
-    *['"a"', '"b": ', "'c'", '{"k": ', '", "', '"}', "]}", "true", "None", "NaN", "-1.5e3", "0x1F", "012", "1_0", "..."],
-    *["```json\n", "\n```", "<think>", "</think>", "<a>", "// c\n", "/*", "*/", "# c\n", '"""', "r'", "b'", " + ", "\n  "],
-    *['\\"', "\\n", "\\frac", "\\u00", "\\ud83d", "\\x41", "C:\\temp", '""', "{{", "}}", "set()", "Id(", "word ", "\r\n"],
+    *[
+        '"a"',
+        '"b": ',
+        "'c'",
+        '{"k": ',
+        '", "',
+        '"}',
+        "]}",
+        "true",
+        "None",
+        "NaN",
+        "-1.5e3",
+        "0x1F",
+        "012",
+        "1_0",
+        "...",
+    ],
+    *[
+        "```json\n",
+        "\n```",
+        "<think>",
+        "</think>",
+        "<a>",
+        "// c\n",
+        "/*",
+        "*/",
+        "# c\n",
+        '"""',
+        "r'",
+        "b'",
+        " + ",
+        "\n  ",
+    ],
+    *[
+        '\\"',
+        "\\n",
+        "\\frac",
+        "\\u00",
+        "\\ud83d",
+        "\\x41",
+        "C:\\temp",
+        '""',
+        "{{",
+        "}}",
+        "set()",
+        "Id(",
+        "word ",
+        "\r\n",
+    ],
 ]
 
 
@@ -38,5 +84,7 @@ def one_input(data):
 
 
 if __name__ == "__main__":
-    atheris.Setup([sys.argv[0], "-max_len=200", "-timeout=10", "-rss_limit_mb=1000", *sys.argv[1:]], one_input)
+    atheris.Setup(
+        [sys.argv[0], "-max_len=200", "-timeout=10", "-rss_limit_mb=1000", *sys.argv[1:]], one_input
+    )
     atheris.Fuzz()

@@ -48,7 +48,8 @@ def documents():
             rows[-1] += [f"{ours / times[peer]:.2f}{'*' * (peer in wrong)}" for peer in PEERS]
             against_jsonmend += [ours / times["jsonmend"]] * (name in COMMON_DAMAGE)
     print_table(["workload", "ms", *PEERS], rows)
-    print(f"Geometric mean against jsonmend on the four common faults: {statistics.geometric_mean(against_jsonmend):.2f}\n")
+    mean = statistics.geometric_mean(against_jsonmend)
+    print(f"Geometric mean against jsonmend on the four common faults: {mean:.2f}\n")
 
 
 def wild():
@@ -59,7 +60,8 @@ def wild():
     texts = [case["input"] for case in cases.read("wild")]
     first = {name: [seconds(attempt, repair, text) for text in texts] for name, repair in REPAIRERS.items()}
     times = {
-        name: [min(seconds(attempt, repair, text) for _ in range(2)) for text in texts] for name, repair in REPAIRERS.items()
+        name: [min(seconds(attempt, repair, text) for _ in range(2)) for text in texts]
+        for name, repair in REPAIRERS.items()
     }
     rows = [
         [label, f"{measure(source['almostjson']) * 1e3:.2f}"]
@@ -78,7 +80,9 @@ def start_up():
     def process(code):
         return min(seconds(subprocess.check_call, [sys.executable, "-c", code]) for _ in range(15))
 
-    compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)  # as pip does, but for editable installs
+    compileall.compile_dir(
+        Path(almostjson.__file__).parent, quiet=1
+    )  # as pip does, but for editable installs
     base = process("import lark")
     programs = {
         "valid": "import almostjson; almostjson.repair('[1]')",
@@ -88,7 +92,10 @@ def start_up():
         "an inner quote": 'import almostjson; almostjson.repair(\'{"a": "x "y" z"}\')',
         "json_repair, a trailing comma": "import json_repair; json_repair.loads('{\"a\": [1,]}')",
     }
-    rows = [[name, f"{(took := process(code)) * 1e3:.0f}", f"{took / base:.2f}"] for name, code in programs.items()]
+    rows = [
+        [name, f"{(took := process(code)) * 1e3:.0f}", f"{took / base:.2f}"]
+        for name, code in programs.items()
+    ]
     print_table(["a process that repairs", "ms", "over `import lark`"], rows)
 
 

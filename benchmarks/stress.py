@@ -18,14 +18,38 @@ INPUTS = {
     "100,000 open brackets": lambda: ("[" * 100_000, None, MAY_REFUSE),
     "100,000 open objects": lambda: ('{"a":' * 100_000, None, MAY_REFUSE),
     "1 MB of unescaped quotes": lambda: ('{"a": "' + '"' * MB + '"}', {"a": '"' * MB}, MAY_REFUSE),
-    "1 MB of quoted words": lambda: ('{"a": "' + 'x "y" ' * (MB // 6) + '"}', {"a": 'x "y" ' * (MB // 6)}, MAY_REFUSE),
-    "a 1 MB unclosed string": lambda: ('{"a": "' + "word " * (MB // 5), {"a": "word " * (MB // 5)}, MUST_SUCCEED),
+    "1 MB of quoted words": lambda: (
+        '{"a": "' + 'x "y" ' * (MB // 6) + '"}',
+        {"a": 'x "y" ' * (MB // 6)},
+        MAY_REFUSE,
+    ),
+    "a 1 MB unclosed string": lambda: (
+        '{"a": "' + "word " * (MB // 5),
+        {"a": "word " * (MB // 5)},
+        MUST_SUCCEED,
+    ),
     "100,000 commas": lambda: ("[1" + "," * 100_000 + "2]", [1, 2], MUST_SUCCEED),
-    "1 MB of backslashes": lambda: ('{"a": "' + "\\" * MB + '\\d"}', {"a": "\\" * (MB // 2) + "\\d"}, MUST_SUCCEED),
+    "1 MB of backslashes": lambda: (
+        '{"a": "' + "\\" * MB + '\\d"}',
+        {"a": "\\" * (MB // 2) + "\\d"},
+        MUST_SUCCEED,
+    ),
     "1 MB of bare backslashes": lambda: ("[" + "\\" * MB, None, MAY_REFUSE),
-    "1 MB of prose full of braces": lambda: ("use {x} or { y [z " * (MB // 18) + '\n{"answer": 42}', ANSWER, MUST_SUCCEED),
-    "1 MB of prose full of code": lambda: ("if x {a: b} f[1 2] " * (MB // 19) + '\n{"answer": 42}', ANSWER, MUST_SUCCEED),
-    "1 MB of fences": lambda: ("```\ntext\n```\n" * (MB // 13) + '```json\n{"answer": 42}\n```', ANSWER, MUST_SUCCEED),
+    "1 MB of prose full of braces": lambda: (
+        "use {x} or { y [z " * (MB // 18) + '\n{"answer": 42}',
+        ANSWER,
+        MUST_SUCCEED,
+    ),
+    "1 MB of prose full of code": lambda: (
+        "if x {a: b} f[1 2] " * (MB // 19) + '\n{"answer": 42}',
+        ANSWER,
+        MUST_SUCCEED,
+    ),
+    "1 MB of fences": lambda: (
+        "```\ntext\n```\n" * (MB // 13) + '```json\n{"answer": 42}\n```',
+        ANSWER,
+        MUST_SUCCEED,
+    ),
     "1 MB of reasoning tags": lambda: ("a <think> " * (MB // 10) + '\n{"answer": 42}', ANSWER, MAY_REFUSE),
     "1 MB of spaces": lambda: ('{"a": 1' + " " * MB + '"b": 2,}', {"a": 1, "b": 2}, MAY_REFUSE),
     "20,000 lines with no commas": lambda: (
@@ -34,7 +58,9 @@ INPUTS = {
         MUST_SUCCEED,
     ),
     "2,000 records with an inner quote each": lambda: (
-        json.dumps(value := [{"n": n, "say": f'the "big {n}" one', "w": f'{n}" wide'} for n in range(2000)]).replace('\\"', '"'),
+        json.dumps(
+            value := [{"n": n, "say": f'the "big {n}" one', "w": f'{n}" wide'} for n in range(2000)]
+        ).replace('\\"', '"'),
         value,
         MUST_SUCCEED,
     ),
@@ -42,7 +68,11 @@ INPUTS = {
     "a repetition loop of members": lambda: ("{" + '"a": "b", ' * (MB // 10), {"a": "b"}, MUST_SUCCEED),
     "a repetition loop of restarts": lambda: ('```json\n{"a": "so\n' * (MB // 20), None, MAY_REFUSE),
     "a 5,000-digit integer": lambda: ("[" + "9" * 5000 + ",]", None, MAY_REFUSE),
-    "lone surrogates and NUL": lambda: ('{"a": "' + "\ud800\0" * 100_000 + '",}', {"a": "\ud800\0" * 100_000}, MUST_SUCCEED),
+    "lone surrogates and NUL": lambda: (
+        '{"a": "' + "\ud800\0" * 100_000 + '",}',
+        {"a": "\ud800\0" * 100_000},
+        MUST_SUCCEED,
+    ),
 }
 
 
@@ -56,7 +86,12 @@ def outcome_of(name):
         outcome = f"{result.risk}, {len(result.rewrites):,} rewrites"
     except almostjson.RepairError as error:
         good, outcome = not must_succeed, f"refused: {error.code}"
-    return good, outcome, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    return (
+        good,
+        outcome,
+        time.perf_counter() - start,
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000,
+    )
 
 
 def main():
@@ -70,7 +105,10 @@ def main():
                 good, outcome, seconds, megabytes = False, "stopped", 4 * SECONDS, 0
         good = good and seconds <= SECONDS and megabytes <= MEGABYTES
         failed = failed or not good
-        print(f"| {name} | {outcome}{'' if good else ' **FAILED**'} | {seconds:.2f} | {megabytes:.0f} |", flush=True)
+        print(
+            f"| {name} | {outcome}{'' if good else ' **FAILED**'} | {seconds:.2f} | {megabytes:.0f} |",
+            flush=True,
+        )
     return int(failed)
 
 

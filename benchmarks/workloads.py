@@ -1,4 +1,4 @@
-"""Seeded lists of records, each written with one kind of damage. A workload gives the text and its right value."""
+"""Seeded lists of records, each with one kind of damage. A workload gives the text and its right value."""
 
 import json
 import random

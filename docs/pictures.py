@@ -22,8 +22,8 @@ CHROMIUM_FLAGS = [
 REPLY = '{"이름": "김민아"， "note": "a 27" screen", "tags": ["new", "sa'
 # A terminal gives a wide character two cells. A browser must be told to.
 WIDE = re.compile("[\uac00-\ud7a3\uff01-\uff60]")
-PAGE = """<pre style="display: inline-block; margin: 0; padding: 1em; background: {background}; color: {foreground};
-font: 14px/1.4 'DejaVu Sans Mono', monospace">{code}</pre>"""
+PAGE = """<pre style="display: inline-block; margin: 0; padding: 1em; background: {background};
+color: {foreground}; font: 14px/1.4 'DejaVu Sans Mono', monospace">{code}</pre>"""
 
 
 def explain(page):

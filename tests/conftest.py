@@ -51,4 +51,6 @@ def cli(tmp_path, monkeypatch, capsysbinary):
 @pytest.fixture
 def python():
     """Runs a new interpreter, and gives what it printed."""
-    return lambda code: subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    return lambda code: (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    )

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 TRICKY = st.text(" ab1\"'\\/\n\t{}[],:#“”，é😀`", max_size=10)
 STRINGS = st.text(max_size=8) | TRICKY
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | STRINGS
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | STRINGS
+)
 
 
 def _containers(children):
@@ -16,8 +18,36 @@ def _containers(children):
 CONTAINERS = _containers(st.recursive(SCALARS, _containers, max_leaves=12))
 PIECES = [
     *"{}[]()\"',:\n\\“”，` a1-.",
-    *['"a"', '"b": ', "'c'", '{"k": ', '", "', "true", "None", "NaN", "012", "...", "```json\n", "\n```", "</think>"],
-    *["<think>", "// c\n", "/*", "# c\n", '"""', " + ", '\\"', "\\frac", "\\u00", '""', "word ", "\ufeff", "\0"],
+    *[
+        '"a"',
+        '"b": ',
+        "'c'",
+        '{"k": ',
+        '", "',
+        "true",
+        "None",
+        "NaN",
+        "012",
+        "...",
+        "```json\n",
+        "\n```",
+        "</think>",
+    ],
+    *[
+        "<think>",
+        "// c\n",
+        "/*",
+        "# c\n",
+        '"""',
+        " + ",
+        '\\"',
+        "\\frac",
+        "\\u00",
+        '""',
+        "word ",
+        "\ufeff",
+        "\0",
+    ],
 ]
 NOISE = st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
@@ -37,7 +67,11 @@ def _write(draw, value):
         return pick("", "", " ", "\n", "\r\n", " /* c */ ", " // c\n", " # c\n", "\u00a0", "\u200b")
 
     def key(name):
-        return name if name.isascii() and name.isidentifier() and pick(True, False) else pick(json.dumps(name), repr(name))
+        return (
+            name
+            if name.isascii() and name.isidentifier() and pick(True, False)
+            else pick(json.dumps(name), repr(name))
+        )
 
     if isinstance(value, str):
         return _string(draw, value)
@@ -53,7 +87,12 @@ def _write(draw, value):
         opener, closer = pick("[]", "[]", "()", "［］")
     commas = [pick(",", ",", "，", ",,", "\n") if closer != ")" else "," for _ in entries[1:]]
     commas.append("," if closer == ")" else pick("", ","))
-    return opener + gap() + "".join(entry + comma + gap() for entry, comma in zip(entries, commas, strict=False)) + closer
+    return (
+        opener
+        + gap()
+        + "".join(entry + comma + gap() for entry, comma in zip(entries, commas, strict=False))
+        + closer
+    )
 
 
 @st.composite

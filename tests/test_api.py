@@ -12,11 +12,13 @@ import damage
 from almostjson import Dialect, LimitError, Limits, RepairError, loads, repair
 from almostjson.engine import reader
 
-REPLY = "Sure:\n{'a': [1, True,],\n \"😀\": \"x\ny\"}"
+REPLY = 'Sure:\n{\'a\': [1, True,],\n "😀": "x\ny"}'
 
 
 def test_rewrites_have_positions_and_paths():
-    assert [(r.rule, r.line, r.column, r.original, r.replacement, r.path) for r in repair(REPLY).rewrites] == [
+    assert [
+        (r.rule, r.line, r.column, r.original, r.replacement, r.path) for r in repair(REPLY).rewrites
+    ] == [
         ("prose", 1, 1, "Sure:\n", "", ()),
         ("single-quotes", 2, 2, "'a'", '"a"', ("a",)),
         ("python-literal", 2, 11, "True", "true", ("a", 1)),
@@ -29,7 +31,9 @@ def test_a_requoted_string_shows_its_other_faults_apart():
     assert [r.rule for r in repair("['a\nb']").rewrites] == ["single-quotes", "raw-newline", "single-quotes"]
 
 
-@pytest.mark.parametrize(("path", "source"), [(("a",), "[1, True,]"), (("a", 1), "True"), (("😀",), '"x\ny"'), ((), REPLY[6:])])
+@pytest.mark.parametrize(
+    ("path", "source"), [(("a",), "[1, True,]"), (("a", 1), "True"), (("😀",), '"x\ny"'), ((), REPLY[6:])]
+)
 def test_locate(path, source):
     assert REPLY[slice(*repair(REPLY).locate(path))] == source
 
@@ -49,8 +53,9 @@ def test_the_report_format():
         "truncated": False,
         "span": [0, 4],
         "rewrites": [
-            {"rule": "trailing-comma", "start": 2, "end": 3, "line": 1, "column": 3, "original": ",", "replacement": "",
-             "risk": "safe", "path": [], "message": "JSON allows no comma before a closing bracket"},
+            {"rule": "trailing-comma", "start": 2, "end": 3, "line": 1, "column": 3, "original": ",",
+             "replacement": "", "risk": "safe", "path": [],
+             "message": "JSON allows no comma before a closing bracket"},
         ],
     }  # fmt: skip
 
@@ -91,7 +96,11 @@ def test_results_errors_and_dialects_pickle():
     assert copied(result).rewrites == result.rewrites
     dialect = Dialect().without("comments")
     assert copied(dialect) in {dialect}
-    for text, options in [("[a]", {}), ("[[1,]]", {"limits": Limits(max_depth=1)}), ("1", {"schema": {"type": "array"}})]:
+    for text, options in [
+        ("[a]", {}),
+        ("[[1,]]", {"limits": Limits(max_depth=1)}),
+        ("1", {"schema": {"type": "array"}}),
+    ]:
         error = pytest.raises(RepairError, repair, text, **options).value
         assert (type(copied(error)), copied(error).to_dict()) == (type(error), error.to_dict())
 
@@ -110,7 +119,9 @@ def test_results_errors_and_dialects_pickle():
 )
 def test_what_each_dialect_accepts(text, accepted_by):
     divergences = almostjson.diagnose(text).divergences
-    assert [name for name, error in divergences.items() if not error and name != "salvage"] == accepted_by.split()
+    assert [
+        name for name, error in divergences.items() if not error and name != "salvage"
+    ] == accepted_by.split()
 
 
 @pytest.mark.parametrize(("dialect", "value"), [("json5", "d\v"), ("python", "\\d\v"), ("llm", "\\d\\v")])
@@ -157,7 +168,7 @@ def test_nesting_up_to_the_limit():
 
 
 def test_threads_share_a_cache_that_is_bounded(monkeypatch):
-    monkeypatch.setattr(reader, "MOST_STATES", 60)
+    monkeypatch.setattr(reader, "MOST_STATES", 20)
     rows = [damage.case(random.Random(seed), "", ["inner-quotes", "comments"]) for seed in range(12)]
     before = reader.reader_for(Dialect())._lexers.shapes
     with ThreadPoolExecutor(4) as pool:
@@ -169,6 +180,7 @@ def test_valid_and_fenced_input_import_neither_lark_nor_rich(python, tmp_path):
     (tmp_path / "reply").write_text('See [1], {x}:\n```json\n{"a": 1}\n```\n# Notes\nDone.')
     code = f"""
 import sys, almostjson, almostjson.cli.main as cli
-almostjson.loads('[1]'), almostjson.loads('```json\\n42\\n```'), cli.main(['fix', {str(tmp_path / "reply")!r}])
+almostjson.loads('[1]'), almostjson.loads('```json\\n42\\n```')
+cli.main(['fix', {str(tmp_path / "reply")!r}])
 print(sorted({{'lark', 'rich'}} & set(sys.modules)))"""
     assert python(code) == '{"a": 1}\n[]\n'

@@ -24,8 +24,14 @@ PLAIN = [
 def test_same_as_json_repair(text):
     assert compat.loads(text) == json_repair.loads(text)
     assert compat.load(io.StringIO(text)) == json_repair.load(io.StringIO(text))
-    for options in ({}, {"ensure_ascii": False, "indent": 2}, {"return_objects": True, "skip_json_loads": True}):
-        assert compat.repair_json(json_str=text, **options) == json_repair.repair_json(json_str=text, **options)
+    for options in (
+        {},
+        {"ensure_ascii": False, "indent": 2},
+        {"return_objects": True, "skip_json_loads": True},
+    ):
+        assert compat.repair_json(json_str=text, **options) == json_repair.repair_json(
+            json_str=text, **options
+        )
 
 
 def test_logging():

@@ -7,7 +7,10 @@ import pytest
 import cases
 
 REPLIES = ["[1]", "```json\n[2]\n```", "['é',]", "Sorry."]
-LINES = [json.dumps({"model": "ab"[n % 2], "out": [{"text": text}], "cost": 1.5}) + "\n" for n, text in enumerate(REPLIES)]
+LINES = [
+    json.dumps({"model": "ab"[n % 2], "out": [{"text": text}], "cost": 1.5}) + "\n"
+    for n, text in enumerate(REPLIES)
+]
 LOG = "".join(LINES) + 'not json\n\n{"other": 1}\n'
 FIELD = ("--field", "out.0.text")
 

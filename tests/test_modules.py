@@ -5,11 +5,11 @@ import shutil
 from importlib.resources import files
 
 import pytest
+from almostjson.grammars.examples.dates import iso_date
 
 import almostjson
 from almostjson import Dialect, GrammarError, RepairError, Stream, repair
 from almostjson.engine.extensions import EXTENDABLE
-from almostjson.grammars.examples.dates import iso_date
 from promises import check
 
 EXAMPLES = files("almostjson.grammars.examples")
@@ -57,9 +57,17 @@ def test_dates():
     [
         ('%extend comma: semicolon\n//@ write ,\nsemicolon: ";"', "[1; 2;]", [1, 2]),
         ("//@ delete\nSQL: /--[^\\n]*/\n%ignore SQL", "-- top\n[1, -- one\n2]", [1, 2]),
-        ("%extend string: french\n//@ action string\nfrench: /«[^»]*»/", '{«a»: «say "x"»}', {"a": 'say "x"'}),
+        (
+            "%extend string: french\n//@ action string\nfrench: /«[^»]*»/",
+            '{«a»: «say "x"»}',
+            {"a": 'say "x"'},
+        ),
         ("%extend value: word\n//@ action text\nword.-2: /@\\w+/", "[@a, 1]", ["@a", 1]),
-        ('%extend literal: set\n//@ write true\nset: "yes" | "on"', "[yes, on, {1, 2}]", [True, True, [1, 2]]),
+        (
+            '%extend literal: set\n//@ write true\nset: "yes" | "on"',
+            "[yes, on, {1, 2}]",
+            [True, True, [1, 2]],
+        ),
         ('%import common.INT\n%extend value: v\n//@ action text\nv: "v" INT', "[v12]", ["v12"]),
     ],
 )
@@ -94,7 +102,7 @@ def test_a_module_saved_on_windows(extend):
 @pytest.mark.parametrize(
     ("mistake", "cause"),
     [
-        ("oops: (", "Unclosed|Unexpected|paren"),
+        ("oops: (", "Expecting a value"),
         ("%extend value: nowhere", "nowhere"),
         ("%extend double_piece: NUMBER", "cannot be extended"),
         ('%extend literal: "nil"', "nothing rewrites"),

@@ -75,9 +75,19 @@ def test_prose_is_refused(text):
     assert extract(text) is None
 
 
-@pytest.mark.parametrize(("text", "value"), [("None", None), ("# note\n(1, 2)", [1, 2]), ("```json\n42\n```", 42), ("'a'", "a")])
+@pytest.mark.parametrize(
+    ("text", "value"), [("None", None), ("# note\n(1, 2)", [1, 2]), ("```json\n42\n```", 42), ("'a'", "a")]
+)
 def test_a_scalar_counts_when_it_is_the_whole_text_or_fence(text, value):
     assert check(text).value == value
+
+
+def test_a_broken_list_is_not_passed_over_for_a_later_one():
+    assert check("[1, 2,]\n[3, 4]").value == [1, 2]
+
+
+def test_a_broken_document_in_a_sentence_does_not_yield_its_inner_part():
+    assert check('So {a: @@, b: {"x": 1}} it is.') is None
 
 
 def test_a_fence_inside_a_string_is_text():

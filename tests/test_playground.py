@@ -4,12 +4,12 @@ import subprocess
 import sys
 
 import pytest
+from pictures import CHROMIUM_FLAGS
 from playwright.sync_api import expect, sync_playwright
 
 from almostjson import Dialect
 from almostjson.playground.app import MOST_BYTES, create_app
 from almostjson.playground.worker import Worker
-from pictures import CHROMIUM_FLAGS
 
 
 @pytest.fixture(scope="module")
@@ -21,11 +21,14 @@ def client():
 def test_only_its_own_host_and_origin(client):
     assert client.get("/", headers={"Host": "elsewhere.test"}).status_code == 400
     for origin, status in [("http://elsewhere.test", 403), ("null", 403), ("http://localhost", 200)]:
-        assert client.post("/api/repair", json={"text": "1"}, headers={"Origin": origin}).status_code == status
+        assert (
+            client.post("/api/repair", json={"text": "1"}, headers={"Origin": origin}).status_code == status
+        )
 
 
 @pytest.mark.parametrize(
-    ("body", "status"), [({"text": "x" * MOST_BYTES}, 413), ({"text": 1}, 400), ([], 400), ({"dialect": "yaml"}, 400)]
+    ("body", "status"),
+    [({"text": "x" * MOST_BYTES}, 413), ({"text": 1}, 400), ([], 400), ({"dialect": "yaml"}, 400)],
 )
 def test_a_bad_request_gets_a_message(client, body, status):
     response = client.post("/api/repair", json=body)
@@ -39,7 +42,12 @@ def test_a_pasted_grammar_reads_no_file(client, tmp_path):
 
 def test_a_slow_grammar_is_stopped(client):
     grammar = "//@ rewrite slow safe s\n%extend value: slow\n//@ write 0\nslow: /(a+)+b/"
-    assert client.post("/api/repair", json={"text": f'{{"k": {"a" * 60}}}', "grammar": grammar}).json["error"]["code"] == "timeout"
+    assert (
+        client.post("/api/repair", json={"text": f'{{"k": {"a" * 60}}}', "grammar": grammar}).json["error"][
+            "code"
+        ]
+        == "timeout"
+    )
     assert client.post("/api/repair", json={"text": "[1,]"}).json["text"] == "[1]"
 
 
@@ -73,7 +81,10 @@ def test_marks_and_selection_stay_aligned_after_emoji(page):
     expect(page.locator("#changes .inferred")).to_have_count(2)
     expect(page.locator("img")).to_have_count(0)
     page.locator("#changes button").first.press("Enter")
-    assert page.locator("#input").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "True"
+    assert (
+        page.locator("#input").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
+        == "True"
+    )
     page.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == '["😀😀", true, "<img src=x> \\"b\\" c"]'
 

@@ -10,7 +10,7 @@ SAFE = [
     ('{"a": [1, 2,], "s": "keep,]",}', {"a": [1, 2], "s": "keep,]"}),
     ('{"u": "http://x/y" // link\n, /* next */ "n": 2}', {"u": "http://x/y", "n": 2}),
     ('{"a": "x" // it\'s "y"\n}', {"a": "x"}),
-    ("{'say': 'a \"b\" and c\\'s'}", {"say": "a \"b\" and c's"}),
+    ("{'say': 'a \"b\" and c\\'s'}", {"say": 'a "b" and c\'s'}),
     ("{“제목”: [‘비’, “바람”]}", {"제목": ["비", "바람"]}),
     ('{"a": "b" "c": "d"}', {"a": "b", "c": "d"}),
     ("[, 1,, 2]", [1, 2]),
@@ -18,7 +18,7 @@ SAFE = [
     ("{1: (2,), None: {3, 4}, 'e': set(), 'p': (5)}", {"1": [2], "null": [3, 4], "e": [], "p": 5}),
     ('{"a": "x" + \'y\' +\n "z"}', {"a": "xyz"}),
     ('{{"a": {{"b": 1}}}}', {"a": {"b": 1}}),
-    (r'{\"a\": \"say \\\"hi\\\"\"}', {"a": 'say "hi"'}),
+    (r"{\"a\": \"say \\\"hi\\\"\"}", {"a": 'say "hi"'}),
     ('{"code": """x = "1"\nprint(x)"""}', {"code": 'x = "1"\nprint(x)'}),
     ('{"poem": "one\r\ntwo"}', {"poem": "one\ntwo"}),
     (r'{"re": "\d+\s", "t": "a\nb \d\tc"}', {"re": r"\d+\s", "t": "a\nb \\d\tc"}),
@@ -27,7 +27,10 @@ SAFE = [
     ("[" + "{'a': 'x', 'b': None}, " * 20 + "1,]", [{"a": "x", "b": None}] * 20 + [1]),
 ]
 INFERRED = [
-    ('{"a": "He said, "Hello, world", and left.", "b": 1}', {"a": 'He said, "Hello, world", and left.', "b": 1}),
+    (
+        '{"a": "He said, "Hello, world", and left.", "b": 1}',
+        {"a": 'He said, "Hello, world", and left.', "b": 1},
+    ),
     ('{"a": "5" x 7" frame", "b": "11""}', {"a": '5" x 7" frame', "b": '11"'}),
     ('{"a": "options: "a", "b", "c"", "b": 1}', {"a": 'options: "a", "b", "c"', "b": 1}),
     ('["he said "yes"", "no"]', ['he said "yes"', "no"]),
@@ -70,6 +73,8 @@ CUT_OFF = [
     ('{"a": "say "hi" and', {"a": 'say "hi" and'}),
     ('{"a": "x}', {"a": "x"}),
     ('{{"a": 1}', {"a": 1}),
+    ('{"k": (1, 2)/* half a comm', {"k": [1, 2]}),
+    ('{"metal": "Copper{"metal": "Cop', {"metal": "Cop"}),
     ('```json\n{"a": "x\n```\nDone.', {"a": "x"}),
     ('{"a": {"b": 1}\n\nThat is all.', {"a": {"b": 1}}),
 ]
@@ -80,21 +85,26 @@ REFUSED = [  # ‸ marks the position
     ('{"code": ‸0417}', "not-allowed"),
     ('{"a": {"ok": 1}, "b": ‸@@@, "c": [2]}', "not-allowed"),
     ('Result: [‸foo, {"a": 1}]', "not-allowed"),
-    ('{"metal":"Copper‸{"metal":"Cop', "restarted"),
     ('{"a": "x‸\\", "b": 1}', "ambiguous"),
     ('{"a": "{"\n "0": 5\n }‸"\n}', "syntax"),
     ("‸Sorry, I cannot do that.", "no-json"),
     (" \n‸", "empty"),
 ]
 SALVAGED = [
-    ('{"a": 117 * 3, "b": pending review, "c": 012}', {"a": "117 * 3", "b": "pending review", "c": "012"}, "inferred"),
+    (
+        '{"a": 117 * 3, "b": pending review, "c": 012}',
+        {"a": "117 * 3", "b": "pending review", "c": "012"},
+        "inferred",
+    ),
     ("{n: 1,200, url: http://x.org/a}", {"n": "1,200", "url": "http://x.org/a"}, "inferred"),
     ('{"a" = 1; "b" => 2}', {"a": 1, "b": 2}, "inferred"),
     ('{"a": , "b": [1, ...], "c": ObjectId("x")}', {"a": None, "b": [1], "c": "x"}, "lossy"),
 ]
 
 
-@pytest.mark.parametrize(("text", "value", "risk"), [(*row, "safe") for row in SAFE] + [(*row, "inferred") for row in INFERRED])
+@pytest.mark.parametrize(
+    ("text", "value", "risk"), [(*row, "safe") for row in SAFE] + [(*row, "inferred") for row in INFERRED]
+)
 def test_value_and_risk(text, value, risk):
     result = check(text)
     assert cases.same(result.value, value)

@@ -9,7 +9,11 @@ import pytest
 from almostjson import RepairError, SchemaError, loads, parse, repair
 from promises import check_record
 
-PERSON = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}, "age": {"type": "integer"}}}
+PERSON = {
+    "type": "object",
+    "required": ["name"],
+    "properties": {"name": {"type": "string"}, "age": {"type": "integer"}},
+}
 
 
 class Person(pydantic.BaseModel):
@@ -26,7 +30,10 @@ def test_problems_are_placed_in_the_original_text(schema):
     with pytest.raises(SchemaError) as caught:
         repair("Here:\n{\n  'age': 'old',\n}", schema=schema)
     missing, wrong = caught.value.problems
-    assert [(missing.line, missing.column), (wrong.line, wrong.column, wrong.path)] == [(2, 1), (3, 10, ("age",))]
+    assert [(missing.line, missing.column), (wrong.line, wrong.column, wrong.path)] == [
+        (2, 1),
+        (3, 10, ("age",)),
+    ]
     assert "name" in caught.value.retry_message()
 
 
@@ -44,7 +51,8 @@ def test_the_schema_settles_a_tie():
 
 @BOTH
 @pytest.mark.parametrize(
-    "text", [r'"{\"name\": \"Mina\"}"', r'"\"{\\\"name\\\": \\\"Mina\\\"}\""', "```json\n'{\"name\": \"Mina\"}'\n```"]
+    "text",
+    [r'"{\"name\": \"Mina\"}"', r'"\"{\\\"name\\\": \\\"Mina\\\"}\""', '```json\n\'{"name": "Mina"}\'\n```'],
 )
 def test_a_double_encoded_document_is_unwrapped(schema, text):
     result = repair(text, schema=schema)
@@ -59,7 +67,9 @@ def test_only_strings_where_a_container_is_wanted_are_unwrapped():
 
 
 def test_parse_builds_any_type():
-    assert parse("[{name: 'Mina', born: '2001-02-03'}]", list[Person]) == [Person(name="Mina", born=datetime.date(2001, 2, 3))]
+    assert parse("[{name: 'Mina', born: '2001-02-03'}]", list[Person]) == [
+        Person(name="Mina", born=datetime.date(2001, 2, 3))
+    ]
     with pytest.raises(RepairError, match="cut off"):
         parse('{"name": "Mi', Person)
 
@@ -84,7 +94,9 @@ def test_a_remote_reference_is_not_fetched():
     assert not requests
 
 
-@pytest.mark.parametrize(("module", "schema", "extra"), [("jsonschema", {"title": "new"}, "schema"), ("pydantic", int, "pydantic")])
+@pytest.mark.parametrize(
+    ("module", "schema", "extra"), [("jsonschema", {"title": "new"}, "schema"), ("pydantic", int, "pydantic")]
+)
 def test_a_missing_extra_says_how_to_install_it(monkeypatch, module, schema, extra):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=rf"almostjson\[{extra}\].*pip install"):
@@ -101,5 +113,12 @@ def test_retry_messages_give_the_cause_and_place():
 
 def test_retry_messages_are_bounded():
     key = "k" * 5000
-    error = pytest.raises(SchemaError, repair, str([{key: key}] * 50), schema={"items": {"type": "integer"}}).value
-    assert max(len(each.retry_message()) for each in (error, repair(f'{{"{key}": ["x'), repair(str({key: None})))) < 1000
+    error = pytest.raises(
+        SchemaError, repair, str([{key: key}] * 50), schema={"items": {"type": "integer"}}
+    ).value
+    assert (
+        max(
+            len(each.retry_message()) for each in (error, repair(f'{{"{key}": ["x'), repair(str({key: None})))
+        )
+        < 1000
+    )

@@ -26,7 +26,10 @@ def test_core_values_stages_risks_and_positions(shared):
         except RepairError as error:
             assert error.pos == row.get("pos", error.pos), row["id"]
         else:
-            assert (result.stage, result.risk) == (row.get("stage", result.stage), row.get("risk", result.risk)), row["id"]
+            assert (result.stage, result.risk) == (
+                row.get("stage", result.stage),
+                row.get("risk", result.risk),
+            ), row["id"]
 
 
 def test_field_reports(shared):
@@ -61,10 +64,18 @@ def test_real_replies_keep_the_promises_and_their_keys(shared):
     for row in shared("wild"):
         result = check(row["input"])
         if row.get("sample") == "random":
-            asked_for[bool(result and isinstance(result.value, dict) and set(result.value) == {"reasoning", "answer"})] += 1
+            asked_for[
+                bool(
+                    result and isinstance(result.value, dict) and set(result.value) == {"reasoning", "answer"}
+                )
+            ] += 1
     assert asked_for[True] / asked_for.total() >= 0.93
 
 
 def test_generated_damage_is_read_rightly():
-    wrong = [row["input"] for row in damage.cases(1, each=25) if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT]
+    wrong = [
+        row["input"]
+        for row in damage.cases(1, each=25)
+        if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT
+    ]
     assert not wrong

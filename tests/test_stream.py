@@ -58,7 +58,9 @@ def test_is_complete():
     stream = Stream()
     assert not stream.started and not stream.is_complete(())
     stream.feed('{"a": "x", "b": [{"c": 1}, 2')
-    assert [stream.is_complete(path) for path in [("a",), ("b", 0), ("b", 1), ("b",), (), ("z",)]] == [True] * 2 + [False] * 4
+    assert [stream.is_complete(path) for path in [("a",), ("b", 0), ("b", 1), ("b",), (), ("z",)]] == [
+        True
+    ] * 2 + [False] * 4
     stream.feed("]}")
     assert stream.is_complete(("b", 1)) and stream.is_complete(())
 

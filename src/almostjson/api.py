@@ -37,7 +37,9 @@ def repair(
     if dialect != "llm" or max_risk != "lossy":
         dialect, max_risk = as_dialect(dialect), as_risk(max_risk)
     validator = None if schema is None else _schema(schema)
-    result = shortcuts.best_result(source, dialect, limits or DEFAULT_LIMITS, validator.fits if validator else None)
+    result = shortcuts.best_result(
+        source, dialect, limits or DEFAULT_LIMITS, validator.fits if validator else None
+    )
     return result if validator is None and max_risk == "lossy" else _checked(result, max_risk, validator)
 
 
@@ -102,7 +104,9 @@ def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits
     return source[reading.start : reading.end]
 
 
-def parse_tree(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> lark.Tree[Any]:
+def parse_tree(
+    text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None
+) -> lark.Tree[Any]:
     """The payload's derivation, by plain Earley with no folding. Its shape may change in any release."""
     from almostjson.engine.reference import derivations
 
@@ -140,5 +144,7 @@ def too_risky(result: Result, max_risk: Risk) -> RepairError:
     above = [rewrite for rewrite in result.rewrites if SEVERITY[rewrite.risk] > SEVERITY[max_risk]]
     rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
     cause = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
-    hint = f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
+    hint = (
+        f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
+    )
     return RepairError(cause, result.source, rewrite.start, code="risk", hint=hint, rule=rewrite.rule)

@@ -33,7 +33,9 @@ def best_result(
     bom: list[Edit] = [(0, 1, "", BYTE_ORDER_MARK)][:start]
     if not dialect._finds_payload:
         reading = settle(text, _read_whole(text, start, dialect, budget), fits)
-        return _result(text, reading, lambda: sorted([*bom, *reading.margins, *reading.edits], key=itemgetter(0)))
+        return _result(
+            text, reading, lambda: sorted([*bom, *reading.margins, *reading.edits], key=itemgetter(0))
+        )
     survey = survey_of(text, dialect, budget, known)
     top = max(candidate.standing for candidate in survey.candidates)
     contenders = [candidate for candidate in survey.candidates if candidate.standing == top]
@@ -45,7 +47,9 @@ def best_result(
     return _result(text, reading, lambda: bom + outside.removals(text, start, reading, marks()))
 
 
-def _result(text: str, reading: Reading, edits: Callable[[], list[Edit]], extent: Span | None = None) -> Result:
+def _result(
+    text: str, reading: Reading, edits: Callable[[], list[Edit]], extent: Span | None = None
+) -> Result:
     def record() -> list[Edit]:
         mark_collisions(text, reading)
         return edits()
@@ -61,7 +65,9 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
             return valid
         if not dialect._finds_payload:
             return _read_whole(text, start, dialect, budget)
-        return max(survey_of(text, dialect, budget).candidates, key=lambda candidate: candidate.standing).reading
+        return max(
+            survey_of(text, dialect, budget).candidates, key=lambda candidate: candidate.standing
+        ).reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
             return None
@@ -106,7 +112,11 @@ def _read_whole(text: str, start: int, dialect: Dialect, budget: Budget) -> Read
 
     reading = reader_for(dialect).read(text, start, budget, rest.cost_if_whole_text)
     error = reading.error
-    if error and not error.hint and (error.expected == "the end of the text" or error.pos == skip_blank(text, start)):
+    if (
+        error
+        and not error.hint
+        and (error.expected == "the end of the text" or error.pos == skip_blank(text, start))
+    ):
         error.hint = "the llm dialect finds a value in surrounding text"
     return reading
 
@@ -179,4 +189,6 @@ def _surveyed_readings(text: str, dialect: Dialect, budget: Budget, leading: lis
         if not reading.error and rest.looks_like_more(text, reading.stop) and len(readings) == 1:
             raise rest.ended_too_soon(text, reading.end)
     scalars = [reading for reading in leading if text[reading.start] not in "{["]
-    return sorted({reading.start: reading for reading in scalars + readings}.values(), key=lambda each: each.start)
+    return sorted(
+        {reading.start: reading for reading in scalars + readings}.values(), key=lambda each: each.start
+    )

@@ -32,7 +32,7 @@ def repair_json(
     schema_repair_mode: str = "standard",
     **json_dumps_keywords: Any,
 ) -> Any:
-    """JSON text, or the value with `return_objects`, or `(value, log)` with `logging`. "" if there is no JSON.
+    """JSON text, the value with `return_objects`, or `(value, log)` with `logging`. "" if there is no JSON.
 
     `skip_json_loads`, `chunk_length`, `stream_stable` and `schema_repair_mode` change nothing: valid JSON
     always takes the fast route, cut-off text has one fixed reading, and a schema never alters a value.

@@ -41,7 +41,8 @@ def diagnose(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limit
     chosen = as_dialect(dialect)
     outcomes = {each: attempt(text, each, limits) for each in {*BUILT_IN.values(), chosen}}
     divergences = {
-        name: error if isinstance(error := outcomes[each], RepairError) else None for name, each in BUILT_IN.items()
+        name: error if isinstance(error := outcomes[each], RepairError) else None
+        for name, each in BUILT_IN.items()
     }
     narrowest = next((name for name, error in divergences.items() if error is None), None)
     outcome = outcomes[chosen]

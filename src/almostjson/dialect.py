@@ -101,7 +101,9 @@ class Dialect:
 
     def __repr__(self) -> str:
         without = "".join(f".without({feature!r})" for feature in sorted(self._removed))
-        return f"Dialect({self.name!r}){without}" + "".join(f".extend({added.file!r})" for added in self._extensions)
+        return f"Dialect({self.name!r}){without}" + "".join(
+            f".extend({added.file!r})" for added in self._extensions
+        )
 
 
 @lru_cache(maxsize=len(NAMES))

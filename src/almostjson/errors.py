@@ -90,7 +90,9 @@ class Problem(NamedTuple):
 class SchemaError(RepairError):
     """The text was read, but its value does not fit the schema."""
 
-    def __init__(self, msg: str, doc: str = "", pos: int = 0, *, problems: list[Problem] | None = None) -> None:
+    def __init__(
+        self, msg: str, doc: str = "", pos: int = 0, *, problems: list[Problem] | None = None
+    ) -> None:
         super().__init__(msg, doc, pos, code="schema")
         self.problems = problems or []
 

@@ -79,7 +79,9 @@ class Module:
             elif pending and line.lstrip().startswith("%"):
                 break
         if pending:
-            raise GrammarError("this directive must stand above a rule or terminal of its own", self.file, pending)
+            raise GrammarError(
+                "this directive must stand above a rule or terminal of its own", self.file, pending
+            )
 
     def _declare(self, rest: str, line: int) -> Rule:
         words = rest.split(maxsplit=2)
@@ -101,7 +103,9 @@ class Module:
         elif word == "frame":
             note.frame, note.verbatim = True, rest == "verbatim"
         else:
-            message = f"`{f'{word} {rest}'.strip()}` is not a directive; try rewrite, write, delete, action or cost"
+            message = (
+                f"`{f'{word} {rest}'.strip()}` is not a directive; try rewrite, write, delete, action or cost"
+            )
             raise GrammarError(message, self.file, line)
 
 
@@ -115,7 +119,9 @@ def built_in_modules() -> dict[str, Module]:
     from importlib.resources import files
 
     found = {
-        feature_name(entry.name): Module(feature_name(entry.name), entry.name, entry.read_text(encoding="utf-8"))
+        feature_name(entry.name): Module(
+            feature_name(entry.name), entry.name, entry.read_text(encoding="utf-8")
+        )
         for entry in sorted(files("almostjson.grammars").iterdir(), key=lambda entry: entry.name)
         if entry.name.endswith(".lark")
     }

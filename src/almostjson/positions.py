@@ -32,7 +32,9 @@ def lines_and_columns(text: str, positions: Iterable[int]) -> Iterator[tuple[int
 def format_path(path: Path) -> str:
     """`items[3].title`, or `the top level` for the empty path."""
     parts = (
-        f".{part}" if isinstance(part, str) and part.isidentifier() else f"[{json.dumps(part, ensure_ascii=False)}]"
+        f".{part}"
+        if isinstance(part, str) and part.isidentifier()
+        else f"[{json.dumps(part, ensure_ascii=False)}]"
         for part in path
     )
     return "".join(parts).removeprefix(".") or "the top level"

@@ -31,7 +31,9 @@ class Reading:
         first, last = 0, len(edits)
         while first < last and edits[first][0] < self.start:
             first += 1
-        while last > first and edits[last - 1][1] > self.end:
+        while last > first and edits[last - 1][0] >= self.end and not edits[last - 1][2].strip():
             last -= 1
+        if last > first:
+            self.end = max(self.end, edits[last - 1][1])  # a cut takes the half comment that it falls in
         self.margins = edits[:first] + edits[last:]
         self.edits = edits[first:last] if self.margins else edits

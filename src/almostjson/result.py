@@ -73,7 +73,9 @@ class Result:
             places = lines_and_columns(self.source, (edit[0] for edit in edits))
             paths = paths_at(self.text, self._offsets().replacements)
             self._rewrites = [
-                Rewrite(rule.id, start, end, *place, self.source[start:end], new, rule.risk, path, rule.message)
+                Rewrite(
+                    rule.id, start, end, *place, self.source[start:end], new, rule.risk, path, rule.message
+                )
                 for (start, end, new, rule), place, path in zip(edits, places, paths, strict=True)
             ]
         return self._rewrites
@@ -88,7 +90,9 @@ class Result:
         if not self._edits:
             return Stage.RAW
         first, last = self.span
-        outside = all(not new and start < end and (end <= first or start >= last) for start, end, new, _ in self._edits)
+        outside = all(
+            not new and start < end and (end <= first or start >= last) for start, end, new, _ in self._edits
+        )
         return Stage.EXTRACTED if outside else Stage.REPAIRED
 
     @property
@@ -134,10 +138,11 @@ class Result:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result):
             return NotImplemented
-        return self.__reduce__()[1][1:] == other.__reduce__()[1][1:]
+        return (self.source, self.span, self.rewrites) == (other.source, other.span, other.rewrites)
 
     def __hash__(self) -> int:
         return hash((self.source, self.span))
 
     def __repr__(self) -> str:
-        return f"Result(value={self.value!r}, stage='{self.stage}', risk='{self.risk}', rewrites={len(self._edits)})"
+        summary = f"stage='{self.stage}', risk='{self.risk}', rewrites={len(self._edits)}"
+        return f"Result(value={self.value!r}, {summary})"

@@ -23,7 +23,9 @@ def clip(text: str, width: int) -> str:
 
 
 def cut_off_cause(rewrite: Rewrite) -> str:
-    return f"cut off inside {clip(format_path(rewrite.path), 120)}" if rewrite.path else "cut off before its end"
+    return (
+        f"cut off inside {clip(format_path(rewrite.path), 120)}" if rewrite.path else "cut off before its end"
+    )
 
 
 def for_error(error: RepairError) -> str:

@@ -51,7 +51,9 @@ KEY_COLLISION = Rule("key-collision", Risk.LOSSY, "a repair made this key repeat
 UNWRAP_STRING = Rule("unwrap-string", Risk.SAFE, "the schema wants the JSON that this string holds", ALWAYS)
 PROSE = Rule("prose", Risk.SAFE, "text around the value", SURROUNDING_TEXT)
 CODE_FENCE = Rule("code-fence", Risk.SAFE, "a Markdown fence around the value", SURROUNDING_TEXT)
-REASONING_BLOCK = Rule("reasoning-block", Risk.SAFE, "the model's reasoning is not its answer", SURROUNDING_TEXT)
+REASONING_BLOCK = Rule(
+    "reasoning-block", Risk.SAFE, "the model's reasoning is not its answer", SURROUNDING_TEXT
+)
 TAG = Rule("tag", Risk.SAFE, "a tag around the value", SURROUNDING_TEXT)
 OTHER_VALUE = Rule("other-value", Risk.LOSSY, "another value was left out", SURROUNDING_TEXT)
 STRAY_MEMBERS = Rule("stray-members", Risk.LOSSY, "data outside the value was left out", SURROUNDING_TEXT)

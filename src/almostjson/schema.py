@@ -79,8 +79,12 @@ class JsonSchema(Schema):
         try:
             errors = list(self._validator.iter_errors(value))
         except Unresolvable as error:
-            raise ValueError(f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched") from None
-        return [Violation(tuple(error.absolute_path), _short(error), _wants_container(error)) for error in errors]
+            raise ValueError(
+                f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched"
+            ) from None
+        return [
+            Violation(tuple(error.absolute_path), _short(error), _wants_container(error)) for error in errors
+        ]
 
 
 @lru_cache(maxsize=32)
@@ -147,7 +151,11 @@ def _path_in(value: Any, location: Iterable[str | int], missing: bool) -> Path:
     path = []
     parts = list(location)
     for at, part in enumerate(parts, 1):
-        if part in value if isinstance(value, dict) else isinstance(value, list) and part in range(len(value)):
+        if (
+            part in value
+            if isinstance(value, dict)
+            else isinstance(value, list) and part in range(len(value))
+        ):
             value = value[part]
             path.append(part)
         elif missing and at == len(parts):

@@ -1,4 +1,4 @@
-"""The commonest inputs, answered with the least work. All others go to `choice`, which gives the same answers."""
+"""The commonest inputs, answered with the least work. `choice` takes the rest, and would agree on these."""
 
 from __future__ import annotations
 
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from almostjson.engine.reader import Reader
 
 
-def best_result(text: str, dialect: str | Dialect, limits: Limits, fits: Callable[[Any], bool] | None) -> Result:
+def best_result(
+    text: str, dialect: str | Dialect, limits: Limits, fits: Callable[[Any], bool] | None
+) -> Result:
     start = skip_blank(text, 0) if text[:1].isspace() else 0
     try:
         value, end = scan_once(text, start)
@@ -38,7 +40,9 @@ def best_result(text: str, dialect: str | Dialect, limits: Limits, fits: Callabl
             reading = known = reader.read(text, before.end(), budget, rest_cost)
         marks = None if reading.error or reading.rivals else plain.fences(text, before, reading.end)
         if marks is not None:
-            return Result(reading.value, text, (reading.start, reading.end), partial(_record, text, reading, marks))
+            return Result(
+                reading.value, text, (reading.start, reading.end), partial(_record, text, reading, marks)
+            )
     from almostjson import choice
 
     return choice.best_result(text, dialect, budget, fits, known)

@@ -43,18 +43,38 @@ def _suspects(strict: str) -> Iterator[tuple[str, str, int, int, Path]]:
     repeats = {later for _, later in repeated_keys(strict)}
     for role, start, end, path in walk(strict):
         if role == "key" and (start, end) in repeats:
-            yield "duplicate-key", "this key repeats an earlier one, whose value is lost", start, end, tuple(path)
+            yield (
+                "duplicate-key",
+                "this key repeats an earlier one, whose value is lost",
+                start,
+                end,
+                tuple(path),
+            )
         if role != "scalar":
             continue
         token = strict[start:end]
         if token[0] == '"':
             if ("{" in token or "[" in token) and holds_json(json.loads(token)):
-                yield "double-encoded", "this string holds JSON, so it was encoded twice", start, end, tuple(path)
+                yield (
+                    "double-encoded",
+                    "this string holds JSON, so it was encoded twice",
+                    start,
+                    end,
+                    tuple(path),
+                )
             for command in _latex_in(token):
-                message = f"JSON reads {command.group()} as a {_CONTROL_NAMES[command.group()[1]]} and letters"
+                message = (
+                    f"JSON reads {command.group()} as a {_CONTROL_NAMES[command.group()[1]]} and letters"
+                )
                 yield "latex-escape", message, start + command.start(), start + command.end(), tuple(path)
         elif token.lstrip("-").isdigit() and abs(int(token)) > _LARGEST_EXACT:
-            yield "big-integer", "beyond 2^53, JavaScript and many others round an integer", start, end, tuple(path)
+            yield (
+                "big-integer",
+                "beyond 2^53, JavaScript and many others round an integer",
+                start,
+                end,
+                tuple(path),
+            )
 
 
 def _latex_in(string: str) -> Iterator[re.Match[str]]:
@@ -62,6 +82,8 @@ def _latex_in(string: str) -> Iterator[re.Match[str]]:
         from almostjson.engine.reader import reader_for
 
         reader = reader_for(BUILT_IN["llm"])
-        for edit in reader.escapes.edits(string, 1, len(string) - 1, reader.grammar.rules["inner-quote"], '"'):
+        for edit in reader.escapes.edits(
+            string, 1, len(string) - 1, reader.grammar.rules["inner-quote"], '"'
+        ):
             if command := _MAY_BE_LATEX.match(string, edit[0]):
                 yield command

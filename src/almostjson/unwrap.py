@@ -16,7 +16,11 @@ def holds_json(string: str) -> bool:
     """Whether the string is an object or array in JSON, perhaps encoded yet again."""
     inner = string.strip(" \t\r\n")
     found = value_at(inner, 0) if inner.startswith(("{", "[", '"')) else None
-    return found is not None and found[1] == len(inner) and (not isinstance(found[0], str) or holds_json(found[0]))
+    return (
+        found is not None
+        and found[1] == len(inner)
+        and (not isinstance(found[0], str) or holds_json(found[0]))
+    )
 
 
 def unwrapped(result: Result, paths: list[Path]) -> Result | None:
@@ -37,10 +41,17 @@ def unwrapped(result: Result, paths: list[Path]) -> Result | None:
         last = bisect_left(offsets.replacements, True, key=lambda span: span[0] >= end)
         if first < done:
             continue  # within a string that was just unwrapped: left for the next round
-        before, after = (offsets.replacements[at] if first < last else (start, end) for at in (first, last - 1))
+        before, after = (
+            offsets.replacements[at] if first < last else (start, end) for at in (first, last - 1)
+        )
         replacement = strict[min(before[0], start) : start] + inner + strict[end : max(after[1], end)]
-        rule = max((UNWRAP_STRING, *(edit[3] for edit in edits[first:last])), key=lambda rule: SEVERITY[rule.risk])
-        record += [*edits[done:first], (offsets.start_in_source(start), offsets.end_in_source(end), replacement, rule)]
+        rule = max(
+            (UNWRAP_STRING, *(edit[3] for edit in edits[first:last])), key=lambda rule: SEVERITY[rule.risk]
+        )
+        record += [
+            *edits[done:first],
+            (offsets.start_in_source(start), offsets.end_in_source(end), replacement, rule),
+        ]
         done = last
     record += edits[done:]
     text = patch(result.source, record, *(result._extent or (0, len(result.source))))

@@ -14,7 +14,7 @@ _RISKS = [risk.value for risk in Risk]
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
         print("almostjson", import_module("importlib.metadata").version("almostjson"))
         parser.exit()
 
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="almostjson",
         description="Turn almost-JSON into strict JSON, and see what changed, where, and at what risk.",
-        epilog="Exit status: 0 done, 1 refused (check: needs a repair), 2 a wrong call or an unreadable file.",
+        epilog="Exit status: 0 done, 1 refused (check: needs a repair), 2 wrong call or unreadable file.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -60,7 +60,9 @@ def build_parser() -> argparse.ArgumentParser:
     stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
     _add_max_risk(stats, "count a rewrite above this as failed")
 
-    grammar = commands.add_parser("grammar", help="look into the grammar", description="Look into the grammar.")
+    grammar = commands.add_parser(
+        "grammar", help="look into the grammar", description="Look into the grammar."
+    )
     actions = grammar.add_subparsers(dest="action", required=True, metavar="ACTION")
     _command(actions, "show", "print the dialect's composed grammar")
     _add_format(_command(actions, "features", "list the features and their rules"))
@@ -70,7 +72,9 @@ def build_parser() -> argparse.ArgumentParser:
     tree.add_argument("--all", action="store_true", help="also the competing readings, with their costs")
     compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
     _add_log(compare)
-    compare.add_argument("--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)")
+    compare.add_argument(
+        "--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)"
+    )
 
     playground = _command(commands, "playground", "serve a page on 127.0.0.1 to try inputs and grammars")
     playground.add_argument("--port", type=_count, default=8765, help="0 takes any free port (default: 8765)")
@@ -78,10 +82,14 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+    )
     group = parser.add_argument_group("dialect")
     group.add_argument("--dialect", choices=NAMES, help="what to accept (default: llm)")
-    group.add_argument("--without", action="append", default=[], metavar="FEATURE", help="switch a feature off")
+    group.add_argument(
+        "--without", action="append", default=[], metavar="FEATURE", help="switch a feature off"
+    )
     group.add_argument("--grammar", action="append", default=[], metavar="FILE", help="add a .lark module")
     return parser
 
@@ -99,8 +107,12 @@ def _add_log(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_log_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--field", metavar="PATH", help="the dotted field that holds the text (default: the line)")
-    parser.add_argument("--jobs", type=_count, default=1, metavar="N", help="processes; 0 is one for each CPU")
+    parser.add_argument(
+        "--field", metavar="PATH", help="the dotted field that holds the text (default: the line)"
+    )
+    parser.add_argument(
+        "--jobs", type=_count, default=1, metavar="N", help="processes; 0 is one for each CPU"
+    )
 
 
 def _add_encoding(parser: argparse.ArgumentParser) -> None:

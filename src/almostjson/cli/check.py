@@ -35,7 +35,9 @@ def run(arguments: Namespace) -> int:
             print(_annotation(finding) if arguments.format == "github" else _plain(finding))
 
     def check(document: Document) -> int:
-        found = [_finding(document.name, fault) for fault in _faults(document.text, arguments, dialect, widest)]
+        found = [
+            _finding(document.name, fault) for fault in _faults(document.text, arguments, dialect, widest)
+        ]
         report(found)
         return REFUSED if found else OK
 
@@ -47,11 +49,15 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _faults(text: str, arguments: Namespace, dialect: Dialect, widest: Dialect) -> list[Rewrite] | list[RepairError]:
+def _faults(
+    text: str, arguments: Namespace, dialect: Dialect, widest: Dialect
+) -> list[Rewrite] | list[RepairError]:
     """With neither --dialect nor --max-risk, every rewrite is a fault."""
     outcome = attempt(text, dialect)
     if isinstance(outcome, Result):
-        passes = SEVERITY[Risk(arguments.max_risk or "lossy")] if arguments.max_risk or arguments.dialect else -1
+        passes = (
+            SEVERITY[Risk(arguments.max_risk or "lossy")] if arguments.max_risk or arguments.dialect else -1
+        )
         return [rewrite for rewrite in outcome.rewrites if SEVERITY[rewrite.risk] > passes]
     # A wider dialect names each fault, where the narrow one only stops at the first.
     wider = attempt(text, widest) if dialect.name not in ("llm", "salvage") else outcome

@@ -67,7 +67,9 @@ def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
     for (level, _), remarks in groups.items():
         drawn, others = remarks[: _DRAWN[level]], remarks[_DRAWN[level] :]
         if others:
-            places = ", ".join("{}:{}".format(*line_and_column(source, other.start)) for other in others[:_LISTED])
+            places = ", ".join(
+                "{}:{}".format(*line_and_column(source, other.start)) for other in others[:_LISTED]
+            )
             more = f"{len(others)} more at {places}{', …' * (len(others) > _LISTED)}"
             drawn[-1] = drawn[-1]._replace(footnotes=(*drawn[-1].footnotes, more))
         for at, remark in enumerate(drawn):
@@ -83,18 +85,31 @@ def _remarks(source: str, diagnosis: Diagnosis) -> Iterator[_Remark]:
     for problem in diagnosis.problems:
         yield _remark_on_error(source, problem)
     for note in diagnosis.notes:
-        yield _Remark("note", note.code, note.message, note.start, note.end, path=format_path(note.path) if note.path else "")
+        yield _Remark(
+            "note",
+            note.code,
+            note.message,
+            note.start,
+            note.end,
+            path=format_path(note.path) if note.path else "",
+        )
 
 
 def _remark_on(rewrite: Rewrite) -> _Remark:
     original = rewrite.original
-    start = rewrite.start + (len(original) - len(original.lstrip(" \t\r\n")) if original.strip(" \t\r\n") else 0)
+    start = rewrite.start + (
+        len(original) - len(original.lstrip(" \t\r\n")) if original.strip(" \t\r\n") else 0
+    )
     label = "removed"
     if rewrite.replacement:
         label = f"{'becomes' if original else 'added:'} {clip(rewrite.replacement, 40)}"
     elif lines := original.strip().count("\n"):
         label = f"removed, {lines + 1} lines"
-    changed = [character for character in original[:1] + original[-1:] + original[:20] if character not in rewrite.replacement]
+    changed = [
+        character
+        for character in original[:1] + original[-1:] + original[:20]
+        if character not in rewrite.replacement
+    ]
     names = _names(changed) if rewrite.replacement or len(original) < 20 else ()
     message = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
     path = format_path(rewrite.path) if rewrite.path else ""
@@ -103,13 +118,18 @@ def _remark_on(rewrite: Rewrite) -> _Remark:
 
 def _remark_on_error(source: str, error: RepairError) -> _Remark:
     end = _WORD.match(source, error.pos, error.pos + 200).end()  # type: ignore[union-attr]
-    footnotes = (*_names(list(source[error.pos : error.pos + 1])), *([f"hint: {error.hint}"] if error.hint else []))
+    footnotes = (
+        *_names(list(source[error.pos : error.pos + 1])),
+        *([f"hint: {error.hint}"] if error.hint else []),
+    )
     label = f"expected {error.expected}" if error.expected else ""
     return _Remark("error", error.rule or error.code, error.msg, error.pos, end, label, footnotes)
 
 
 def _names(characters: list[str]) -> tuple[str, ...]:
-    odd = (each for each in characters if _LOOK_ALIKE.match(each) or not (each.isprintable() or each in "\r\n"))
+    odd = (
+        each for each in characters if _LOOK_ALIKE.match(each) or not (each.isprintable() or each in "\r\n")
+    )
     return tuple(map(name_of, dict.fromkeys(odd)))
 
 
@@ -119,7 +139,10 @@ def _draw_remark(out: Console, name: str, source: str, remark: _Remark, gutter: 
     code, carets = underlined(source, remark.start, remark.end, max(30, out.width - gutter - 4), style)
     margin = " " * gutter
     rows = [
-        Text.assemble((f"{margin}--> ", "blue"), visible(f"{name}:{line}:{column}{remark.path and f' in {remark.path}'}")),
+        Text.assemble(
+            (f"{margin}--> ", "blue"),
+            visible(f"{name}:{line}:{column}{remark.path and f' in {remark.path}'}"),
+        ),
         Text.assemble((f"{line:>{gutter}} | ", "blue"), code),
     ]
     label = Text(visible(remark.label), style)
@@ -131,7 +154,12 @@ def _draw_remark(out: Console, name: str, source: str, remark: _Remark, gutter: 
     rows.append(Text.assemble((f"{margin} | ", "blue"), carets))
     rows += [Text.assemble((f"{margin} = ", "blue"), footnote) for footnote in footnotes]
     if headed:
-        rows.insert(0, Text.assemble((f"{remark.level}[{remark.rule}]", style), (f": {visible(remark.message)}", "bold")))
+        rows.insert(
+            0,
+            Text.assemble(
+                (f"{remark.level}[{remark.rule}]", style), (f": {visible(remark.message)}", "bold")
+            ),
+        )
     for row in rows:
         out.print(row, soft_wrap=True)
 
@@ -153,7 +181,9 @@ def _counted(count: int, noun: str) -> str:
 
 def _divergences(diagnosis: Diagnosis) -> Text:
     parts = [
-        Text(f"{name} stops at {error.lineno}:{error.colno}", "dim") if error else Text(f"{name} accepts it", "green")
+        Text(f"{name} stops at {error.lineno}:{error.colno}", "dim")
+        if error
+        else Text(f"{name} accepts it", "green")
         for name, error in diagnosis.divergences.items()
     ]
     accepted = list(diagnosis.divergences).index(diagnosis.dialect) if diagnosis.dialect else len(parts)

@@ -46,7 +46,11 @@ def exact_encoding(head: bytes, encoding: str | None) -> str:
     """With its byte order spelled out, so that the text can be written back as it was."""
     encoding = (encoding or json.detect_encoding(head)).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
-        return f"{encoding}-be" if head.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else f"{encoding}-le"
+        return (
+            f"{encoding}-be"
+            if head.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+            else f"{encoding}-le"
+        )
     return encoding
 
 
@@ -82,7 +86,7 @@ def for_each_document(
 
 @contextmanager
 def replacing(path: str) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` at once when it is whole. A symlink stays, and so does the mode."""
+    """A file that takes the place of `path` once it is whole. A symlink stays, and so does the mode."""
     import tempfile
 
     target = os.path.realpath(path)

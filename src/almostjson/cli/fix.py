@@ -23,7 +23,7 @@ _SHOWN_OF_A_SAFE_RULE = 5
 
 def run(arguments: Namespace) -> int:
     _check_flags(arguments)
-    options = {
+    options: dict[str, Any] = {
         "dialect": dialect_of(arguments),
         "max_risk": arguments.max_risk or ("safe" if arguments.in_place else "lossy"),
         "schema": _read_schema(arguments.schema) if arguments.schema else None,
@@ -42,7 +42,9 @@ def run(arguments: Namespace) -> int:
 
     def fix(document: Document) -> int:
         try:
-            results = repair_all(document.text, **options) if arguments.all else [repair(document.text, **options)]
+            results = (
+                repair_all(document.text, **options) if arguments.all else [repair(document.text, **options)]
+            )
         except RepairError as error:
             refuse(document.name, error)
             return REFUSED
@@ -73,7 +75,9 @@ def _check_flags(arguments: Namespace) -> None:
     if arguments.field and not arguments.jsonl:
         raise ValueError("--field goes with --jsonl")
     if arguments.jsonl and (arguments.all or arguments.diff or arguments.indent is not None):
-        raise ValueError("--jsonl writes one line for each line, so it does not go with --all, --diff or --indent")
+        raise ValueError(
+            "--jsonl writes one line for each line, so it does not go with --all, --diff or --indent"
+        )
     if arguments.all and arguments.indent is not None:
         raise ValueError("--all writes one value a line, so it does not go with --indent")
 
@@ -107,7 +111,9 @@ def _diff(document: Document, fixed: str) -> str:
 
     before, after = (re.findall(r".*\n|.+", text) for text in (document.text, fixed))
     lines = unified_diff(before, after, document.name, document.name)
-    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
 
 
 def _list_changes(name: str, result: Result, quiet: bool) -> None:
@@ -123,4 +129,6 @@ def _list_changes(name: str, result: Result, quiet: bool) -> None:
         tell(f"{name}:{rewrite.line}:{rewrite.column}: {rewrite.rule} ({rewrite.risk}): {what}")
     for rule, count in seen.items():
         if count > _SHOWN_OF_A_SAFE_RULE and not quiet:
-            tell(f"{name}: {rule} (safe): {count - _SHOWN_OF_A_SAFE_RULE} more, which `almostjson check` lists")
+            tell(
+                f"{name}: {rule} (safe): {count - _SHOWN_OF_A_SAFE_RULE} more, which `almostjson check` lists"
+            )

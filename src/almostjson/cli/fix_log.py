@@ -1,4 +1,4 @@
-"""`almostjson fix --jsonl`: one line out for each line in. A line that cannot be repaired is kept as it is."""
+"""`almostjson fix --jsonl`: one line out for each line in. A line that cannot be repaired stays as it is."""
 
 from __future__ import annotations
 
@@ -64,15 +64,24 @@ def _fix_line(field: str | None, options: dict[str, Any], compact: bool, report:
         text, _, path = text_of(line, field)
         result = repair(text, **options)
     except (BadLine, RepairError) as error:
-        details = error.to_dict() if isinstance(error, RepairError) else {"code": "bad-line", "message": str(error)}
+        details = (
+            error.to_dict() if isinstance(error, RepairError) else {"code": "bad-line", "message": str(error)}
+        )
         cause = f"{details['code']}: {details['message']}"
         return _Fixed(json_line({"line": line.number, "error": details}) if report else None, cause, True)
     if report:
         return _Fixed(json_line({"line": line.number, **result.to_dict()}))
-    doubts = sorted({rewrite.rule for rewrite in result.rewrites if rewrite.risk != "safe"}) if result.risk != "safe" else []
+    doubts = (
+        sorted({rewrite.rule for rewrite in result.rewrites if rewrite.risk != "safe"})
+        if result.risk != "safe"
+        else []
+    )
     message = f"{result.risk}: {', '.join(doubts)}" if doubts else ""
     if (result.stage == "raw" and not compact) or (field and path is None):
         return _Fixed(None)
     strict = layout.compact(result.text) if compact or (not field and "\n" in result.text) else result.text
     start, end = find_values(line.text, [path])[path] if path else (0, len(text))
-    return _Fixed(line.text[:start] + (json.dumps(strict, ensure_ascii=False) if path else strict) + line.text[end:], message)
+    return _Fixed(
+        line.text[:start] + (json.dumps(strict, ensure_ascii=False) if path else strict) + line.text[end:],
+        message,
+    )

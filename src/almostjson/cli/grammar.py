@@ -78,12 +78,19 @@ def _readings(text: str, dialect: Dialect, competing: bool) -> list[dict[str, An
     if isinstance(outcome, RepairError) and not (competing and chosen and not chosen.stuck):
         raise outcome
     assert chosen is not None
-    found = derivations(text, (chosen.start, chosen.end), dialect, check_length(text, None), COMPETING * competing)
+    found = derivations(
+        text, (chosen.start, chosen.end), dialect, check_length(text, None), COMPETING * competing
+    )
     distinct: dict[str, dict[str, Any]] = {}
     for derivation in found if competing else found[:1]:
         reading = derivation.reading
         refused = reading.error and f"refused: {reading.error.msg}"
-        entry = {"cost": derivation.cost, "value": reading.value, "refused": refused, "tree": list(outline(derivation.tree))}
+        entry = {
+            "cost": derivation.cost,
+            "value": reading.value,
+            "refused": refused,
+            "tree": list(outline(derivation.tree)),
+        }
         distinct.setdefault(refused or json.dumps(reading.value), entry)
     return list(distinct.values())
 
@@ -111,7 +118,9 @@ def _compare(arguments: Namespace, dialect: Dialect) -> int:
     return OK
 
 
-def _outcomes(field: str | None, base: Dialect, dialect: Dialect, line: Line) -> list[dict[str, Any]] | BadLine:
+def _outcomes(
+    field: str | None, base: Dialect, dialect: Dialect, line: Line
+) -> list[dict[str, Any]] | BadLine:
     if not line.text.strip():
         return []
     try:
@@ -129,4 +138,5 @@ def _outcomes(field: str | None, base: Dialect, dialect: Dialect, line: Line) ->
 def _brief(outcome: dict[str, Any]) -> str:
     if "code" in outcome:
         return f"failed ({outcome['code']})"
-    return f"{outcome['outcome']} ({outcome['risk']}) {clip(json.dumps(outcome['value'], ensure_ascii=False), 40)}"
+    value = clip(json.dumps(outcome["value"], ensure_ascii=False), 40)
+    return f"{outcome['outcome']} ({outcome['risk']}) {value}"

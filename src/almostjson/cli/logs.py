@@ -67,7 +67,9 @@ class Log:
         size = os.fstat(self._file.fileno()).st_size if self._file.seekable() else None
         columns = BarColumn(), TextColumn("{task.fields[lines]:,} lines"), TimeRemainingColumn()
         console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-        with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        with Progress(
+            *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+        ) as progress:
             task = progress.add_task("", total=size, lines=0)
             yield lambda lines: progress.update(task, completed=self._file.tell() if size else 0, lines=lines)
 

@@ -17,7 +17,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # JSON is UTF-8 whatever the locale. A lone surrogate comes out as \ud800, which is its JSON escape.
+            # JSON is UTF-8 whatever the locale. A lone surrogate comes out as \ud800, its JSON escape.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     arguments = build_parser().parse_args(argv)
     try:
@@ -25,7 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = import_module(f"almostjson.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush and fail again
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or the exit would flush and fail again
         return OK
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -23,9 +23,13 @@ def run(arguments: Namespace) -> int:
     with Worker() as worker:
         app = create_app(dialect_of(arguments), worker)
         try:
-            server = waitress.create_server(app, host=_HOST, port=arguments.port, max_request_body_size=4 * MOST_BYTES)
+            server = waitress.create_server(
+                app, host=_HOST, port=arguments.port, max_request_body_size=4 * MOST_BYTES
+            )
         except OSError as error:
-            raise ValueError(f"cannot listen on port {arguments.port}: {error.strerror}; try --port 0") from None
+            raise ValueError(
+                f"cannot listen on port {arguments.port}: {error.strerror}; try --port 0"
+            ) from None
         tell(f"The playground is at http://{_HOST}:{server.effective_port}/ (Ctrl+C stops it)")
         server.run()
     return OK

@@ -54,7 +54,9 @@ def run(arguments: Namespace) -> int:
             if risk != "error"
         ],
         "errors": [
-            {"code": name, "count": count, "example_line": example} for name, risk, count, example in ranked if risk == "error"
+            {"code": name, "count": count, "example_line": example}
+            for name, risk, count, example in ranked
+            if risk == "error"
         ],
     }
     if arguments.format == "json":
@@ -100,11 +102,17 @@ def _draw(report: Mapping[str, Any], ranked: list[tuple[str, str, int, int]], by
     def numbers(*titles: str) -> list[Column]:
         return [Column(title, justify="right", no_wrap=True) for title in titles]
 
-    shares = Table(Column(visible(by or ""), overflow="fold"), *numbers("replies", *OUTCOMES), box=None, pad_edge=False)
+    shares = Table(
+        Column(visible(by or ""), overflow="fold"), *numbers("replies", *OUTCOMES), box=None, pad_edge=False
+    )
     for name, row in (*report["by"].items(), ("all", report)):
         cells = (f"{share:.1%}" for share in row["shares"].values())
-        shares.add_row(Text(visible(name)), f"{row['total']:,}", *cells, style="bold" if row is report else None)
-    chart = Table("rule or error", "risk", *numbers("replies"), "", *numbers("first at line"), box=None, pad_edge=False)
+        shares.add_row(
+            Text(visible(name)), f"{row['total']:,}", *cells, style="bold" if row is report else None
+        )
+    chart = Table(
+        "rule or error", "risk", *numbers("replies"), "", *numbers("first at line"), box=None, pad_edge=False
+    )
     for name, risk, count, example in ranked:
         style = RISK_STYLES.get(risk, "bold red")
         bar = Text("█" * round(_BAR * count / ranked[0][2]) or "▏", style)

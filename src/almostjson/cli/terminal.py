@@ -38,7 +38,9 @@ def write_data(text: str) -> None:
 def json_line(report: Any) -> str:
     # 1e999 is valid JSON, but Python reads it as a float that it writes as Infinity.
     line = json.dumps(report, ensure_ascii=False)
-    return re.sub(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity', lambda found: found.group(1) or "1e999", line) + "\n"
+    return (
+        re.sub(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity', lambda found: found.group(1) or "1e999", line) + "\n"
+    )
 
 
 def tell(message: str) -> None:
@@ -54,7 +56,9 @@ def describe_os_error(error: OSError) -> str:
 
 
 def describe_change(rewrite: Rewrite) -> str:
-    original, replacement = (clip(text.strip() or text, 30) for text in (rewrite.original, rewrite.replacement))
+    original, replacement = (
+        clip(text.strip() or text, 30) for text in (rewrite.original, rewrite.replacement)
+    )
     if not replacement:
         return f"removed {original}"
     return f"{original} → {replacement}" if original else f"added {replacement}"
@@ -63,7 +67,8 @@ def describe_change(rewrite: Rewrite) -> str:
 def tell_error(name: str, error: RepairError) -> None:
     if isinstance(error, SchemaError):
         for problem in error.problems:
-            tell(f"{name}:{problem.line}:{problem.column}: schema: {format_path(problem.path)}: {problem.message}")
+            place = f"{name}:{problem.line}:{problem.column}"
+            tell(f"{place}: schema: {format_path(problem.path)}: {problem.message}")
         return
     tell(f"{name}:{error.lineno}:{error.colno}: {error.code}: {error.msg}")
     if error.hint:

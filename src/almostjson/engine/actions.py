@@ -28,7 +28,9 @@ class Workbench:
         self.rules = grammar.rules
         self.edits: list[Edit] = []
 
-    def requote(self, start: int, first: int, last: int, end: int, rule: Rule, multiline: bool = False) -> None:
+    def requote(
+        self, start: int, first: int, last: int, end: int, rule: Rule, multiline: bool = False
+    ) -> None:
         """Makes a JSON string of `text[start:end]`, whose inside is `text[first:last]`."""
         text = self.text
         if not NEEDS_WORK(text, first, last):

@@ -56,7 +56,9 @@ def feed(cursor: Cursor, name: str, start: int, end: int) -> list[Cursor]:
     for move in state.after(name):
         logged = (log, move.plan, spans) if move.plan else log
         if move.state:
-            cursors.append((pos, move.state, move.fold(spans) if move.fold else spans, stack, logged, cost + move.cost))
+            cursors.append(
+                (pos, move.state, move.fold(spans) if move.fold else spans, stack, logged, cost + move.cost)
+            )
         elif stack:
             # The outer row's price for this frame was paid when it opened.
             total = cost + move.cost - stack[0].expects[move.closes]

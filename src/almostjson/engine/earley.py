@@ -13,7 +13,9 @@ from lark.parsers.earley_common import Item
 from lark.parsers.earley_forest import StableSymbolNode, TokenNode
 from lark.utils import OrderedSet
 
-Node = Any  # a symbol node of Lark's parse forest, which has no annotations
+# Lark has no annotations for the nodes of its parse forest, or for Earley items.
+Node = Any
+Entry = Any
 _NEVER = 1 << 30
 
 
@@ -38,7 +40,9 @@ class Earley(Parser):
         # One object for each symbol, so that sets and dictionaries find it without calling its __eq__.
         symbol = {}.setdefault  # type: ignore[var-annotated]
         self.costs = {
-            Production(symbol(each.origin, each.origin), [symbol(part, part) for part in each.expansion], each.order): cost_of(each)
+            Production(
+                symbol(each.origin, each.origin), [symbol(part, part) for part in each.expansion], each.order
+            ): cost_of(each)
             for each in productions
         }
         self.predictions = {}
@@ -53,8 +57,8 @@ class Earley(Parser):
 
     def chart(self, starts: Sequence[str], row: Sequence[str]) -> Chart:
         """Parses a row that begins a derivation of one of `starts`."""
-        columns: list[OrderedSet[Item]] = [OrderedSet()]
-        to_scan: OrderedSet[Item] = OrderedSet()
+        columns: list[OrderedSet[Entry]] = [OrderedSet()]
+        to_scan: OrderedSet[Entry] = OrderedSet()
         for start in starts:
             for production in self.predictions[NonTerminal(start)]:
                 item = Item(production, 0, 0)
@@ -65,7 +69,11 @@ class Earley(Parser):
 
 class Chart:
     def __init__(
-        self, costs: dict[Production, int], starts: Sequence[str], columns: list[OrderedSet[Item]], to_scan: list[Item]
+        self,
+        costs: dict[Production, int],
+        starts: Sequence[str],
+        columns: list[OrderedSet[Entry]],
+        to_scan: list[Entry],
     ) -> None:
         self._costs = costs
         self._starts = starts
@@ -102,7 +110,7 @@ class Chart:
             costs[item.expect.name] = min(self._so_far(item)[0], costs.get(item.expect.name, _NEVER))
         return costs
 
-    def _so_far(self, item: Item) -> tuple[int, frozenset[Node]]:
+    def _so_far(self, item: Entry) -> tuple[int, frozenset[Node]]:
         cost, nodes = self._context(item.start)[item.rule.origin.name]
         cost += self._costs[item.rule]
         if item.node is None:
@@ -115,7 +123,7 @@ class Chart:
             here = len(self._contexts)
             context = dict.fromkeys(self._starts if here == 0 else (), (0, frozenset[Node]()))
             self._contexts.append(context)
-            predicted: dict[str, list[Item]] = {}
+            predicted: dict[str, list[Entry]] = {}
             pending = []
             for item in self._columns[here]:
                 if not item.is_complete:
@@ -193,4 +201,8 @@ class Chart:
 
 
 def _branches(family: Node) -> list[Node]:
-    return [child for child in (family.left, family.right) if child is not None and not isinstance(child, TokenNode)]
+    return [
+        child
+        for child in (family.left, family.right)
+        if child is not None and not isinstance(child, TokenNode)
+    ]

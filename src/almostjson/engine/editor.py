@@ -25,7 +25,9 @@ def entries_of(log: Log, since: Log = None) -> list[tuple[Plan | Bundle, Spans]]
     return entries[::-1]
 
 
-def edits_of(text: str, entries: Iterable[tuple[Plan | Bundle, Spans]], grammar: Grammar, escapes: Escapes) -> list[Edit]:
+def edits_of(
+    text: str, entries: Iterable[tuple[Plan | Bundle, Spans]], grammar: Grammar, escapes: Escapes
+) -> list[Edit]:
     """Sorted, and with no overlap."""
     bench = Workbench(text, escapes, grammar)
     edits = bench.edits
@@ -43,8 +45,12 @@ def edits_of(text: str, entries: Iterable[tuple[Plan | Bundle, Spans]], grammar:
                     _take_back_comma(edits, start)
                 if start < end or note.write:
                     edits.append((start, end, note.write, note.rule))  # type: ignore[arg-type]
-            elif grammar.user_actions and (action := grammar.user_actions.get(module.name, {}).get(note.action or "")):
-                edits.append(user_actions.apply(action, text, step, spans, _inside(edits, start, end), grammar))
+            elif grammar.user_actions and (
+                action := grammar.user_actions.get(module.name, {}).get(note.action or "")
+            ):
+                edits.append(
+                    user_actions.apply(action, text, step, spans, _inside(edits, start, end), grammar)
+                )
             else:
                 ACTIONS[note.action or ""](bench, step, spans, start, end)
     return in_order(edits) if len(edits) > 1 or (edits and edits[0][3].id == JOIN) else edits
@@ -82,7 +88,11 @@ def _outermost(edits: list[Edit]) -> Iterator[Edit]:
     # Insertions come first, as they were made. Of two edits of one span the later is the outer.
     ranked = sorted(
         enumerate(edits),
-        key=lambda pair: (pair[1][0], 0, 0, pair[0]) if pair[1][0] == pair[1][1] else (pair[1][0], 1, -pair[1][1], -pair[0]),
+        key=lambda pair: (
+            (pair[1][0], 0, 0, pair[0])
+            if pair[1][0] == pair[1][1]
+            else (pair[1][0], 1, -pair[1][1], -pair[0])
+        ),
     )
     last: Edit | None = None
     for _, edit in ranked:

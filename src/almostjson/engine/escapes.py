@@ -22,7 +22,7 @@ _BACKSLASH = re.compile(r"\\\\?")
 _PLAINLY_A_BREAK = re.compile(r"(?<!\\)\\[nrt](?![a-z0-9_.])")
 _NO_ESCAPE = re.compile(r"(?<!\\)\\(?![\\bfnrt]|u[0-9a-fA-F]{4})")
 _EXTENSION = re.compile(r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)")
-_ROOTED = re.compile(r"[A-Zc-h]:|[\\.%~]")
+_ROOTED = re.compile(r"[A-Zc-h]:|\\\\|[.%~]")
 
 
 def escape(text: str) -> str:
@@ -38,14 +38,20 @@ class Escapes:
 
         self._terminals = sorted(
             filter(applies, grammar.terminals.values()),
-            key=lambda terminal: (terminal.module.name not in features, terminal.built_in, -terminal.priority),
+            key=lambda terminal: (
+                terminal.module.name not in features,
+                terminal.built_in,
+                -terminal.priority,
+            ),
         )
         self._paths = [terminal for terminal in self._terminals if terminal.note.escape == "path"]
         self._features = features
 
     @cached_property
     def _scanner(self) -> tuple[re.Pattern[str], dict[int | None, tuple[str, Rule]]]:
-        before, after, kinds = [], [], {}
+        before: list[str] = []
+        after: list[str] = []
+        kinds = {}
         for terminal in self._terminals:
             if terminal.note.escape and terminal.note.rule and terminal not in self._paths:
                 overrules = terminal.priority > 0 and terminal.module.name in self._features
@@ -55,7 +61,16 @@ class Escapes:
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
         return pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()}
 
-    def edits(self, text: str, start: int, end: int, quoting: Rule, closer: str, multiline: bool = False, unescaped: bool = False) -> list[Edit]:
+    def edits(
+        self,
+        text: str,
+        start: int,
+        end: int,
+        quoting: Rule,
+        closer: str,
+        multiline: bool = False,
+        unescaped: bool = False,
+    ) -> list[Edit]:
         """The edits that make `text[start:end]` the inside of a JSON string.
 
         What only the change of delimiters calls for, such as escaping a `"`, goes under `quoting`.
@@ -78,7 +93,14 @@ class Escapes:
                 edits.append((at, to, "\\\\", rule))
             elif kind == "newline" or (multiline and kind == "control"):
                 unescaped = unescaped or not multiline
-                edits.append((at, to, "\\n" if text[to - 1] == "\n" else escape(text[at]), quoting if multiline else rule))
+                edits.append(
+                    (
+                        at,
+                        to,
+                        "\\n" if text[to - 1] == "\n" else escape(text[at]),
+                        quoting if multiline else rule,
+                    )
+                )
             elif kind == "suspect":
                 suspects.append((at, at + 1, "\\\\", rule))
             elif text[at] == "\\" and text[at + 1 : at + 2] == closer and at + 1 < end:
@@ -119,10 +141,14 @@ def _paths_in(terminal: Terminal, text: str, start: int, end: int) -> list[Span]
         if newline := _PLAINLY_A_BREAK.search(path):
             path = path[: newline.start()]
         if extension := _EXTENSION.search(path):
-            path = path[: extension.end()] if path.startswith(("\\n", "\\t", "\\r"), extension.end()) else path
+            path = (
+                path[: extension.end()] if path.startswith(("\\n", "\\t", "\\r"), extension.end()) else path
+            )
         stray = bool(_NO_ESCAPE.search(path))
         if _ROOTED.match(path):
-            is_path = stray or extension or (path[0].isupper() and (path.count("\\") > 1 or "\\n" not in path))
+            is_path = (
+                stray or extension or (path[0].isupper() and (path.count("\\") > 1 or "\\n" not in path))
+            )
         else:
             is_path = stray and (extension or len(path) == end - start)
         if is_path:

@@ -18,13 +18,23 @@ if TYPE_CHECKING:
 EXTENDABLE = (
     *("value", "object", "array", "string", "number", "literal", "key", "member", "members", "items"),
     *("colon", "comma", "separator", "object_start", "object_end", "array_start", "array_end"),
-    *("PYTHON_TRUE", "PYTHON_FALSE", "PYTHON_NONE", "UNDEFINED", "NON_FINITE", "LINE_COMMENT", "BLOCK_COMMENT"),
+    *(
+        "PYTHON_TRUE",
+        "PYTHON_FALSE",
+        "PYTHON_NONE",
+        "UNDEFINED",
+        "NON_FINITE",
+        "LINE_COMMENT",
+        "BLOCK_COMMENT",
+    ),
 )
 ACTIONS_FOR_MODULES = ("string", "multiline_string", "text", "number", "lower_case")
 
 # Comments and literals come first, so that a name inside one is not taken for a name.
 _WORD = re.compile(r'//[^\n]*|#[^\n]*|"(?:\\.|[^"\\\n])*"i?|/(?:\\.|[^/\\\n])+/[imslux]*|common\.\w+|(%?\w+)')
-_IMPORT = re.compile(r"%import[ \t]+common(?:\.(\w+)(?:[ \t]*->[ \t]*(\w+))?|[ \t]*\(([\w, \t]+)\))[ \t]*(?://.*)?$", re.M)
+_IMPORT = re.compile(
+    r"%import[ \t]+common(?:\.(\w+)(?:[ \t]*->[ \t]*(\w+))?|[ \t]*\(([\w, \t]+)\))[ \t]*(?://.*)?$", re.M
+)
 _EXTEND = re.compile(r"%extend\s+[?!]{0,2}(\w+)")
 
 
@@ -49,9 +59,13 @@ def _check_statements(module: Module, earlier: list[Module]) -> None:
     for word in _WORD.finditer(module.text):
         statement, line = word.group(1), _line_of(module, word.start())
         if statement == "%import" and not _IMPORT.match(module.text, word.start()):
-            raise GrammarError("only Lark's common terminals can be imported, as in %import common.INT", module.file, line)
+            raise GrammarError(
+                "only Lark's common terminals can be imported, as in %import common.INT", module.file, line
+            )
         if statement in ("%override", "%declare"):
-            raise GrammarError(f"a module cannot use {statement}; add a reading with %extend", module.file, line)
+            raise GrammarError(
+                f"a module cannot use {statement}; add a reading with %extend", module.file, line
+            )
         target = _EXTEND.match(module.text, word.start())
         if target and target.group(1) not in EXTENDABLE and target.group(1) not in own:
             message = f"{target.group(1)} cannot be extended; these can: {', '.join(EXTENDABLE)}"
@@ -79,7 +93,9 @@ def _check_directives(module: Module, extension: Extension, others: list[Module]
         if note.rewrites and not note.rule:
             message = "this rewrite needs a `//@ rewrite RULE-ID RISK MESSAGE` line above it"
         elif note.action and note.action not in actions:
-            message = f"there is no action {note.action}; pass it to extend(), or use one of {', '.join(actions)}"
+            message = (
+                f"there is no action {note.action}; pass it to extend(), or use one of {', '.join(actions)}"
+            )
         elif note.escape or note.borrowed_rule or note.verbatim or (note.guard and note.guard not in GUARDS):
             message = "escape, use, when and verbatim are for the built-in modules"
         else:
@@ -95,7 +111,9 @@ def placed(error: Exception, modules: list[Module]) -> GrammarError:
         for module in modules:
             length = module.text.count("\n") + 1
             if line <= length or module is modules[-1]:
-                return GrammarError(message.replace(at.group(), "").rstrip(":"), module.file, min(line, length))
+                return GrammarError(
+                    message.replace(at.group(), "").rstrip(":,"), module.file, min(line, length)
+                )
             line -= length
     quoted = re.findall(r"'([^']+)'|\((\w+)\)|<(\w+) :|regexp[^:]*: (.+)", message)
     for culprit in ("".join(groups) for groups in quoted):
@@ -108,8 +126,11 @@ def placed(error: Exception, modules: list[Module]) -> GrammarError:
 
 def check(grammar: Grammar) -> None:
     """What can be seen only once the grammar is compiled."""
+    used = {symbol.name for production in grammar.productions for symbol in production.expansion}
+    used.update(terminal.name for terminal in grammar.ignored)
     for terminal in grammar.terminals.values():
-        if terminal.built_in or terminal.name.startswith("_") and not terminal.name.startswith("__ANON"):  # noqa: RUF021
+        is_part = re.match(r"_[A-Z]", terminal.name) and terminal.name not in used
+        if terminal.built_in or is_part:
             continue
         module = terminal.module
         line = terminal.note.line or _line_of(module, max(0, module.text.find(terminal.spelling)))
@@ -119,7 +140,9 @@ def check(grammar: Grammar) -> None:
         except (re.error, ValueError) as error:
             raise GrammarError(f"bad regular expression: {error}", module.file, line) from None
         if terminal in grammar.ignored and not terminal.note.rewrites:
-            raise GrammarError("ignored text needs a terminal of its own, with `//@ delete` above it", module.file, line)
+            raise GrammarError(
+                "ignored text needs a terminal of its own, with `//@ delete` above it", module.file, line
+            )
     _check_everything_is_rewritten(grammar)
 
 
@@ -141,6 +164,8 @@ def _check_everything_is_rewritten(grammar: Grammar) -> None:
             module = foreign[source]
             if grammar.owner_of(production) not in grammar.user_modules:
                 extend = re.search(rf"%extend\s+{name}\b", module.text)
-                message = f"nothing rewrites this new {name}; give it a rule of its own, under `//@ write` or `//@ action`"
+                message = (
+                    f"nothing rewrites this new {name}; give it a rule under `//@ write` or `//@ action`"
+                )
                 raise GrammarError(message, module.file, _line_of(module, extend.start() if extend else 0))
             foreign[name], grown = module, True

@@ -15,7 +15,14 @@ _CONTAINERS = {"{": CLOSED + "object", "[": CLOSED + "array"}
 
 
 def advance(
-    text: str, origin: int, lexers: Lexers, cursor: Cursor, history: deque[Cursor], stop: int, limits: Limits, skimmer: Skimmer | None
+    text: str,
+    origin: int,
+    lexers: Lexers,
+    cursor: Cursor,
+    history: deque[Cursor],
+    stop: int,
+    limits: Limits,
+    skimmer: Skimmer | None,
 ) -> Cursor:
     """Reads until no free terminal matches or `stop` is passed. `history` gets the cursor before each token.
 

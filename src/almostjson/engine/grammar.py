@@ -28,7 +28,9 @@ _PLACE_PREFIX = "NO_"  # of a terminal that matches a place and no text
 class Terminal:
     """A terminal with its directives. Its expression is compiled on first use."""
 
-    def __init__(self, definition: Definition, module: Module, note: Note, order: int, built_in: bool) -> None:
+    def __init__(
+        self, definition: Definition, module: Module, note: Note, order: int, built_in: bool
+    ) -> None:
         self.name = definition.name
         self.module = module
         self.note = note
@@ -47,7 +49,7 @@ class Terminal:
     def regex(self) -> str:
         pattern = self._pattern()
         is_word = isinstance(pattern, PatternStr) and re.search(r"[A-Za-z]\Z", pattern.value)
-        return pattern.to_regexp() + (r"(?!\w)" if is_word else "")  # `nil` is not the start of `nile`
+        return pattern.to_regexp() + (r"(?![^\W\d])" if is_word else "")  # `nil` is not the start of `nile`
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -67,7 +69,9 @@ class Grammar:
         self.user_modules = extensions.prepare(added, built_in)
         self.modules = built_in + self.user_modules
         self.user_actions = {extension.name: dict(extension.actions) for extension in added}
-        self.rules: dict[str, Rule] = {id: rule for module in self.modules for id, rule in module.rules.items()}
+        self.rules: dict[str, Rule] = {
+            id: rule for module in self.modules for id, rule in module.rules.items()
+        }
         self.owners = {name: module for module in self.modules for name in module.notes}
         self.notes = {name: note for module in self.modules for name, note in module.notes.items()}
         for note in self.notes.values():
@@ -117,10 +121,15 @@ class Grammar:
 
     def cost_of(self, production: Production) -> int:
         note = self.notes.get(production.origin.name)
-        return max(0, -(production.options.priority or 0)) + (note.cost if note else 0)
+        cost = max(0, -(production.options.priority or 0)) + (note.cost if note else 0)
+        if note and note.rewrites and self.owner_of(production) in self.user_modules:
+            # A rule made of JSON's own tokens must lose to JSON's reading of them.
+            return max(cost, int(all(self.is_base(symbol.name) for symbol in production.expansion)))
+        return cost
 
     def is_base(self, name: str) -> bool:
-        return name in self.owners and self.owners[name].name == BASE
+        module = self.terminals[name].module if name in self.terminals else self.owners.get(name)
+        return module is not None and module.name == BASE
 
 
 @lru_cache(maxsize=16)

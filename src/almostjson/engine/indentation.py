@@ -15,7 +15,9 @@ _LINE_BREAK = re.compile(r"\n([ \t]*)(?=\S)")
 def looks_finished(text: str, origin: int, end: int) -> bool:
     """Whether the last token is a closer that stands right under the line of the first opener."""
     indent = text[text.rfind("\n", 0, origin) + 1 : origin + 1]
-    return text[end - 1] in "}]" and text.endswith("\n" + indent[: len(indent) - len(indent.lstrip())], 0, end - 1)
+    return text[end - 1] in "}]" and text.endswith(
+        "\n" + indent[: len(indent) - len(indent.lstrip())], 0, end - 1
+    )
 
 
 def _dedents(text: str, start: int, end: int) -> Iterator[int]:
@@ -33,7 +35,7 @@ def _dedents(text: str, start: int, end: int) -> Iterator[int]:
 def close_at_dedents(
     text: str, origin: int, end: int, start: Cursor, advance: Callable[[Cursor, deque[Cursor], int], Cursor]
 ) -> Cursor | None:
-    """Reads on to `end`, closing a container wherever the grammar's layout rule allows. None if it never does."""
+    """Reads on to `end`, closing containers where the layout rule allows. None if it never does."""
     cursor, closed = start, False
     for pos in _dedents(text, origin, end):
         cursor = advance(cursor, deque(maxlen=0), pos - 1)
@@ -41,7 +43,9 @@ def close_at_dedents(
             return None
         while option := next((each for each in cursor[1].options if each.terminal.name == _BY_LAYOUT), None):
             terminal, place = option.terminal, place_of(text, origin, cursor[2], cursor[3], pos, pos)
-            if cursor[0] > pos or not (terminal.match(text, pos) and terminal.guard and terminal.guard(place)):
+            if cursor[0] > pos or not (
+                terminal.match(text, pos) and terminal.guard and terminal.guard(place)
+            ):
                 break
             cursor, closed = take(text, cursor, option, pos, pos)[0], True
     return advance(cursor, deque(maxlen=0), end - 1) if closed else None

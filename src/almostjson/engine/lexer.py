@@ -31,7 +31,9 @@ class Batch:
         terminals = [option.terminal for option in self._listed]
         groups = "|".join(f"(?P<t{number}>{terminal.regex})" for number, terminal in enumerate(terminals))
         pattern = re.compile(f"{self._blank}(?!{self._blank[:-1] or '(?!)'})(?:{groups})")
-        self.options = {pattern.groupindex[f"t{number}"]: option for number, option in enumerate(self._listed)}
+        self.options = {
+            pattern.groupindex[f"t{number}"]: option for number, option in enumerate(self._listed)
+        }
         self.match = pattern.match
         return pattern.match(text, pos)
 
@@ -55,7 +57,9 @@ class Lexer:
         self.batches = [Batch(list(run), blank) for _, run in groupby(free.values(), _batch_of)]
         by_cost = sorted(options, key=lambda option: option.cost)
         self.tiers = [(cost, list(tier)) for cost, tier in groupby(by_cost, lambda option: option.cost)]
-        self.takes_containers = state.expects.get(FOLDED + "value") == 0 and CLOSED + "object" in state.expects
+        self.takes_containers = (
+            state.expects.get(FOLDED + "value") == 0 and CLOSED + "object" in state.expects
+        )
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + "comma"
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 

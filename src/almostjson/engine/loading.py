@@ -28,13 +28,17 @@ class Loaded(NamedTuple):
 
 def load(text: str, start: str, *, lazily: bool) -> Loaded:
     """With `lazily`, a terminal made of several parts is put together when it is first matched."""
-    grammar = load_grammar(re.sub(r"(?m)^//.*", "", text), "<modules>", [], False)[0]  # Lark is slow on comments
+    grammar = load_grammar(re.sub(r"(?m)^//.*", "", text), "<modules>", [], False)[
+        0
+    ]  # Lark is slow on comments
     order = {name: place for place, (name, _) in enumerate(grammar.term_defs)}
     later = {name: body for name, body in grammar.term_defs if lazily and _has_parts(body[0])}
     grammar.term_defs = [(name, body) for name, body in grammar.term_defs if name not in later]
     compiled, productions, ignored = grammar.compile([start], "*")
     terminals = [Definition(each.name, each.priority, partial(getattr, each, "pattern")) for each in compiled]
-    terminals += [Definition(name, priority, partial(_pattern_of, tree)) for name, (tree, priority) in later.items()]
+    terminals += [
+        Definition(name, priority, partial(_pattern_of, tree)) for name, (tree, priority) in later.items()
+    ]
     return Loaded(sorted(terminals, key=lambda each: order.get(each.name, len(order))), productions, ignored)
 
 

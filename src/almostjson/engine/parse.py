@@ -103,12 +103,14 @@ class Parse:
         return self._finish(cursor) if cursor and cursor[0] == end else []
 
     def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
-        skimmer = self._respeller and Skimmer(self._text, self._origin, stop, self._respeller)
-        return advance(self._text, self._origin, self._lexers, cursor, history, stop, self._budget.limits, skimmer)
+        skimmer = Skimmer(self._text, self._origin, stop, self._respeller) if self._respeller else None
+        return advance(
+            self._text, self._origin, self._lexers, cursor, history, stop, self._budget.limits, skimmer
+        )
 
     @staticmethod
     def _is_new(cursor: Cursor, visits: dict[object, list[int]]) -> bool:
-        """A dearer branch that fails where another did has lost. Two of equal cost show a tie; a third adds nothing."""
+        """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""
         costs = visits.setdefault(future_of(cursor), [])
         costs.append(cursor[5])
         return cursor[5] == min(costs) and costs.count(cursor[5]) <= 2
@@ -118,7 +120,10 @@ class Parse:
         rest = self._rest_cost(self._text, pos) if state.endings and stack is None else None
         if rest is None:
             return []
-        return [(pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest) for move in state.endings]
+        return [
+            (pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest)
+            for move in state.endings
+        ]
 
     def _get_past(self, stuck: Cursor, history: deque[Cursor]) -> list[_Branch]:
         failure = skip_blank(self._text, stuck[0])
@@ -157,7 +162,9 @@ class Parse:
         while at and history[at][0] > target:
             at -= 1
         cursor, following = history[at], history[min(at + 1, len(history) - 1)]
-        skimmed = following[1] is cursor[1] or self._text.startswith(("{", "["), skip_blank(self._text, cursor[0]))
+        skimmed = following[1] is cursor[1] or self._text.startswith(
+            ("{", "["), skip_blank(self._text, cursor[0])
+        )
         if not (skimmed and cursor[0] < target < following[0] and cursor[5] == following[5]):
             return history[: at + 1]
         closer = deque(history[:at], _HISTORY)

@@ -46,11 +46,20 @@ class Reader:
         def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
             return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
 
-        parse = Parse(text, skip_blank(text, pos), self._lexers, budget, rest_cost, same_text, respeller=self._respeller, **options)
+        parse = Parse(
+            text,
+            skip_blank(text, pos),
+            self._lexers,
+            budget,
+            rest_cost,
+            same_text,
+            respeller=self._respeller,
+            **options,
+        )
         return parse.run(pos)
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
-        """The cheapest reading of the value at `pos`. Only a limit raises: a refusal is the reading's `error`."""
+        """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
         parse = self.parse(text, pos, budget, rest_cost, widens=widens)
         if len(parse.endings) == 1:
             return self.reading_of(text, parse.endings[0], parse)
@@ -60,7 +69,9 @@ class Reader:
         # A tie with a reading that the dialect does not allow is a refusal too.
         best = next((reading for reading in readings if reading.error), readings[0])
         for other in readings:
-            if not best.error and all(repr(other.value) != repr(known.value) for known in (best, *best.rivals)):
+            if not best.error and all(
+                repr(other.value) != repr(known.value) for known in (best, *best.rivals)
+            ):
                 best.rivals = (*best.rivals, other)
         return best
 
@@ -71,7 +82,9 @@ class Reader:
         try:
             edits = self._edits(text, log)
             reading.take_edits(edits)
-            reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(text, reading)
+            reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(
+                text, reading
+            )
             if not reading.error:
                 strict = patch(text, reading.edits, reading.start, reading.end)
                 reading.value = load_repaired(strict, text, reading.start)

@@ -1,4 +1,4 @@
-"""The reference route: one plain Earley parse of all the payload's tokens, with no skimming, folding or cache."""
+"""The reference route: one plain Earley parse of all the tokens, with no skimming, folding or cache."""
 
 from __future__ import annotations
 

@@ -45,7 +45,9 @@ def unexpected(text: str, pos: int, state: State) -> RepairError:
     return RepairError(f"expected {expected}, found {found}", text, pos, expected=expected)
 
 
-def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: Sequence[int], dialect: Dialect) -> RepairError:
+def not_allowed(
+    text: str, edit: Edit, edits: list[Edit], failures: Sequence[int], dialect: Dialect
+) -> RepairError:
     """For the first edit that the dialect does not allow."""
     start, end, _, rule = edit
     # In `3 * 4` the text is JSON up to the star.
@@ -60,7 +62,9 @@ def not_allowed(text: str, edit: Edit, edits: list[Edit], failures: Sequence[int
         hint = f"the {wider} dialect accepts this" if wider else f"this needs the feature {rule.feature}"
     shown = " ".join(text[start : min(end, start + 200)].split()).removeprefix(", ")
     message = f"{rule.message}: {clip(shown, 40)!r}" if shown else rule.message
-    expected = _EXPECTED_INSTEAD_OF.get(rule.id, "JSON" if dialect.name == "json" else f"{dialect.name} syntax")
+    expected = _EXPECTED_INSTEAD_OF.get(
+        rule.id, "JSON" if dialect.name == "json" else f"{dialect.name} syntax"
+    )
     return RepairError(message, text, pos, code="not-allowed", expected=expected, hint=hint, rule=rule.id)
 
 
@@ -92,5 +96,7 @@ def _restarted(text: str, reading: Reading) -> RepairError | None:
         text, head.end(), reading.end
     ):
         if again.start(1) in quotes:
-            return RepairError("the value breaks off and starts again here", text, again.start(), code="restarted")
+            return RepairError(
+                "the value breaks off and starts again here", text, again.start(), code="restarted"
+            )
     return None

@@ -30,7 +30,7 @@ class Respeller:
 
     @cached_property
     def _drop_ins(self) -> list[tuple[str, str, Plan]]:
-        """The first character, expression and plan of each. A literal start keeps the search for them fast."""
+        """The first character, expression and plan of each. A literal start makes them quick to find."""
         root = self._shapes.root
         if self._shapes.grammar.user_modules:
             return []  # one of theirs might win over these
@@ -38,7 +38,7 @@ class Respeller:
         return [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
             for terminal, _, opens, ignored in self._lexers[root].tiers[0][1]
-            if not ( opens or ignored or terminal.guard) and _is_plain(terminal.regex)
+            if not (opens or ignored or terminal.guard) and _is_plain(terminal.regex)
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == "STRING" or root.after(terminal.name)[0].plan
         ]
@@ -94,7 +94,9 @@ def _is_plain(regex: str) -> bool:
         return False
     while "(" in outer:
         outer = re.sub(r"\([^()]*\)", "", outer)
-    return (regex[0].isalpha() or regex[0] in "\"'`") and regex[1:2] not in ("?", "*", "{") and "|" not in outer
+    return (
+        (regex[0].isalpha() or regex[0] in "\"'`") and regex[1:2] not in ("?", "*", "{") and "|" not in outer
+    )
 
 
 class Spellings(dict[str, str]):
@@ -158,5 +160,7 @@ class RespelledSlice(Slice):
 
     def bundle(self, first: int, last: int) -> Bundle | None:
         bundle = Bundle(self.text[first:last])
-        bundle.unpack = partial(self._respeller.edits_of_run, self._source, self.position_of(first), self.position_of(last))
+        bundle.unpack = partial(
+            self._respeller.edits_of_run, self._source, self.position_of(first), self.position_of(last)
+        )
         return bundle

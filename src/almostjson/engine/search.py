@@ -44,7 +44,9 @@ class Outcome(NamedTuple):
 class _Node:
     __slots__ = ("calm", "choice", "cursor", "finished", "parent", "rivals", "token")
 
-    def __init__(self, cursor: Cursor, parent: _Node | None, token: _Match | None, choice: int, calm: int) -> None:
+    def __init__(
+        self, cursor: Cursor, parent: _Node | None, token: _Match | None, choice: int, calm: int
+    ) -> None:
         self.cursor = cursor
         self.parent = parent
         self.token = token
@@ -52,6 +54,9 @@ class _Node:
         self.calm = calm
         self.finished = False
         self.rivals: tuple[_Node, ...] = ()  # other ways to this node's future
+
+    def ancestor(self, generations: int) -> _Node:
+        return self.parent.ancestor(generations - 1) if generations and self.parent else self
 
     def lineage(self) -> list[_Node]:
         nodes = []
@@ -66,7 +71,13 @@ class Search:
     """`finish` gives the cursors, with their whole cost, that end the payload at a cursor."""
 
     def __init__(
-        self, text: str, origin: int, lexers: Lexers, budget: Budget, finish: Callable[[Cursor], list[Cursor]], slack: int = 0
+        self,
+        text: str,
+        origin: int,
+        lexers: Lexers,
+        budget: Budget,
+        finish: Callable[[Cursor], list[Cursor]],
+        slack: int = 0,
     ) -> None:
         self._text = text
         self._origin = origin
@@ -104,7 +115,7 @@ class Search:
         matches: dict[tuple[int, int], list[_Match]] = {}
         farthest, price_of_farthest = [window.start[0]], [base]
         goals: list[_Node] = []
-        calm_until = 0  # how far a reading that is on its feet has got
+        calm_until = 0  # some reading has gone on calmly from here
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
         while heap:
             priority, _, node, tier = heappop(heap)
@@ -130,11 +141,13 @@ class Search:
                     if cost <= first.cursor[5] + self._slack:
                         first.rivals += (node,)
                     continue
-                if pos > farthest[-1] or (pos == farthest[-1] and node.token and node.token[0].terminal.note.eager):
+                if pos > farthest[-1] or (
+                    pos == farthest[-1] and node.token and node.token[0].terminal.note.eager
+                ):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
                 if node.calm >= _CALM and stack:
-                    calm_until = max(calm_until, spans[-1])
+                    calm_until = max(calm_until, node.ancestor(_CALM).cursor[0])
                     if pos >= window.horizon:
                         goals.append(node)
                         limit = min(limit, priority + window.margin)
@@ -163,7 +176,9 @@ class Search:
                     # Two terminals for the same text and role are no tie: the first in order wins.
                     if (future_of(after), after[5]) not in earlier:
                         free = after[5] == cost and not after[1].verbatim
-                        children.append(_Node(after, node, token, choice, node.calm + (end > start) if free else 0))
+                        children.append(
+                            _Node(after, node, token, choice, node.calm + (end > start) if free else 0)
+                        )
                 earlier += [(future_of(after), after[5]) for after in cursors]
             for child in reversed(children):
                 pushed -= 1

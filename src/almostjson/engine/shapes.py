@@ -41,7 +41,7 @@ class Move(NamedTuple):
 
 
 class Option(NamedTuple):
-    """A terminal that may come next, and the frames that it opens. For ignored text, `ignored` is its plan."""
+    """A terminal that may come next, and the frames that it opens. `ignored` is a comment's plan."""
 
     terminal: Terminal
     cost: int
@@ -101,7 +101,9 @@ class Shapes:
             production.origin.name
             for production in grammar.productions
             if grammar.is_base(production.origin.name)
-            or (production.expansion[:1] == [production.origin] and not production.origin.name.startswith("_"))
+            or (
+                production.expansion[:1] == [production.origin] and not production.origin.name.startswith("_")
+            )
         } - self._frames
         self.earley = Earley(self._framed_productions(), self._cost_of)
         self.ignored = [
@@ -112,7 +114,9 @@ class Shapes:
         self.root = self.state((ROOT,), ())
 
     def _framed_productions(self) -> list[Production]:
-        productions = [Production(NonTerminal(name), [TerminalSymbol(FOLDED + name)]) for name in sorted(self._foldable)]
+        productions = [
+            Production(NonTerminal(name), [TerminalSymbol(FOLDED + name)]) for name in sorted(self._foldable)
+        ]
         for production in self.grammar.productions:
             expansion = [
                 TerminalSymbol(CLOSED + symbol.name)
@@ -120,7 +124,9 @@ class Shapes:
                 else symbol
                 for place, symbol in enumerate(production.expansion)
             ]
-            productions.append(Production(production.origin, expansion, production.order, None, production.options))
+            productions.append(
+                Production(production.origin, expansion, production.order, None, production.options)
+            )
         return productions
 
     def _cost_of(self, production: Production) -> int:
@@ -152,7 +158,10 @@ class Shapes:
 
     def closing_moves(self, chart: Chart, node: Node, floor: int) -> list[Move]:
         plans = self._plans(chart, node)
-        return [Move(chart.cost(node) - floor, plan, None, None, CLOSED + node.s.name, len(plans) > 1) for plan in plans]
+        return [
+            Move(chart.cost(node) - floor, plan, None, None, CLOSED + node.s.name, len(plans) > 1)
+            for plan in plans
+        ]
 
     def _folding_moves(
         self, chart: Chart, state: State, row: tuple[str, ...], cost: int, certain: frozenset[Node]

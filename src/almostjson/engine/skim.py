@@ -10,7 +10,7 @@ from almostjson.engine.cursor import Log
 from almostjson.engine.respelling import RespelledSlice, Respeller, Slice, Spellings
 from almostjson.strict import NOT_JSON, failure_offset, scan_once
 
-# A failed scan counts the lines before it, so the scanner only ever sees a slice. Slices grow while all is well.
+# A failed scan counts the lines before it, so the scanner sees only a slice. Slices grow while all is well.
 _FIRST_SLICE = 2048
 _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
@@ -102,11 +102,11 @@ class Skimmer:
         except NOT_JSON as error:
             at = failure_offset(error)
             in_string = getattr(error, "msg", "").startswith("Invalid")
-            unquoted = text[at : at + 1] not in '",:[]{}'
-            if self._spellings is None and (in_string or unquoted) and _has_many_strings(text):
-                if ('"' if in_string else text[at]) in self._respeller.first_characters:
-                    self._spellings, self._slice = Spellings(self._respeller), None
-                    return 0
+            foreign = in_string or text[at : at + 1] not in '",:[]{}'
+            worth_trying = self._spellings is None and foreign and _has_many_strings(text)
+            if worth_trying and ('"' if in_string else text[at]) in self._respeller.first_characters:
+                self._spellings, self._slice = Spellings(self._respeller), None
+                return 0
             self._failed_at = view.position_of(start)
             self._failures += 1
             self._pause = min(self._failures // 4, _LONGEST_PAUSE)

@@ -65,7 +65,9 @@ def csv_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int)
     _unescaped_once(bench, step, start, end, bench.text[start + 2 : end - 2].replace('""', '"'))
 
 
-def _unescaped_once(bench: Workbench, step: Step, start: int, end: int, inside: str, closer: str = '"') -> None:
+def _unescaped_once(
+    bench: Workbench, step: Step, start: int, end: int, inside: str, closer: str = '"'
+) -> None:
     faults = bench.escapes.edits(inside, 0, len(inside), rule_of(step), '"')
     rule = max((rule_of(step), *(fault[3] for fault in faults)), key=lambda rule: SEVERITY[rule.risk])
     bench.edits.append((start, end, f'"{patch(inside, faults, 0, len(inside))}{closer}', rule))
@@ -115,7 +117,9 @@ def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
         edits += bench.escapes.edits(text, first, last, rules["single-quotes"], "'")
     else:
         ends_in_backslash = closer is not None and closer[3].id == "final-backslash"
-        edits += bench.escapes.edits(text, first, last, rules["inner-quote"], '"', unescaped=ends_in_backslash)
+        edits += bench.escapes.edits(
+            text, first, last, rules["inner-quote"], '"', unescaped=ends_in_backslash
+        )
     if closer:
         edits.append(closer)
 
@@ -141,10 +145,12 @@ def cut_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int)
 
 
 def _last_whole_character(text: str, first: int, end: int) -> int:
-    """Where a cut string's text ends: before the reply's closing fence, a final line break or half an escape."""
+    """Where a cut string's text ends: before a closing fence, a final line break or half an escape."""
     if text.count("```", first, end) % 2:
-        fence = _CLOSING_FENCE.match(text, max(first, text.rfind("\n", first, text.rfind("```", first, end))), end)
-        if fence and "```" in text[: first]:
+        fence = _CLOSING_FENCE.match(
+            text, max(first, text.rfind("\n", first, text.rfind("```", first, end))), end
+        )
+        if fence and "```" in text[:first]:
             end = fence.start()
     while end > first and text[end - 1] in "\r\n":
         end -= 1

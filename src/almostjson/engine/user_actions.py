@@ -29,7 +29,9 @@ def apply(action: Action, text: str, step: Step, spans: Spans, inner: list[Edit]
             return repaired  # a part such as `members` is no value by itself
 
     # As in Lark, punctuation written in quotes in the rule is left out.
-    children = [child for child in part.children or (part,) if (part.symbol, child.symbol) not in grammar.punctuation]
+    children = [
+        child for child in part.children or (part,) if (part.symbol, child.symbol) not in grammar.punctuation
+    ]
     start, end = spans[part.start], spans[part.end]
     try:
         replacement = json.dumps(action(*map(argument, children)), ensure_ascii=False, allow_nan=False)

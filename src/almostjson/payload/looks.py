@@ -19,10 +19,15 @@ class Grade(IntEnum):
 
 
 _GAP = r"(?:[\s\u200b-\u200f\ufeff]|\\[nrt]|//[^\n]*\n|#[^\n]*\n|/\*[^*]{0,2000}\*/){0,2000}"
-_QUOTED_KEY = r"""(?:[ubrf]?\\?["'“”‘`＂][^\n]{0,200}?["'“”’`＂]\s*[:：]|\w[\w -]{0,80}["']\s*:|"[^"\n]{1,80}:\s*["{\[0-9])"""
+_QUOTED_KEY = (
+    r"""(?:[ubrf]?\\?["'“”‘`＂][^\n]{0,200}?["'“”’`＂]\s*[:：=]"""
+    r"""|\w[\w -]{0,80}["']\s*:|"[^"\n]{1,80}:\s*["{\[0-9])"""  # a key that lacks a quote
+)
 _CUT_KEY = r"""\\?["'“][^"'”\n{}]{0,200}["'”]?\s*\Z"""
 _QUOTED_MEMBER = re.compile(rf"(?:[\[［]{_GAP}){{0,20}}(?:[{{｛]{_GAP}){{1,2}}(?:{_QUOTED_KEY}|{_CUT_KEY})")
-_BARE_MEMBER = re.compile(rf"(?:[\[［]{_GAP}){{0,20}}(?:[{{｛]{_GAP}){{1,2}}(?:[\w$-]{{1,80}}|\([^()\n]{{0,80}}\))\s*[:：]")
+_BARE_MEMBER = re.compile(
+    rf"(?:[\[［]{_GAP}){{0,20}}(?:[{{｛]{_GAP}){{1,2}}(?:[\w$-]{{1,80}}|\([^()\n]{{0,80}}\))\s*[:：]"
+)
 _ITEM = re.compile(
     rf"""[\[［]{_GAP}(?:[ubrf]?\\?["'“‘]|[{{｛\[(\]]|[+-]?\.?[0-9]|(?:[tT]rue|[fF]alse|null|None|NaN|undefined)\b|\Z)"""
 )
@@ -90,6 +95,14 @@ def grade_of(text: str, reading: Reading) -> Grade:
     announced = _ANNOUNCED.search(text[max(0, start - 20) : start])
     is_mathematics = any(mark in text[max(0, start - 200) : start] for mark in ("\\(", "\\[", "$", "\\boxed"))
     return Grade.NONE if is_mathematics or (len(value) < 2 and not announced) else Grade.SLIGHT
+
+
+def grade_of_whole_block(text: str, reading: Reading, grade: Grade, in_json_fence: bool) -> Grade:
+    """For a candidate that is all of the text or of its fence, and has `grade` by its looks alone."""
+    if not reading.error:
+        return Grade.REAL
+    holds_data = in_json_fence or any(text.count(mark, reading.start + 1, reading.end) for mark in "{[")
+    return Grade.REAL if grade is Grade.REAL or (grade is Grade.NONE and holds_data) else Grade.SLIGHT
 
 
 def _grade_of_broken(text: str, reading: Reading, error: RepairError) -> Grade:

@@ -1,4 +1,4 @@
-"""Whether the text after a value looks like more of it, which means that the value may have ended too soon."""
+"""Whether the text after a value looks like more of it, so that the value may have ended too soon."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def looks_like_more(text: str, pos: int) -> bool:
         return False
     if _GOES_ON.match(text, pos):
         return True
-    # A closer that nothing has opened counts after a comma or a member, or with the end of a string before it.
+    # A closer that nothing has opened counts after a comma, a member or the end of a string.
     after_entry = bool(_COMMA.match(text, pos))
     depth = 0
     for mark in _MARK.finditer(text, pos, pos + _REACH):
@@ -65,8 +65,12 @@ def cost_if_whole_text(text: str, pos: int) -> int | None:
     return 0 if _END.match(text, pos) else None
 
 
+def ends_block(text: str, pos: int) -> bool:
+    return bool(_END_OF_BLOCK.match(text, pos))
+
+
 def cost_if_whole_block(text: str, pos: int) -> int | None:
-    return 0 if _END_OF_BLOCK.match(text, pos) else None
+    return 0 if ends_block(text, pos) else None
 
 
 def no_cost(text: str, pos: int) -> int:

@@ -15,7 +15,9 @@ from almostjson.playground.report import Question
 from almostjson.playground.worker import Worker
 
 MOST_BYTES = 1_000_000
-_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 
 
 def create_app(dialect: Dialect, worker: Worker) -> Flask:
@@ -36,7 +38,9 @@ def create_app(dialect: Dialect, worker: Worker) -> Flask:
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:
-        message = f"The request is larger than {MOST_BYTES:,} bytes." if error.code == 413 else error.description
+        message = (
+            f"The request is larger than {MOST_BYTES:,} bytes." if error.code == 413 else error.description
+        )
         return _json({"error": {"code": "request", "message": message}}, error.code or 500)
 
     @app.get("/")
@@ -46,7 +50,14 @@ def create_app(dialect: Dialect, worker: Worker) -> Flask:
     @app.get("/api/setup")
     def setup() -> Response:
         example = files("almostjson.grammars.examples").joinpath("ruby.lark").read_text(encoding="utf-8")
-        return _json({"dialect": dialect.name, "dialects": NAMES, "features": describe_features(dialect), "ruby": example})
+        return _json(
+            {
+                "dialect": dialect.name,
+                "dialects": NAMES,
+                "features": describe_features(dialect),
+                "ruby": example,
+            }
+        )
 
     @app.post("/api/repair")
     def repair() -> Response:

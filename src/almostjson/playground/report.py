@@ -30,10 +30,16 @@ class Question(NamedTuple):
     @classmethod
     def from_json(cls, body: Any, base: Dialect) -> Question:
         fields = {"text": "", "dialect": base.name, "without": [], "schema": "", "grammar": "", "tree": False}
-        if not isinstance(body, dict) or any(type(body.get(name, default)) is not type(default) for name, default in fields.items()):
+        if not isinstance(body, dict) or any(
+            type(body.get(name, default)) is not type(default) for name, default in fields.items()
+        ):
             raise ValueError(f"The request must be an object with these fields: {', '.join(fields)}.")
         asked: dict[str, Any] = fields | body
-        dialect = Dialect(asked["dialect"])._with(frozenset(), base._extensions).without(*map(str, asked["without"]))
+        dialect = (
+            Dialect(asked["dialect"])
+            ._with(frozenset(), base._extensions)
+            .without(*map(str, asked["without"]))
+        )
         return cls(asked["text"], dialect, asked["schema"], asked["grammar"], asked["tree"])
 
 
@@ -81,7 +87,11 @@ def _repaired(question: Question, dialect: Dialect, schema: Any) -> dict[str, An
 def _problems(error: RepairError, dialect: Dialect) -> list[dict[str, Any]]:
     if isinstance(error, SchemaError):
         return [
-            {**problem._asdict(), "code": "schema", "message": f"{format_path(problem.path)}: {problem.message}"}
+            {
+                **problem._asdict(),
+                "code": "schema",
+                "message": f"{format_path(problem.path)}: {problem.message}",
+            }
             for problem in error.problems[:_MOST_CHANGES]
         ]
     return [problem.to_dict() for problem in problems_from(error, dialect)]

@@ -27,7 +27,9 @@ class Worker:
             except multiprocessing.TimeoutError:
                 self._pool.terminate()
                 self._pool = _start()
-                message = f"Stopped after {self._seconds:g} seconds. Look for a regular expression that backtracks."
+                message = (
+                    f"Stopped after {self._seconds:g} seconds. Look for a regular expression that backtracks."
+                )
                 return {"error": {"code": "timeout", "message": message}}
 
     def __enter__(self) -> Worker:

@@ -33,9 +33,13 @@ class Shelf:
         if isinstance(kept, _Head) and isinstance(value, str):
             return kept.text + value[len(kept.marker) :]
         if isinstance(kept, list) and isinstance(value, list):
-            return kept + [self.restore(item, (*path, at), forget=forget) for at, item in enumerate(value, len(kept))]
+            return kept + [
+                self.restore(item, (*path, at), forget=forget) for at, item in enumerate(value, len(kept))
+            ]
         if isinstance(kept, dict) and isinstance(value, dict):
-            return kept | {key: self.restore(item, (*path, key), forget=forget) for key, item in value.items()}
+            return kept | {
+                key: self.restore(item, (*path, key), forget=forget) for key, item in value.items()
+            }
         return value
 
     def shorten(self, text: str, reading: Reading) -> str:
@@ -68,7 +72,9 @@ class Shelf:
 
     def _with_entries(self, kept: Any, entries: Any, path: Path) -> Any:
         if isinstance(kept, list):
-            kept += [self.restore(item, (*path, at), forget=True) for at, item in enumerate(entries, len(kept))]
+            kept += [
+                self.restore(item, (*path, at), forget=True) for at, item in enumerate(entries, len(kept))
+            ]
         else:
             kept |= {key: self.restore(item, (*path, key), forget=True) for key, item in entries.items()}
         return kept
@@ -93,7 +99,7 @@ class Shelf:
 
 
 def _open_values(strict: str, cut: int) -> tuple[list[tuple[int, int, Any]], Span | None]:
-    """For each container open at `cut`: its opener, its last settled comma, its open key. Then the open string."""
+    """For each container open at `cut`: its opener, last settled comma and open key. Then the open string."""
     spine: list[list[Any]] = []
     tip = None
     for role, start, end, path in walk(strict):

@@ -49,7 +49,9 @@ class Stream:
         if self._viewed < len(self._chunks):
             new = self._chunks[self._viewed :]
             self._viewed = len(self._chunks)
-            self._view.extend("".join(new) if isinstance(new[0], str) else self._decoder.decode(b"".join(new)))
+            self._view.extend(
+                "".join(new) if isinstance(new[0], str) else self._decoder.decode(b"".join(new))
+            )
         return self._view
 
     @property
@@ -68,7 +70,11 @@ class Stream:
         parts = (path,) if isinstance(path, (str, int)) else tuple(path)
         value = view.value
         for part in parts:
-            if not (part in value if isinstance(value, dict) else isinstance(value, list) and part in range(len(value))):
+            if not (
+                part in value
+                if isinstance(value, dict)
+                else isinstance(value, list) and part in range(len(value))
+            ):
                 return False
             value = value[part]
         return view.started and (view.open_path is None or view.open_path[: len(parts)] != parts)

@@ -9,8 +9,9 @@ from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Budget, Limits
 from almostjson.payload import looks, rest
+from almostjson.payload.landmarks import THOUGHT_CLOSES
 from almostjson.payload.looks import Grade
-from almostjson.payload.survey import THOUGHT_CLOSES, Setting, Survey
+from almostjson.payload.survey import Setting, Survey
 from almostjson.positions import Path
 from almostjson.reading import Reading
 from almostjson.rules import REASONING_BLOCK
@@ -74,7 +75,9 @@ class View:
         """What has ended was a draft or a sample, if reasoning closes or a json fence opens after it."""
         if not self._dialect._finds_payload:
             return None
-        return THOUGHT_CLOSES.search(recent) or (None if self._setting is Setting.JSON_FENCE else _JSON_FENCE.search(recent))
+        return THOUGHT_CLOSES.search(recent) or (
+            None if self._setting is Setting.JSON_FENCE else _JSON_FENCE.search(recent)
+        )
 
     def _find_payload(self) -> bool:
         text = self._buffer = self._buffer.removeprefix("\ufeff")
@@ -92,16 +95,14 @@ class View:
                 self._thinking = not THOUGHT_CLOSES.search(text, last[0])
             return False
         reading, _, setting = max(found, key=lambda candidate: candidate.standing)
-        if not (reading.value and isinstance(reading.value, (dict, list, str))):
-            if not looks.has_quoted_member(text, reading.start):
-                # `[` may yet be a tag or a citation, and a number the start of a sentence.
-                if reading.value == {} or (reading.value == [] and setting > Setting.BARE):
-                    self.show(reading.value, () if reading.edits else None)
-                return False
+        has_content = reading.value and isinstance(reading.value, (dict, list, str))
+        if not (has_content or looks.has_quoted_member(text, reading.start)):
+            # `[` may yet be a tag or a citation, and a number the start of a sentence.
+            if reading.value == {} or (reading.value == [] and (setting > Setting.BARE or not reading.edits)):
+                self.show(reading.value, () if reading.edits else None)
+            return False
         self._buffer, self._setting = text[reading.start :], setting
         return True
-
-
 
     def _read(self) -> None:
         from almostjson.engine.reader import reader_for
@@ -111,7 +112,11 @@ class View:
         reading = reader.read(text, 0, Budget(self._limits, len(text)), rest.cost_among_text)
         cut = reading.edits[-1] if reading.edits and reading.edits[-1][3].id == "cut-off" else None
         # A string that so far ends in a bracket has not lost its quote: more is coming.
-        if reading.error or reading.rivals or any(edit[3].id == "missing-quote-or-cut" for edit in reading.edits[-9:]):
+        if (
+            reading.error
+            or reading.rivals
+            or any(edit[3].id == "missing-quote-or-cut" for edit in reading.edits[-9:])
+        ):
             self._tried_at = len(text)
             return
         value = self._shelf.restore(reading.value)

@@ -1,0 +1,69 @@
+"""How often each repairer is right, refuses, is wrong and says so, or is silently wrong. Usage: accuracy.py [SEED]"""
+
+import sys
+from collections import Counter, defaultdict
+
+import json_repair
+import jsonmend
+
+import cases
+import damage
+from peers import print_table
+
+EACH = 200  # generated cases of each kind
+
+
+def peer(loads):
+    """A peer refuses by raising or by giving "". It flags nothing, as its value comes with no warning."""
+
+    def outcome(text):
+        try:
+            value = loads(text)
+        except Exception:
+            value = ""
+        return cases.NO_VALUE if value == "" else value, False
+
+    return outcome
+
+
+TOOLS = {"almostjson": cases.ours, "json_repair": peer(json_repair.loads), "jsonmend": peer(jsonmend.loads)}
+
+
+def tally(rows):
+    counts = {
+        tool: Counter(cases.verdict(row, *run(row["input"])) for row in rows) for tool, run in TOOLS.items()
+    }
+    return [
+        len(rows),
+        *(" / ".join(str(counts[tool][verdict]) for verdict in cases.VERDICTS) for tool in TOOLS),
+    ]
+
+
+def by_kind(title, rows):
+    kinds = defaultdict(list)
+    for row in rows:
+        kinds[row["kind"]].append(row)
+    table = [[kind, *tally(of_kind)] for kind, of_kind in kinds.items()]
+    print_table([title, "cases", *TOOLS], [*table, ["all", *tally(rows)]])
+
+
+def keys_asked_for():
+    texts = [row["input"] for row in cases.read("wild") if row.get("sample") == "random"]
+    shares = (
+        sum(isinstance(value, dict) and set(value) == {"reasoning", "answer"} for value, _ in map(run, texts))
+        for run in TOOLS.values()
+    )
+    row = ["exactly the keys asked for", len(texts), *(f"{share / len(texts):.1%}" for share in shares)]
+    print_table(["random real replies", "cases", *TOOLS], [row])
+
+
+if __name__ == "__main__":
+    print(f"Each cell is {' / '.join(cases.VERDICTS)}.\n")
+    by_kind("generated", list(damage.cases(int(sys.argv[1]) if sys.argv[1:] else 2031, EACH)))
+    if not cases.DIRECTORY.is_dir():
+        sys.exit(f"The labelled sets are not at {cases.DIRECTORY}; set ALMOSTJSON_CASES.")
+    sets = {name: cases.read(name) for name in ("core", "field", "wild-labelled")}
+    print_table(["set", "cases", *TOOLS], [[name, *tally(rows)] for name, rows in sets.items()])
+    by_kind("field", sets["field"])
+    by_kind("wild-labelled", sets["wild-labelled"])
+    keys_asked_for()
