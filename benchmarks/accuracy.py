@@ -1,4 +1,4 @@
-"""How often each repairer is right, refuses, is wrong and says so, or is silently wrong. Usage: accuracy.py [SEED]"""
+"""How often each repairer is right, refuses, or is wrong with or without a word. Usage: accuracy.py [SEED]"""
 
 import sys
 from collections import Counter, defaultdict

@@ -144,6 +144,10 @@ def test_guesses_of_three_kinds_in_one_place_are_refused():
     assert check("""{"answer": '{"1': 'a', '2': 'b'}"\n}""") is None
 
 
+def test_text_that_ends_as_a_document_does_is_not_a_cut_string():
+    assert check('```json\n{\n  "answer": "{}".\n}\n```') is None
+
+
 def test_a_fault_in_every_record_of_a_long_list():
     text = "[" + ", ".join(f'{{"say": "the "big {n}" one", "w": "{n}" wide, 1"x"}}' for n in range(60)) + "]"
     assert check(text).value == [{"say": f'the "big {n}" one', "w": f'{n}" wide, 1"x'} for n in range(60)]

@@ -63,7 +63,7 @@ class Earley(Parser):
             for production in self.predictions[NonTerminal(start)]:
                 item = Item(production, 0, 0)
                 (to_scan if item.expect in self.TERMINALS else columns[0]).add(item)
-        to_scan = self._parse(_Row(row), columns, to_scan)
+        to_scan = self._parse(_Row(row), columns, to_scan)  # type: ignore[no-untyped-call]
         return Chart(self.costs, starts, columns, list(to_scan))
 
 

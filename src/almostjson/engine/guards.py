@@ -172,6 +172,11 @@ def plainly_cut_passage(place: Place) -> bool:
     return _is_plainly_cut(place.so_far, place.depth - 1)
 
 
+@_guard
+def no_closer_line(place: Place) -> bool:
+    return not _CLOSER_LINE.search(place.so_far)
+
+
 _TEXT_ENDS = re.compile(r"""[ \t]*(?:[,，}\]\r\n#←]|//|\Z)|[ \t]+"[^"\n]{0,80}"\s*:""")
 
 

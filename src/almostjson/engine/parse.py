@@ -62,13 +62,14 @@ class Parse:
         self._wide_searches = 0
         self._widens = widens
         self._slack = slack
+        self._first_history: deque[Cursor] = deque(maxlen=_HISTORY)
         self.endings: list[Cursor] = []
         self.failures: list[int] = []
         self.stuck: Cursor | None = None
 
-    def run(self, pos: int) -> Parse:
+    def run(self, pos: int, resume: Cursor | None = None) -> Parse:
         start: Cursor = pos, self._lexers.shapes.root, (), None, None, 0
-        branches = [_Branch(start, deque(maxlen=_HISTORY))]
+        branches = [_Branch(resume or start, self._first_history)]
         visits: dict[object, list[int]] = {}
         root_reopened = not self._widens
         while branches:
@@ -93,6 +94,13 @@ class Parse:
             branches.sort(key=lambda branch: branch.cursor[5])
             del branches[_MOST_BRANCHES + self._slack :]
         return self
+
+    def last_comma(self) -> Cursor | None:
+        """A place to resume from when more text has come, if all before it was plain sailing."""
+        for cursor in () if self.failures else reversed(self._first_history):
+            if self._lexers[cursor[1]].takes_entries_of:
+                return cursor
+        return None
 
     def _by_indentation(self, start: Cursor, ending: Cursor) -> list[Cursor]:
         """The reading that indentation gives to text that was read as cut off, though it looks finished."""

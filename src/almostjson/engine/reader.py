@@ -38,7 +38,15 @@ class Reader:
         self._lexers = Lexers(shapes_of(self.grammar, self._records_tokens), self._features)
         self._respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
 
-    def parse(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, **options: Any) -> Parse:
+    def parse(
+        self,
+        text: str,
+        pos: int,
+        budget: Budget,
+        rest_cost: RestCost,
+        resume: Cursor | None = None,
+        **options: Any,
+    ) -> Parse:
         if len(self._lexers.shapes.states) > MOST_STATES:
             shapes_of.cache_clear()
             self._take_shapes()
@@ -56,11 +64,22 @@ class Reader:
             respeller=self._respeller,
             **options,
         )
-        return parse.run(pos)
+        return parse.run(pos, resume)
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
-        parse = self.parse(text, pos, budget, rest_cost, widens=widens)
+        return self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens))
+
+    def read_on(
+        self, text: str, budget: Budget, rest_cost: RestCost, resume: Cursor | None
+    ) -> tuple[Reading, Cursor | None]:
+        """`read` for a text that grows. Also gives the `resume` for the next call."""
+        parse = self.parse(text, 0, budget, rest_cost, resume)
+        if resume and parse.failures:
+            parse = self.parse(text, 0, budget, rest_cost)  # the cause may lie before `resume`
+        return self._cheapest(text, 0, parse), parse.last_comma()
+
+    def _cheapest(self, text: str, pos: int, parse: Parse) -> Reading:
         if len(parse.endings) == 1:
             return self.reading_of(text, parse.endings[0], parse)
         readings = [self.reading_of(text, ending, parse) for ending in parse.endings]

@@ -10,7 +10,7 @@ from almostjson.edits import Span, patch, unbundled
 from almostjson.positions import OffsetMap, Path, walk
 from almostjson.reading import Reading
 
-_KEPT = 60  # characters left in the buffer, so that what follows can still revise them
+_KEPT = 40  # characters left in the buffer, so that what follows can still revise them
 _WHOLE_CHARACTERS = re.compile(r"(?:[^\\]+|\\u[dD][89abAB]..\\u....|\\u(?![dD][89abAB])....|\\[^u])*")
 _SHOWS_NO_ESCAPING = ("raw-newline", "stray-backslash")
 
@@ -30,6 +30,8 @@ class Shelf:
     def restore(self, value: Any, path: Path = (), *, forget: bool = False) -> Any:
         """The whole value, given the buffer's."""
         kept = self._kept.pop(path, None) if forget else self._kept.get(path)
+        if kept is None:
+            return value
         if isinstance(kept, _Head) and isinstance(value, str):
             return kept.text + value[len(kept.marker) :]
         if isinstance(kept, list) and isinstance(value, list):

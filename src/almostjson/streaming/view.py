@@ -19,11 +19,12 @@ from almostjson.streaming.shelf import Shelf
 
 _SHORT = 2000  # a longer buffer that gives no view is read again only once it has grown by an eighth
 _OVERLAP = 40  # enough to hold a tag that two chunks share
-_SHELVE_FROM = 160
+_SHELVE_FROM = 400
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
 _WORD_AT_END = re.compile(r"[-+.\w]+\Z")
 _JSON_FENCE = re.compile(r"```[ \t]*json", re.IGNORECASE)
 _MAY_BEGIN = re.compile(r"""[{\[｛［("']""")
+_PLAIN_TEXT = re.compile(r"[\w ,.:;!?()-]+")  # cannot end a string
 _WHOLE_WORDS = ("true", "false", "null", "True", "False", "None")
 
 
@@ -41,7 +42,9 @@ class View:
         self._shelf = Shelf()
         self._setting: Setting | None = None  # once the buffer starts with the payload
         self._ended_at: int | None = None
+        self._resume: Any = None  # the reader's place in the buffer
         self._thinking = False
+        self._string_is_open = False
         self._tried_at = 0
         self._surveyed = 0
 
@@ -63,6 +66,10 @@ class View:
             return
         else:
             self._buffer += new
+            if self._string_is_open and _PLAIN_TEXT.fullmatch(new) and "\\" not in recent:
+                self.value = _with_appended(self.value, self.open_path or (), new)
+                return
+        self._string_is_open = False
         if self._tried_at > _SHORT and len(self._buffer) < self._tried_at * 9 // 8:
             return
         try:
@@ -109,7 +116,8 @@ class View:
 
         text = self._buffer
         reader = reader_for(self._dialect, allows_cuts=True)
-        reading = reader.read(text, 0, Budget(self._limits, len(text)), rest.cost_among_text)
+        budget = Budget(self._limits, len(text))
+        reading, self._resume = reader.read_on(text, budget, rest.cost_among_text, self._resume)
         cut = reading.edits[-1] if reading.edits and reading.edits[-1][3].id == "cut-off" else None
         # A string that so far ends in a bracket has not lost its quote: more is coming.
         if (
@@ -128,7 +136,7 @@ class View:
         self._ended_at = None
         self._show_open(value, reading, cut[0], cut[2])
         if len(text) > _SHELVE_FROM:
-            self._buffer = self._shelf.shorten(text, reading)
+            self._buffer, self._resume = self._shelf.shorten(text, reading), None
         self._tried_at = len(self._buffer)
 
     def _show_open(self, value: Any, reading: Reading, cut_at: int, completion: str) -> None:
@@ -147,9 +155,19 @@ class View:
                 del node[last]
         if depth or in_string:
             self.show(value, tuple(path))
+            self._string_is_open = in_string and cut_at == len(self._buffer)
 
     def _ends_in_half_a_word(self, cut_at: int, completion: str) -> bool:
         """`-12` may go on to be `-1250.5`."""
         word = _WORD_AT_END.search(self._buffer[-8:])
         is_value = cut_at == len(self._buffer) or completion[0] not in "}]"
         return word is not None and is_value and word.group() not in _WHOLE_WORDS
+
+
+def _with_appended(value: Any, path: Path, more: str) -> Any:
+    """A copy in which the string at `path` is longer. What is not on the path is shared."""
+    if not path:
+        return value + more
+    longer = value.copy()
+    longer[path[0]] = _with_appended(value[path[0]], path[1:], more)
+    return longer
