@@ -32,6 +32,10 @@ def test_through_reasoning_prose_and_fences(size):
     assert all(view in ({}, {"n": []}, {"n": [1]}, {"n": [1, 2]}) for view in seen)
 
 
+def test_a_comment_is_never_shown():
+    assert views("[1, 2, // 7 or 8\n /* 9, 10 */ 3]") == [[], [1], [1, 2], [1, 2, 3]]
+
+
 def test_a_fenced_answer_takes_over_from_a_sample():
     assert views('Like {"n": 0}. So:\n```json\n{"n": 7}\n```')[-1] == {"n": 7}
 

@@ -14,7 +14,9 @@ from almostjson.engine.shapes import Spans
 from almostjson.engine.transformer import FOLDED, Plan
 from almostjson.rules import SEVERITY
 
-_MAY_BE_A_MISSING_COMMA = (FOLDED + "separator", "NO_COMMA")
+_MERGING = ("cut-off", JOIN)
+# What a part may have inserted before its first character, by its first token.
+_INSERTED_BEFORE = {(FOLDED + "separator", "NO_COMMA"): ",", (FOLDED + "key", "UNOPENED_KEY"): '"'}
 
 
 def entries_of(log: Log, since: Log = None) -> list[tuple[Plan | Bundle, Spans]]:
@@ -41,8 +43,8 @@ def edits_of(
             if note.rule is None and note.action is None:
                 continue
             if note.write is not None:
-                if part.first_token.startswith(_MAY_BE_A_MISSING_COMMA) and note.write != ",":
-                    _take_back_comma(edits, start)
+                if not note.write and note.rule and note.rule.id == "cut-off":
+                    _take_back_insertion(edits, start, part.first_token)
                 if start < end or note.write:
                     edits.append((start, end, note.write, note.rule))  # type: ignore[arg-type]
             elif grammar.user_actions and (
@@ -56,10 +58,13 @@ def edits_of(
     return in_order(edits) if len(edits) > 1 or (edits and edits[0][3].id == JOIN) else edits
 
 
-def _take_back_comma(edits: list[Edit], pos: int) -> None:
-    """A comma put before an entry that is then dropped goes with it."""
-    for index in range(len(edits) - 1, max(len(edits) - 50, -1), -1):
-        if edits[index][:3] == (pos, pos, ","):
+def _take_back_insertion(edits: list[Edit], pos: int, first_token: str) -> None:
+    """A comma or quote put before an entry goes with it when the entry is dropped."""
+    inserted = next(
+        (text for tokens, text in _INSERTED_BEFORE.items() if first_token.startswith(tokens)), None
+    )
+    for index in range(len(edits) - 1, -1, -1):
+        if edits[index][:3] == (pos, pos, inserted):
             del edits[index]
             return
 
@@ -78,9 +83,6 @@ def in_order(edits: list[Edit]) -> list[Edit]:
             return list(_joined(_outermost(edits)))
         end = edit[1]
     return edits
-
-
-_MERGING = ("cut-off", JOIN)
 
 
 def _outermost(edits: list[Edit]) -> Iterator[Edit]:

@@ -98,7 +98,7 @@ class Parse:
     def last_comma(self) -> Cursor | None:
         """A place to resume from when more text has come, if all before it was plain sailing."""
         for cursor in () if self.failures else reversed(self._first_history):
-            if self._lexers[cursor[1]].takes_entries_of:
+            if self._lexers[cursor[1]].takes_entries_of and cursor[0] == cursor[2][-1]:
                 return cursor
         return None
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _NO_COMMENT = re.compile(r"[^\W_]|[!-\"$-.:-~]|\Z")  # no built-in comment or space starts with these
 _PLAIN_START = re.compile(r"""(?![uUrRbBfF]{1,2}["'])[^\W\d]|[<`*\[{]|\Z""")
+_TUPLE = re.compile(r"""\([\s(]*(?:["'“{\[｛［0-9+-]|(?:[tT]rue|[fF]alse|null|None)\b)""")
 _BARE_ITEMS = re.compile(
     r"""(?:"[^"\n]*"|'[^'\n]*'|-?[0-9][0-9.]*)(?:, |,(?![0-9]{3}\b))\s*["'0-9{\[tfnTFN-]"""
 )
@@ -79,7 +80,7 @@ class Readings:
         """A scalar, tuple or bare list that is all of the text or of its fence."""
         text = self._text
         rest_cost = rest.cost_if_whole_block if fenced else rest.cost_if_whole_text
-        is_tuple = text.startswith("(", start) and text[-200:].rstrip("` \t\r\n").endswith(")")
+        is_tuple = bool(_TUPLE.match(text, start))
         widens = is_tuple or bool(_BARE_ITEMS.match(text, start))
         reading = self._reader.read(text, start, self._budget, rest_cost, widens)
         if reading.stuck:

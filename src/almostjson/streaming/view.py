@@ -66,7 +66,8 @@ class View:
             return
         else:
             self._buffer += new
-            if self._string_is_open and _PLAIN_TEXT.fullmatch(new) and "\\" not in recent:
+            only_text = self._string_is_open and _PLAIN_TEXT.fullmatch(new) and "\\" not in recent
+            if only_text and len(self._buffer) <= _SHELVE_FROM:
                 self.value = _with_appended(self.value, self.open_path or (), new)
                 return
         self._string_is_open = False

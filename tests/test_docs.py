@@ -1,0 +1,128 @@
+"""The docs' examples run, and their tables are true."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import json_repair
+import pytest
+
+import almostjson
+from almostjson import Dialect, choice, compat, repair
+from almostjson.api import check_length
+from almostjson.engine.extensions import ACTIONS_FOR_MODULES, EXTENDABLE
+from almostjson.engine.grammar import compose
+from almostjson.features import describe_features
+from almostjson.rules import OUTSIDE_THE_GRAMMAR
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+FEATURES = {feature["name"]: feature["dialects"] for feature in describe_features(Dialect())}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", PAGES[page], re.M | re.S)
+
+
+def pages_with(language):
+    return [page for page in sorted(PAGES) if blocks(page, language)]
+
+
+def table(page, first_heading):
+    """The cells of each row, with their backticks taken off."""
+    rows = re.search(rf"^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", PAGES[page], re.M).group(1).splitlines()
+    return [
+        [re.sub(r"^`` (.*) ``$|^`([^`]*)`$", r"\1\2", cell.strip()) for cell in row.split("|")[1:-1]]
+        for row in rows
+    ]
+
+
+def names_in(rows):
+    return {name for row in rows for name in re.findall(r"[\w-]+", row)}
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    for name in ("grammars", "docs"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python_examples(page, checkout):
+    test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "python")), {}, page, page, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", pages_with("console"))
+def test_shell_examples(page, checkout):
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
+        command, expected = example.split("\n", 1)
+        done = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8", env=environment)
+        assert doctest.OutputChecker().check_output(expected, done.stdout, doctest.ELLIPSIS), done
+
+
+def test_the_tutorial_quotes_the_example_modules():
+    modules = "".join(path.read_text() for path in ROOT.glob("grammars/examples/*.lark"))
+    assert [block in modules for block in blocks("grammars.md", "lark")] == [True, True]
+
+
+def test_the_table_of_rules():
+    def text_of(cell):
+        return re.sub(r"‹(\w+)›", lambda code: chr(int(code[1], 16)), cell).replace("⏎", "\n")
+
+    rows = table("rules.md", "rule")
+    rules = (*OUTSIDE_THE_GRAMMAR, *compose(()).rules.values())
+    assert [tuple(row[:3]) for row in rows] == sorted((rule.id, rule.risk, rule.feature) for rule in rules)
+    for rule, risk, feature, example, fixed in rows:
+        schema = {"type": "array"} if rule == "unwrap-string" else None
+        result = repair(text_of(example), dialect=FEATURES.get(feature, ["llm"])[-1], schema=schema)
+        assert result.text == text_of(fixed)
+        assert (rule, risk) in [(rewrite.rule, rewrite.risk) for rewrite in result.rewrites]
+
+
+def test_the_table_of_features():
+    rows = table("rules.md", "in these dialects")
+    assert {name: dialects.split() for dialects, names in rows for name in names_in([names])} == FEATURES
+
+
+def test_the_table_of_costs():
+    stated = {example: int(total) for _, _, example, total in table("costs.md", "guess") if example}
+    salvage = Dialect("salvage")
+    assert {
+        text: choice.first_choice(text, salvage, check_length(text, None)).cost for text in stated
+    } == stated
+
+
+def test_the_names_that_modules_may_use():
+    assert names_in(row[0] for row in table("grammars.md", "name")) == set(EXTENDABLE)
+    assert names_in(row[0] for row in table("grammars.md", "built-in action")) == set(ACTIONS_FOR_MODULES)
+
+
+def test_the_tables_of_error_codes_and_limits():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("src/**/*.py"))
+    assert names_in(row[0] for row in table("api.md", "`code`")) == {
+        "syntax",
+        *re.findall(r'code="([\w-]+)"', source),
+    }
+    limits = {name: int(default.replace(",", "")) for name, default, _ in table("api.md", "limit")}
+    assert limits == almostjson.Limits()._asdict()
+
+
+def test_the_table_of_differences():
+    for text, _, ours, _ in table("migration.md", "input"):
+        assert compat.repair_json(text) == ours != json_repair.repair_json(text)
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_links_lead_somewhere(page):
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    targets = re.findall(r"\]\((?!https?:)([\w./-]+)", PAGES[page])
+    assert [target for target in targets if not (folder / target).exists()] == []
