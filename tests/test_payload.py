@@ -44,6 +44,7 @@ def test_the_answer_is_found(frame):
     ("text", "rule"),
     [
         ('{"n": 1}\n{"n": 2}', "other-value"),
+        ('{"n": 1}[2, 3]', "other-value"),
         ('{"n": 1} and {"n": broken}', "other-value"),
         ('{"n": 1}\n"m": 2', "stray-members"),
         ('```json\n{"n": "one\n```json\n{"n": 1}\n```', "stray-members"),

@@ -143,12 +143,18 @@ def test_a_tie_shows_both_readings():
     assert '"x\\""' in str(caught.value) and '"x\\\\"' in str(caught.value)
 
 
-def test_guesses_of_three_kinds_in_one_place_are_refused():
-    assert check("""{"answer": '{"1': 'a', '2': 'b'}"\n}""") is None
-
-
-def test_text_that_ends_as_a_document_does_is_not_a_cut_string():
-    assert check('```json\n{\n  "answer": "{}".\n}\n```') is None
+@pytest.mark.parametrize(
+    "text",
+    [
+        """{"answer": '{"1': 'a', '2': 'b'}"\n}""",
+        '```json\n{\n  "answer": "{}".\n}\n```',
+        '{"a": "x" true}',
+        '{"a": "x" y, "b": 1}',
+        '{"a": ["x"], ["y"]}',
+    ],
+)
+def test_a_far_fetched_reading_is_refused(text):
+    assert check(text) is None
 
 
 def test_a_fault_in_every_record_of_a_long_list():

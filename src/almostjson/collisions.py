@@ -22,7 +22,10 @@ def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
         if len(pairs) > 1 and len(dict(pairs)) < len(pairs):
             repeats.append(True)
 
-    json.loads(strict, object_pairs_hook=note_repeats, parse_int=len)
+    try:
+        json.loads(strict, object_pairs_hook=note_repeats, parse_int=len)
+    except RecursionError:
+        repeats.append(True)  # too deep for the quick test, but not for the walk
     found = []
     keys: list[dict[str | int, Span]] = []
     for role, start, end, path in walk(strict) if repeats else ():

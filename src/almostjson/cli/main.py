@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         complain(describe_os_error(error))
         return WRONG_CALL
-    except (ValueError, ImportError) as error:
+    except (ValueError, ImportError, RecursionError) as error:
         complain(str(error))
         return WRONG_CALL
     return status

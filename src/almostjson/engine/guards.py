@@ -173,8 +173,9 @@ def plainly_cut_passage(place: Place) -> bool:
 
 
 @_guard
-def no_closer_line(place: Place) -> bool:
-    return not _CLOSER_LINE.search(place.so_far)
+def may_be_cut_after_closers(place: Place) -> bool:
+    """Not if a closer has a line of its own, or the string has a quote that may be its end."""
+    return not (_CLOSER_LINE.search(place.so_far) or _BARE_QUOTE.search(place.so_far))
 
 
 _TEXT_ENDS = re.compile(r"""[ \t]*(?:[,，}\]\r\n#←]|//|\Z)|[ \t]+"[^"\n]{0,80}"\s*:""")

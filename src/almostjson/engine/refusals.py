@@ -30,6 +30,7 @@ _EXPECTED_INSTEAD_OF = {
     "wrapper": "a JSON value",
 }
 _GUESSES = ("brackets", "missing-quotes", "mismatched-quotes", "missing-colons", "cut-off")
+_CLOSER_OF = {"{": "}", "[": "]"}
 _MOST_KINDS_OF_GUESS = 2
 _CLOSE_TOGETHER = 60  # characters
 _FIRST_KEY = re.compile(r'[\[\s]*\{\s*("[^"\n]{1,80}")\s*:')
@@ -75,13 +76,18 @@ def implausible(text: str, reading: Reading) -> RepairError | None:
 
 def _contorted(text: str, reading: Reading) -> RepairError | None:
     latest: dict[str, int] = {}
-    for start, _, _, rule in reading.edits:
+    opened: dict[str, int] = {}  # by the closer that would match: where an inner opener was put
+    for start, _, replacement, rule in reading.edits:
         if rule.feature in _GUESSES:
             latest[rule.feature] = start
             near = [pos for pos in latest.values() if start - pos <= _CLOSE_TOGETHER]
-            if len(near) > _MOST_KINDS_OF_GUESS:
+            invents_container = rule.id == "missing-bracket" and replacement in opened
+            if len(near) > _MOST_KINDS_OF_GUESS or invents_container:
+                pos = opened[replacement] if invents_container else min(near)
                 message = "too much is wrong here to tell what was meant"
-                return RepairError(message, text, min(near), expected="balanced quotes and brackets")
+                return RepairError(message, text, pos, expected="balanced quotes and brackets")
+            if rule.id == "missing-bracket" and replacement in _CLOSER_OF and start > reading.start:
+                opened[_CLOSER_OF[replacement]] = start
     return None
 
 

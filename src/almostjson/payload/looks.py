@@ -76,7 +76,7 @@ def grade_of(text: str, reading: Reading) -> Grade:
     quoted = has_quoted_member(text, start)
     if isinstance(value, list) and text[start] in "{｛":
         return Grade.NONE  # a set
-    if not quoted and (is_subscript(text, start) or (isinstance(value, list) and _LINK.match(text, end))):
+    if not quoted and (is_subscript(text, start) or (len(value) == 1 and text[start] == "[" and _LINK.match(text, end))):
         return Grade.NONE
     is_citation = isinstance(value, list) and len(value) == 1 and type(value[0]) is int
     if stands_out(text, start, end):
@@ -90,7 +90,7 @@ def grade_of(text: str, reading: Reading) -> Grade:
         return Grade.NONE
     if isinstance(value, dict):
         return Grade.REAL if value else Grade.SLIGHT
-    if any(isinstance(item, (str, dict)) for item in value):
+    if any(isinstance(item, (str, dict, bool, type(None))) for item in value):
         return Grade.REAL
     announced = _ANNOUNCED.search(text[max(0, start - 20) : start])
     is_mathematics = any(mark in text[max(0, start - 200) : start] for mark in ("\\(", "\\[", "$", "\\boxed"))

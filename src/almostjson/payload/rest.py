@@ -14,7 +14,7 @@ _KEY = r"""(?:"[^"\n]{0,80}"|'[^'\n]{0,80}'|“[^”\n]{0,80}”)\s*[:：]"""
 _VALUE = r"""\s*(?:["'“{\[0-9-]|[tT]rue\b|[fF]alse\b|null\b|None\b)"""
 _NOTHING = re.compile(r"\s*(?:\Z|```|[{\[<])")
 _GOES_ON = re.compile(
-    rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*[,\]])|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
+    rf"""\s*[}}\]]|\s*[,，]\s*(?:[{{\[]|{_KEY}|\w+:{_VALUE}|(?:"[^"\n]*"|[0-9.-]+)\s*(?:[,\]]|\Z))|\s*{_KEY}{_VALUE}|[:：]{_VALUE}"""
 )
 _MEMBER = re.compile(rf"\s*(?:,\s*)?{_KEY}{_VALUE}")
 _COMMA = re.compile(r"\s*[,，]")

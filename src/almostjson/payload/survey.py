@@ -134,6 +134,8 @@ class Survey:
         reading = reading or self._read.among_text(start)
         reading.margins += comments or []
         grade = looks.grade_of(text, reading)
+        if not reading.error and self._follows_value(start):
+            grade = max(grade, self.candidates[-1].grade)
         if leads and rest.ends_block(text, reading.stop):
             grade = looks.grade_of_whole_block(text, reading, grade, setting is Setting.JSON_FENCE)
         if grade is Grade.NONE:
@@ -156,7 +158,7 @@ class Survey:
         flat = _FLAT.match(text, start)
         if not flat or (leads and rest.ends_block(text, flat.end())):
             return 0
-        if may_be_data and looks.stands_out(text, start, flat.end()):
+        if may_be_data and (looks.stands_out(text, start, flat.end()) or self._follows_value(start)):
             return 0
         self._doubtful.append((start, setting))
         return flat.end()
@@ -169,8 +171,11 @@ class Survey:
     def _setting(self, start: int, leads: bool) -> Setting:
         if self._fence is None:
             return Setting.BARE
-        follows_value = self.candidates and skip_blank(self.text, self.candidates[-1].reading.stop) == start
-        return self._fence if leads or follows_value or self._fence is Setting.JSON_FENCE else Setting.IN_CODE
+        is_payload = leads or self._follows_value(start) or self._fence is Setting.JSON_FENCE
+        return self._fence if is_payload else Setting.IN_CODE
+
+    def _follows_value(self, start: int) -> bool:
+        return bool(self.candidates) and skip_blank(self.text, self.candidates[-1].reading.stop) == start
 
     def _still_unclosed(self, pos: int) -> bool:
         near = self._unclosed >= 0 and pos - self._unclosed < _FARTHEST_OPENER

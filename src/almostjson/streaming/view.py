@@ -76,8 +76,8 @@ class View:
         try:
             if self._setting is not None or self._find_payload():
                 self._read()
-        except RepairError:
-            self._tried_at = len(self._buffer)  # a limit, which close() will report
+        except (RepairError, RecursionError):
+            self._tried_at = len(self._buffer)  # a limit: the view stays as it is, and close() decides
 
     def _better_place(self, recent: str) -> re.Match[str] | None:
         """What has ended was a draft or a sample, if reasoning closes or a json fence opens after it."""
