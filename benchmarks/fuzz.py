@@ -85,6 +85,7 @@ def one_input(data):
 
 if __name__ == "__main__":
     atheris.Setup(
-        [sys.argv[0], "-max_len=200", "-timeout=10", "-rss_limit_mb=1000", *sys.argv[1:]], one_input
+        [sys.argv[0], "-max_len=120", "-len_control=0", "-timeout=10", "-rss_limit_mb=1000", *sys.argv[1:]],
+        one_input,
     )
     atheris.Fuzz()

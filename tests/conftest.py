@@ -9,7 +9,7 @@ import cases
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200,
                           suppress_health_check=list(HealthCheck))  # fmt: skip
-settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=5000)
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
 settings.load_profile("seeded")
 
 

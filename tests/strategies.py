@@ -1,6 +1,7 @@
 """Hypothesis strategies: values, values written in a mix of dialects, and noise."""
 
 import json
+import keyword
 
 from hypothesis import strategies as st
 
@@ -69,7 +70,7 @@ def _write(draw, value):
     def key(name):
         return (
             name
-            if name.isascii() and name.isidentifier() and pick(True, False)
+            if name.isascii() and name.isidentifier() and not keyword.iskeyword(name) and pick(True, False)
             else pick(json.dumps(name), repr(name))
         )
 

@@ -15,9 +15,11 @@ LOG = "".join(LINES) + 'not json\n\n{"other": 1}\n'
 FIELD = ("--field", "out.0.text")
 
 
-@pytest.mark.parametrize(("encoding", "jobs"), [("utf-8", 1), ("utf-8-sig", 1), ("utf-16", 2)])
-def test_stats(cli, encoding, jobs):
-    data = LOG.replace("\n", "\r\n").encode(encoding)
+@pytest.mark.parametrize(
+    ("encoding", "newline", "jobs"), [("utf-8", "\n", 1), ("utf-8-sig", "\r", 1), ("utf-16", "\r\n", 2)]
+)
+def test_stats(cli, encoding, newline, jobs):
+    data = LOG.replace("\n", newline).encode(encoding)
     status, out, err = cli("stats", *FIELD, "--by", "model", "--format", "json", "--jobs", jobs, text=data)
     report = json.loads(out)
     assert (status, report["bad_lines"]) == (0, 2)

@@ -77,7 +77,14 @@ def test_prose_is_refused(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "value"), [("None", None), ("# note\n(1, 2)", [1, 2]), ("```json\n42\n```", 42), ("'a'", "a"), ("```\n({true: 1}, 2)\n```\nDone.", [{"true": 1}, 2])]
+    ("text", "value"),
+    [
+        ("None", None),
+        ("# note\n(1, 2)", [1, 2]),
+        ("```json\n42\n```", 42),
+        ("'a'", "a"),
+        ("```\n(/* c */ {true: 1}, 2)\n```\nDone.", [{"true": 1}, 2]),
+    ],
 )
 def test_a_scalar_counts_when_it_is_the_whole_text_or_fence(text, value):
     assert check(text).value == value

@@ -75,6 +75,7 @@ CUT_OFF = [
     ('{{"a": 1}', {"a": 1}),
     ('["a" + "b', ["ab"]),
     ('{name":', {}),
+    ("[{}, false, /* half a comm", [{}, False]),
     ('["a" + "', ["a"]),
     ('{"k": (1, 2)/* half a comm', {"k": [1, 2]}),
     ('{"metal": "Copper{"metal": "Cop', {"metal": "Cop"}),

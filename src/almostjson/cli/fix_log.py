@@ -47,7 +47,7 @@ def _write(target: IO[bytes] | None, log: Log, line: Line, fixed: str | None, in
     text = line.text if fixed is None else fixed
     if in_place:
         text = log.bom * (line.number == 1) + text
-    elif not text.endswith("\n"):
+    elif not text.endswith(("\n", "\r")):
         text += "\n"
     if target is None and sys.stdout.isatty():
         write_data(text)

@@ -16,6 +16,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 
 from almostjson.cli.files import exact_encoding, name_of, open_input
 from almostjson.positions import Path
+from almostjson.retry import clip
 from almostjson.strict import BOM
 
 Outcome = TypeVar("Outcome")
@@ -49,7 +50,7 @@ class Log:
                 report(batch[-1].number)
 
     def _lines(self) -> Iterator[Line]:
-        reader = io.TextIOWrapper(self._file, self.encoding, self.errors, newline="\n")
+        reader = io.TextIOWrapper(self._file, self.encoding, self.errors, newline="")
         for number, text in enumerate(reader, 1):
             if number == 1 and text.startswith(BOM):
                 self.bom, text = BOM, text[1:]
@@ -111,7 +112,7 @@ def record_of(line: Line) -> Any:
     except UnicodeError:
         raise BadLine("the line is not in the log's encoding (see --encoding)") from None
     except (ValueError, RecursionError) as error:
-        raise BadLine(f"the line is not JSON: {getattr(error, 'msg', error)}") from None
+        raise BadLine(f"the line is not one JSON value: {getattr(error, 'msg', error)}") from None
 
 
 def field_of(record: Any, dotted: str) -> tuple[Any, Path]:
@@ -125,7 +126,8 @@ def field_of(record: Any, dotted: str) -> tuple[Any, Path]:
         elif isinstance(record, dict) and name in record:
             path.append(name)
         else:
-            raise BadLine(f"the line has no field {dotted}")
+            others = f" (there are: {clip(', '.join(record), 80)})" if isinstance(record, dict) else ""
+            raise BadLine(f"the line has no field {dotted}{others}")
         record = record[path[-1]]
     return record, tuple(path)
 

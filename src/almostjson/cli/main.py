@@ -19,7 +19,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # JSON is UTF-8 whatever the locale. A lone surrogate comes out as \ud800, its JSON escape.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    arguments = build_parser().parse_args(argv)
+    parser = build_parser()
+    if not (sys.argv[1:] if argv is None else argv):
+        parser.print_help(sys.stderr)
+        return WRONG_CALL
+    arguments = parser.parse_args(argv)
     try:
         # Imported by name, so that `fix` does not pay for rich.
         status: int = import_module(f"almostjson.cli.{arguments.command}").run(arguments)

@@ -76,7 +76,9 @@ def grade_of(text: str, reading: Reading) -> Grade:
     quoted = has_quoted_member(text, start)
     if isinstance(value, list) and text[start] in "{｛":
         return Grade.NONE  # a set
-    if not quoted and (is_subscript(text, start) or (len(value) == 1 and text[start] == "[" and _LINK.match(text, end))):
+    if not quoted and (
+        is_subscript(text, start) or (len(value) == 1 and text[start] == "[" and _LINK.match(text, end))
+    ):
         return Grade.NONE
     is_citation = isinstance(value, list) and len(value) == 1 and type(value[0]) is int
     if stands_out(text, start, end):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _NO_COMMENT = re.compile(r"[^\W_]|[!-\"$-.:-~]|\Z")  # no built-in comment or space starts with these
 _PLAIN_START = re.compile(r"""(?![uUrRbBfF]{1,2}["'])[^\W\d]|[<`*\[{]|\Z""")
-_TUPLE = re.compile(r"""\([\s(]*(?:["'“{\[｛［0-9+-]|(?:[tT]rue|[fF]alse|null|None)\b)""")
+_DATA = re.compile(r"""[{\["']|[0-9],""")
 _BARE_ITEMS = re.compile(
     r"""(?:"[^"\n]*"|'[^'\n]*'|-?[0-9][0-9.]*)(?:, |,(?![0-9]{3}\b))\s*["'0-9{\[tfnTFN-]"""
 )
@@ -80,13 +80,13 @@ class Readings:
         """A scalar, tuple or bare list that is all of the text or of its fence."""
         text = self._text
         rest_cost = rest.cost_if_whole_block if fenced else rest.cost_if_whole_text
-        is_tuple = bool(_TUPLE.match(text, start))
+        is_tuple = text.startswith("(", start)
         widens = is_tuple or bool(_BARE_ITEMS.match(text, start))
         reading = self._reader.read(text, start, self._budget, rest_cost, widens)
         if reading.stuck:
             return None
         if reading.error:
-            is_data = reading.error.code == "action" or (is_tuple and "," in text[start : reading.end])
+            is_data = reading.error.code == "action" or (is_tuple and _DATA.search(text, start, reading.end))
             return reading if is_data else None
         # An apostrophe may open prose, and quotes may be put around a whole document.
         is_quoting = text[start] != '"' or text.startswith(("{", "["), skip_blank(text, start + 1))

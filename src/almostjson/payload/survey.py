@@ -136,6 +136,8 @@ class Survey:
         grade = looks.grade_of(text, reading)
         if not reading.error and self._follows_value(start):
             grade = max(grade, self.candidates[-1].grade)
+        if leads and _holds_container(reading.value):
+            grade = Grade.REAL
         if leads and rest.ends_block(text, reading.stop):
             grade = looks.grade_of_whole_block(text, reading, grade, setting is Setting.JSON_FENCE)
         if grade is Grade.NONE:
@@ -245,3 +247,8 @@ class Survey:
             if block := self._read.whole_block(start, setting is not Setting.BARE):
                 self._add_block(block, setting)
         self.candidates.sort(key=lambda candidate: candidate.reading.start)
+
+
+def _holds_container(value: object) -> bool:
+    entries = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(isinstance(entry, (dict, list)) for entry in entries)
