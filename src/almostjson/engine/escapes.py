@@ -6,6 +6,7 @@ import codecs
 import json
 import re
 from functools import cached_property
+from operator import itemgetter
 
 from almostjson.edits import Edit, Span
 from almostjson.engine.grammar import Grammar, Terminal
@@ -18,6 +19,7 @@ _VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 _SPECIAL = r'"\\\x00-\x1f'
 NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
 
+_REPLACEMENT = itemgetter(2)
 _BACKSLASH = re.compile(r"\\\\?")
 _PLAINLY_A_BREAK = re.compile(r"(?<!\\)\\[nrt](?![a-z0-9_.])")
 _NO_ESCAPE = re.compile(r"(?<!\\)\\(?![\\bfnrt]|u[0-9a-fA-F]{4})")
@@ -84,23 +86,15 @@ class Escapes:
             if group is None:
                 continue
             at, to = match.span(group)
-            if group not in kinds:
-                edits.append((at, to, '\\"', quoting))
-                continue
-            kind, rule = kinds[group]
-            if kind == "stray" and text[to : to + 1] != closer:  # the commonest, so tried first
+            kind, rule = kinds.get(group) or ("quote", quoting)
+            if kind == "stray" and text[to : to + 1] != closer:  # the commonest come first
                 unescaped = True
                 edits.append((at, to, "\\\\", rule))
-            elif kind == "newline" or (multiline and kind == "control"):
+            elif kind == "newline":
                 unescaped = unescaped or not multiline
-                edits.append(
-                    (
-                        at,
-                        to,
-                        "\\n" if text[to - 1] == "\n" else escape(text[at]),
-                        quoting if multiline else rule,
-                    )
-                )
+                edits.append((at, to, "\\n", quoting if multiline else rule))
+            elif kind == "quote" or (multiline and kind == "control"):
+                edits.append((at, to, '\\"' if kind == "quote" else escape(text[at]), quoting))
             elif kind == "suspect":
                 suspects.append((at, at + 1, "\\\\", rule))
             elif text[at] == "\\" and text[at + 1 : at + 2] == closer and at + 1 < end:
@@ -118,7 +112,9 @@ class Escapes:
         self, text: str, start: int, end: int, edits: list[Edit], suspects: list[Edit]
     ) -> list[Edit]:
         literal = {edit[0]: edit for edit in suspects}
-        if text.count("\\", start, end) > len(suspects) + sum(edit[2] == "\\\\" for edit in edits):
+        # Looking for paths is slow, and needless if no single backslash is still read as an escape.
+        single = text.count("\\", start, end) - 2 * text.count("\\\\", start, end)
+        if single > len(suspects) and single > len(suspects) + list(map(_REPLACEMENT, edits)).count("\\\\"):
             for terminal in self._paths:
                 assert terminal.note.rule is not None
                 for path_start, path_end in _paths_in(terminal, text, start, end):
