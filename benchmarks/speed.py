@@ -77,14 +77,11 @@ def wild():
 
 
 def start_up():
-    def process(code):
-        return min(seconds(subprocess.check_call, [sys.executable, "-c", code]) for _ in range(15))
-
     compileall.compile_dir(
         Path(almostjson.__file__).parent, quiet=1
     )  # as pip does, but for editable installs
-    base = process("import lark")
     programs = {
+        "nothing, but imports Lark": "import lark",
         "valid": "import almostjson; almostjson.repair('[1]')",
         "fenced": "import almostjson; almostjson.repair('```json\\n[1]\\n```')",
         "a trailing comma": "import almostjson; almostjson.repair('{\"a\": [1,]}')",
@@ -92,9 +89,14 @@ def start_up():
         "an inner quote": 'import almostjson; almostjson.repair(\'{"a": "x "y" z"}\')',
         "json_repair, a trailing comma": "import json_repair; json_repair.loads('{\"a\": [1,]}')",
     }
+    rounds = [
+        [seconds(subprocess.check_call, [sys.executable, "-c", code]) for code in programs.values()]
+        for _ in range(3 * ROUNDS)
+    ]
+    best = [min(times) for times in zip(*rounds, strict=True)]
     rows = [
-        [name, f"{(took := process(code)) * 1e3:.0f}", f"{took / base:.2f}"]
-        for name, code in programs.items()
+        [name, f"{took * 1e3:.0f}", f"{took / best[0]:.2f}"]
+        for name, took in zip(programs, best, strict=True)
     ]
     print_table(["a process that repairs", "ms", "over `import lark`"], rows)
 

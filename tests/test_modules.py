@@ -86,6 +86,16 @@ def test_an_action_gets_repeated_children_and_keeps_their_risk(extend):
     dialect = extend(module, {"pack": lambda name, *values: {name: values}})
     result = check("[f<1, g<'a'>, NaN>]", dialect=dialect)
     assert (result.value, result.risk) == ([{"f": [1, {"g": ["a"]}, None]}], "lossy")
+    assert check(f"f<{', '.join(['None'] * 2000)}>", dialect=dialect).value == {"f": [None] * 2000}
+
+
+def test_right_recursion_works_and_is_bounded(extend):
+    dialect = extend(
+        REWRITE + '%extend value: chain\n//@ action text\nchain: "~" links\nlinks: "^" links | "$"'
+    )
+    assert check("[~^^$]", dialect=dialect).value == ["~^^$"]
+    with pytest.raises(almostjson.LimitError, match="recurses"):
+        repair(f"[~{'^' * 5000}$]", dialect=dialect)
 
 
 def test_no_module_changes_valid_json(extend):

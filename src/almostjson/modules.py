@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cache
+from importlib import import_module
 
 from almostjson.errors import GrammarError
 from almostjson.rules import Risk, Rule
@@ -29,10 +31,7 @@ class Note:
         self.frame = False
         self.verbatim = False
         self.borrowed_rule: str | None = None
-
-    @property
-    def rewrites(self) -> bool:
-        return self.write is not None or self.action is not None
+        self.rewrites = False  # whether there is a `write` or an `action`
 
 
 class Module:
@@ -107,6 +106,7 @@ class Module:
                 f"`{f'{word} {rest}'.strip()}` is not a directive; try rewrite, write, delete, action or cost"
             )
             raise GrammarError(message, self.file, line)
+        note.rewrites = note.write is not None or note.action is not None
 
 
 def feature_name(file_name: str) -> str:
@@ -116,15 +116,13 @@ def feature_name(file_name: str) -> str:
 @cache
 def built_in_modules() -> dict[str, Module]:
     """By name, each after the modules that it extends."""
-    from importlib.resources import files
-
-    found = {
-        feature_name(entry.name): Module(
-            feature_name(entry.name), entry.name, entry.read_text(encoding="utf-8")
-        )
-        for entry in sorted(files("almostjson.grammars").iterdir(), key=lambda entry: entry.name)
-        if entry.name.endswith(".lark")
-    }
+    # Not through importlib.resources, whose import would be a twentieth of the first repair's time.
+    (folder,) = import_module("almostjson.grammars").__path__
+    found = {}
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".lark"):
+            with open(os.path.join(folder, name), encoding="utf-8") as file:
+                found[feature_name(name)] = Module(feature_name(name), name, file.read())
     ordered: dict[str, Module] = {}
 
     def add(module: Module) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from lark import Token, Tree
-from lark.grammar import NonTerminal
 from lark.grammar import Rule as Production
 from lark.parsers.earley import Parser
 from lark.parsers.earley_common import Item
@@ -33,24 +33,39 @@ class _NoTerminals:
     terminals_by_name: dict[str, Any] = {}  # noqa: RUF012
 
 
+class _Symbol:
+    """Lark's symbols and rules compare by value, in Python. Identity is much faster."""
+
+    def __init__(self, name: str) -> None:
+        self.name = str(name)
+
+
+class _Rule:
+    def __init__(self, origin: _Symbol, expansion: list[_Symbol], order: int, cost: int) -> None:
+        self.origin = origin
+        self.expansion = expansion
+        self.order = order
+        self.cost = cost
+
+
 class Earley(Parser):
-    """Lark's parser, set up without its LALR analysis, which would double the start-up time."""
+    """Lark's parser, set up without its grammar analysis, which it needs only for what is not used here."""
 
     def __init__(self, productions: Iterable[Production], cost_of: Callable[[Production], int]) -> None:
-        # One object for each symbol, so that sets and dictionaries find it without calling its __eq__.
-        symbol = {}.setdefault  # type: ignore[var-annotated]
-        self.costs = {
-            Production(
-                symbol(each.origin, each.origin), [symbol(part, part) for part in each.expansion], each.order
-            ): cost_of(each)
-            for each in productions
-        }
-        self.predictions = {}
-        for production in self.costs:
-            self.predictions.setdefault(production.origin, []).append(production)
-        symbols = {part for production in self.costs for part in production.expansion}
-        self.TERMINALS = {part for part in symbols if part.is_term}
-        self.NON_TERMINALS = symbols - self.TERMINALS
+        self._symbol = symbol = cache(_Symbol)
+        self.predictions: dict[Any, Any] = {}
+        self.TERMINALS: set[Any] = set()
+        self.NON_TERMINALS: set[Any] = set()
+        for each in productions:
+            origin, expansion = (
+                symbol(str(each.origin.name)),
+                [symbol(str(part.name)) for part in each.expansion],
+            )
+            self.predictions.setdefault(origin, []).append(
+                _Rule(origin, expansion, each.order, cost_of(each))
+            )
+            for part, own in zip(each.expansion, expansion, strict=True):
+                (self.TERMINALS if part.is_term else self.NON_TERMINALS).add(own)
         self.Set, self.SymbolNode = OrderedSet, StableSymbolNode
         self.lexer_conf = _NoTerminals  # type: ignore[assignment]
         self.term_matcher = lambda expected, token: expected.name == token.type
@@ -60,22 +75,20 @@ class Earley(Parser):
         columns: list[OrderedSet[Entry]] = [OrderedSet()]
         to_scan: OrderedSet[Entry] = OrderedSet()
         for start in starts:
-            for production in self.predictions[NonTerminal(start)]:
+            for production in self.predictions[self._symbol(start)]:
                 item = Item(production, 0, 0)
                 (to_scan if item.expect in self.TERMINALS else columns[0]).add(item)
         to_scan = self._parse(_Row(row), columns, to_scan)  # type: ignore[no-untyped-call]
-        return Chart(self.costs, starts, columns, list(to_scan))
+        return Chart(starts, columns, list(to_scan))
 
 
 class Chart:
     def __init__(
         self,
-        costs: dict[Production, int],
         starts: Sequence[str],
         columns: list[OrderedSet[Entry]],
         to_scan: list[Entry],
     ) -> None:
-        self._costs = costs
         self._starts = starts
         self._columns = columns
         self._to_scan = to_scan
@@ -112,7 +125,7 @@ class Chart:
 
     def _so_far(self, item: Entry) -> tuple[int, frozenset[Node]]:
         cost, nodes = self._context(item.start)[item.rule.origin.name]
-        cost += self._costs[item.rule]
+        cost += item.rule.cost
         if item.node is None:
             return cost, nodes
         return cost + self.cost(item.node), nodes | self.certain(item.node)
@@ -160,7 +173,7 @@ class Chart:
             if ready:
                 totals = [
                     sum(cheapest[child][0] for child in _branches(family))
-                    + (0 if current.is_intermediate else self._costs[family.rule])
+                    + (0 if current.is_intermediate else family.rule.cost)
                     for family in current
                 ]
                 least = min(totals)

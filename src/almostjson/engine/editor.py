@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from almostjson.edits import BUNDLED, Bundle, Edit
-from almostjson.engine import string_actions, user_actions  # noqa: F401 (adds to ACTIONS)
+from almostjson.engine import string_actions  # noqa: F401 (adds to ACTIONS)
 from almostjson.engine.actions import ACTIONS, JOIN, Workbench
 from almostjson.engine.cursor import Log
 from almostjson.engine.escapes import Escapes
 from almostjson.engine.grammar import Grammar
 from almostjson.engine.shapes import Spans
-from almostjson.engine.transformer import FOLDED, Plan
+from almostjson.engine.transformer import FOLDED, REPETITION, Plan
+from almostjson.engine.user_actions import UserActions
 from almostjson.rules import SEVERITY
 
 _MERGING = ("cut-off", JOIN)
@@ -32,6 +33,7 @@ def edits_of(
 ) -> list[Edit]:
     """Sorted, and with no overlap."""
     bench = Workbench(text, escapes, grammar)
+    users = UserActions(text, grammar) if grammar.user_actions else None
     edits = bench.edits
     for plan, spans in entries:
         if isinstance(plan, Bundle):
@@ -40,19 +42,16 @@ def edits_of(
         for step in plan:
             note, module, part = step
             start, end = spans[part.start], spans[part.end]
-            if note.rule is None and note.action is None:
-                continue
-            if note.write is not None:
+            if not note.rewrites:
+                if note is REPETITION and users:
+                    users.gather(part, spans)
+            elif note.write is not None:
                 if not note.write and note.rule and note.rule.id == "cut-off":
                     _take_back_insertion(edits, start, part.first_token)
                 if start < end or note.write:
                     edits.append((start, end, note.write, note.rule))  # type: ignore[arg-type]
-            elif grammar.user_actions and (
-                action := grammar.user_actions.get(module.name, {}).get(note.action or "")
-            ):
-                edits.append(
-                    user_actions.apply(action, text, step, spans, _inside(edits, start, end), grammar)
-                )
+            elif users and (action := grammar.user_actions.get(module.name, {}).get(note.action or "")):
+                edits.append(users.apply(action, step, spans, _inside(edits, start, end)))
             else:
                 ACTIONS[note.action or ""](bench, step, spans, start, end)
     return in_order(edits) if len(edits) > 1 or (edits and edits[0][3].id == JOIN) else edits

@@ -59,7 +59,8 @@ class Escapes:
                 overrules = terminal.priority > 0 and terminal.module.name in self._features
                 (before if overrules else after).append(f"(?P<{terminal.name}>{terminal.regex})")
                 kinds[terminal.name] = terminal.note.escape, terminal.note.rule
-        choices = "|".join([*before, _VALID, *after, r'(?P<quote>")', r"[\s\S]", r"\Z"])
+        valid = f"(?={_VALID})(?:{'|'.join([*before, _VALID])})"
+        choices = "|".join([valid, *after, r'(?P<quote>")', r"[\s\S]", r"\Z"])
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
         return pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()}
 

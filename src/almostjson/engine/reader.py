@@ -15,8 +15,8 @@ from almostjson.engine.grammar import compose
 from almostjson.engine.lexer import Lexers
 from almostjson.engine.parse import Parse, RestCost
 from almostjson.engine.respelling import Respeller
-from almostjson.engine.shapes import MOST_STATES, shapes_of
-from almostjson.errors import RepairError
+from almostjson.engine.shapes import LONGEST_ROW, MOST_STATES, RowTooLong, shapes_of
+from almostjson.errors import LimitError, RepairError
 from almostjson.limits import Budget
 from almostjson.positions import STRICT_TOKEN
 from almostjson.reading import Reading
@@ -64,7 +64,12 @@ class Reader:
             respeller=self._respeller,
             **options,
         )
-        return parse.run(pos, resume)
+        try:
+            return parse.run(pos, resume)
+        except RowTooLong:
+            message = f"a rule of a grammar module recurses over more than {LONGEST_ROW} tokens"
+            hint = "write it with * or + instead"
+            raise LimitError(message, text, pos, limit="max_depth", hint=hint) from None
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""

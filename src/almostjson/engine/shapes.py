@@ -25,8 +25,13 @@ from almostjson.modules import Note
 CLOSED = "CLOSED "  # before a frame's name: the token that stands for it in the outer row
 TOKEN_NOTE = Note()  # marks the steps that only record a token, for the reference route
 MOST_STATES = 5000
+LONGEST_ROW = 100  # only a right-recursive rule gets here, as nothing of it can be folded
 
 Spans = tuple[int, ...]  # start, end, start, end, ... of a row's tokens
+
+
+class RowTooLong(Exception):
+    pass
 
 
 class Move(NamedTuple):
@@ -100,10 +105,7 @@ class Shapes:
         self._foldable = {
             production.origin.name
             for production in grammar.productions
-            if grammar.is_base(production.origin.name)
-            or (
-                production.expansion[:1] == [production.origin] and not production.origin.name.startswith("_")
-            )
+            if grammar.is_base(production.origin.name) or production.expansion[:1] == [production.origin]
         } - self._frames
         self.earley = Earley(self._framed_productions(), self._cost_of)
         self.ignored = [
@@ -141,6 +143,8 @@ class Shapes:
 
     def moves(self, state: State, name: str) -> list[Move]:
         row = (*state.row, name)
+        if len(row) > LONGEST_ROW:
+            raise RowTooLong
         chart = self.earley.chart(state.frames, row)
         finished = chart.finished()
         live = chart.unfinished()

@@ -15,6 +15,8 @@ from almostjson.modules import Module, Note
 
 FOLDED = "FOLDED "  # before a rule's name: the token that stands for a finished part of a row
 
+REPETITION = Note()  # marks the step that folds a repetition, whose children an action may yet want
+
 
 class Part(NamedTuple):
     """A node of the tree. `start` and `end` index a flat tuple of the row's start and end offsets."""
@@ -70,5 +72,7 @@ class _Planner(Transformer_NonRecursive[Token, "Part | None"]):
 
 def plan_of(tree: Tree[Token], grammar: Grammar) -> Plan:
     planner = _Planner(grammar)
-    planner.transform(tree)
+    part = planner.transform(tree)
+    if part and part.symbol.startswith("_") and part.children:
+        planner.steps.append(Step(REPETITION, grammar.modules[0], part))
     return tuple(planner.steps)
