@@ -57,6 +57,15 @@ INFERRED = [
 ]
 
 
+# For noise: text that means something to the grammar.
+PIECES = [
+    *"{}[]()\"',:\n\\“”‘’，：｛］`← a1-.…\0\u200b\u00a0\ufeff\ud800",
+    *"true None NaN -1.5e3 0x1F 012 1_0 ... <think> </think> <a> /* */ r' b' {{ }} ]} set() Id(".split(),
+    *r'''C:\temp "a" 'c' "} "" """ \" \n \frac \u00 \ud83d \x41'''.split(),
+    *['"b": ', '{"k": ', '", "', "```json\n", "\n```", "// c\n", "# c\n", " + ", "\n  ", "word ", "\r\n"],
+]
+
+
 class Raw(str):
     """A string that is written with no escaping."""
 

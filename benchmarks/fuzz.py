@@ -11,67 +11,15 @@ with atheris.instrument_imports(include=["almostjson"]):
     import almostjson.engine.reader
     from almostjson.dialect import NAMES
 
+from damage import PIECES
 from promises import check, check_record
-
-# Bytes above 127 stand for these, since mutation alone seldom spells them.
-PIECES = [
-    *"{}[]()\"',:\n\\“”‘’，：｛］`←\u200b\u00a0\ufeff\ud800…",
-    *[
-        '"a"',
-        '"b": ',
-        "'c'",
-        '{"k": ',
-        '", "',
-        '"}',
-        "]}",
-        "true",
-        "None",
-        "NaN",
-        "-1.5e3",
-        "0x1F",
-        "012",
-        "1_0",
-        "...",
-    ],
-    *[
-        "```json\n",
-        "\n```",
-        "<think>",
-        "</think>",
-        "<a>",
-        "// c\n",
-        "/*",
-        "*/",
-        "# c\n",
-        '"""',
-        "r'",
-        "b'",
-        " + ",
-        "\n  ",
-    ],
-    *[
-        '\\"',
-        "\\n",
-        "\\frac",
-        "\\u00",
-        "\\ud83d",
-        "\\x41",
-        "C:\\temp",
-        '""',
-        "{{",
-        "}}",
-        "set()",
-        "Id(",
-        "word ",
-        "\r\n",
-    ],
-]
 
 
 def one_input(data):
     if not data:
         return
     dialect = "llm" if data[0] % 2 else NAMES[data[0] // 2 % len(NAMES)]
+    # Bytes above 127 stand for pieces that mutation alone seldom spells.
     text = "".join(chr(byte) if byte < 128 else PIECES[byte % len(PIECES)] for byte in data[1:])
     try:
         check(text, dialect=dialect)

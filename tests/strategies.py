@@ -5,6 +5,8 @@ import keyword
 
 from hypothesis import strategies as st
 
+from damage import PIECES
+
 TRICKY = st.text(" ab1\"'\\/\n\t{}[],:#“”，é😀`", max_size=10)
 STRINGS = st.text(max_size=8) | TRICKY
 SCALARS = (
@@ -17,39 +19,6 @@ def _containers(children):
 
 
 CONTAINERS = _containers(st.recursive(SCALARS, _containers, max_leaves=12))
-PIECES = [
-    *"{}[]()\"',:\n\\“”，` a1-.",
-    *[
-        '"a"',
-        '"b": ',
-        "'c'",
-        '{"k": ',
-        '", "',
-        "true",
-        "None",
-        "NaN",
-        "012",
-        "...",
-        "```json\n",
-        "\n```",
-        "</think>",
-    ],
-    *[
-        "<think>",
-        "// c\n",
-        "/*",
-        "# c\n",
-        '"""',
-        " + ",
-        '\\"',
-        "\\frac",
-        "\\u00",
-        '""',
-        "word ",
-        "\ufeff",
-        "\0",
-    ],
-]
 NOISE = st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 

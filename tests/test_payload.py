@@ -2,7 +2,7 @@
 
 import pytest
 
-from almostjson import RepairError, extract, repair, repair_all
+from almostjson import Limits, RepairError, extract, repair, repair_all
 from promises import check, check_record
 
 ANSWER = '{"n": 1}'
@@ -96,6 +96,11 @@ def test_a_broken_list_is_not_passed_over_for_a_later_one():
 
 def test_a_broken_document_in_a_sentence_does_not_yield_its_inner_part():
     assert check('So {a: @@, b: {"x": 1}} it is.') is None
+
+
+def test_values_after_the_second_are_left_out_unread():
+    result = repair('{"a": "x "y" z"}\n' * 1000, limits=Limits(max_steps=2000))
+    assert (result.value, result.rewrites[-1].rule) == ({"a": 'x "y" z'}, "other-value")
 
 
 def test_a_fence_inside_a_string_is_text():

@@ -36,7 +36,7 @@ def best_result(
         return _result(
             text, reading, lambda: sorted([*bom, *reading.margins, *reading.edits], key=itemgetter(0))
         )
-    survey = survey_of(text, dialect, budget, known)
+    survey = survey_of(text, dialect, budget, known, every_value=fits is not None)
     top = max(candidate.standing for candidate in survey.candidates)
     contenders = [candidate for candidate in survey.candidates if candidate.standing == top]
     if fits:
@@ -66,7 +66,8 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
         if not dialect._finds_payload:
             return _read_whole(text, start, dialect, budget)
         return max(
-            survey_of(text, dialect, budget).candidates, key=lambda candidate: candidate.standing
+            survey_of(text, dialect, budget, every_value=False).candidates,
+            key=lambda candidate: candidate.standing,
         ).reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
@@ -80,8 +81,10 @@ def _may_fit(candidate: Candidate, fits: Fits) -> bool:
     return reading.error is not None or any(fits(each.value) for each in (reading, *reading.rivals))
 
 
-def survey_of(text: str, dialect: Dialect, budget: Budget, known: Reading | None = None) -> Survey:
-    survey = Survey(text, _first_character(text), dialect, budget, known).run()
+def survey_of(
+    text: str, dialect: Dialect, budget: Budget, known: Reading | None = None, every_value: bool = True
+) -> Survey:
+    survey = Survey(text, _first_character(text), dialect, budget, known).run(every_value)
     if survey.candidates:
         return survey
     if any(mark[3] is REASONING_BLOCK for mark in survey.marks):

@@ -1,4 +1,9 @@
-"""What is wrong inside a string, as the `//@ escape` terminals of a dialect tell it."""
+"""What is wrong inside a string, as the `//@ escape` terminals of a dialect tell it.
+
+The kinds: `newline` and `control` get JSON's escape; `decode` is read as Python reads it; `character`
+stands for itself and `nothing` for nothing; a `stray` backslash is text. A LaTeX `command` is text in any
+string that needs a repair, but a `suspect` or a `path` only where the writer was not escaping.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +18,6 @@ from almostjson.engine.grammar import Grammar, Terminal
 from almostjson.errors import RepairError
 from almostjson.rules import Rule
 
-KINDS = ("newline", "control", "decode", "character", "nothing", "stray", "command", "suspect", "path")
 _JUDGEMENTS = ("command", "suspect", "path")  # these overrule a valid escape, so they never compete
 _VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 _SPECIAL = r'"\\\x00-\x1f'

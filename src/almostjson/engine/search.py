@@ -22,6 +22,7 @@ _BEAM = 22  # a reading this much dearer than one that got further is dropped
 _GIVE_UP = 30  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
+_STEPS_OF_A_CHORE = 25  # for setting up a window, or looking at what follows the payload
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _MOST_TIES = 8
 
@@ -88,6 +89,7 @@ class Search:
 
     def run(self, window: Window) -> list[Outcome]:
         """The cheapest way through the window, then those that tie with it or may yet win."""
+        self._budget.steps -= _STEPS_OF_A_CHORE
         outcomes = []
         for goal in self._goals(window):
             lineage = goal.lineage()
@@ -155,6 +157,7 @@ class Search:
                 if depth_of(stack) > budget.limits.max_depth + 1:
                     raise exceeded("max_depth", budget.limits, text, pos)
                 for choice, finished in enumerate(self._finish(cursor) if state.endings else ()):
+                    budget.steps -= _STEPS_OF_A_CHORE
                     children.append(_Node(finished, node, None, choice, 0))
                     children[-1].finished = True
             tiers = self._lexers[state].tiers

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _NO_COMMENT = re.compile(r"[^\W_]|[!-\"$-.:-~]|\Z")  # no built-in comment or space starts with these
 _PLAIN_START = re.compile(r"""(?![uUrRbBfF]{1,2}["'])[^\W\d]|[<`*\[{]|\Z""")
+_MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
 _DATA = re.compile(r"""[{\["']|[0-9],""")
 _BARE_ITEMS = re.compile(
     r"""(?:"[^"\n]*"|'[^'\n]*'|-?[0-9][0-9.]*)(?:, |,(?![0-9]{3}\b))\s*["'0-9{\[tfnTFN-]"""
@@ -39,7 +40,7 @@ class Readings:
 
     def strict(self, start: int) -> Reading | None:
         """Valid JSON that does not seem to go on."""
-        found = value_at(self._text, start)
+        found = value_at(self._text, start) if _MAY_BE_STRICT.match(self._text, start) else None
         if found is None or rest.looks_like_more(self._text, found[1]):
             return None
         return self._with_trailing_comments(Reading(start, found[1], found[0]))

@@ -19,6 +19,7 @@ from almostjson.rules import CODE_FENCE, OTHER_VALUE, REASONING_BLOCK, STRAY_MEM
 from almostjson.strict import skip_blank, value_at
 
 _FLAT = re.compile(r"""[\[{][^\[\]{}"'“:]{0,2000}[\]}]""")
+_BRACES = re.compile(r"(?:\{\s*){1,1000}(?=\{\s*\{)")  # only the last two of a run can open an object
 _CLOSER = re.compile(r"[}\]｝］]")
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 _FARTHEST_OPENER = 2000
@@ -61,22 +62,37 @@ class Survey:
         self._blocks = [(skip_blank(text, start), Setting.BARE)]  # where the text and each fence's text start
         self._doubtful: list[tuple[int, Setting]] = []  # read only if nothing better is found
         self._false_starts = 0
+        self._stopped_early = False
+        self._last_fence = max(text.rfind("```"), text.rfind("~~~"))
         self._unclosed = -1  # an opener that was taken for prose
         self._next_afterthought = -1
 
-    def run(self) -> Survey:
+    def run(self, every_value: bool = True) -> Survey:
+        """Without `every_value`, stops once the answer has a rival and nothing ahead can outrank them."""
         text, pos = self.text, self._start
         if "```" not in text or text.startswith(("//", "/*", '"', "'", "("), self._blocks[0][0]):
             pos = self._open_block()
         while landmark := LANDMARK.search(text, pos):
             pos = getattr(self, f"_at_{landmark.lastgroup}")(landmark)
+            if not every_value and len(self.candidates) > 1 and self._is_decided(pos):
+                self._stopped_early = bool(LANDMARK.search(text, pos))
+                break
         if not any(candidate.grade is Grade.REAL for candidate in self.candidates):
             self._read_the_doubtful()
         return self
 
+    def _is_decided(self, pos: int) -> bool:
+        first, second = self.candidates[:2]
+        if first.standing != second.standing or first.grade is not Grade.REAL or len(self.candidates) > 2:
+            return False
+        no_better_fence = first.setting is Setting.JSON_FENCE or pos > self._last_fence
+        return no_better_fence and self._afterthought_from(pos) == len(self.text)
+
     def marks_around(self, chosen: Candidate, rivals: list[Candidate]) -> list[Edit]:
         """With the lossy removals: `rivals`, and members that belong to no value."""
         marks = self.marks + [(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals]
+        if self._stopped_early and rivals:
+            marks[-1] = marks[-1][0], len(self.text), "", OTHER_VALUE  # what was not read may hold more
         for reading, grade, setting in self.candidates:
             is_data = not reading.error or reading.error.code == "restarted" or setting >= chosen.setting
             if grade is Grade.LOOSE and (grade, setting) != chosen.standing and is_data:
@@ -155,7 +171,9 @@ class Survey:
         if looks.has_quoted_member(text, start):
             return 0
         may_be_data = looks.may_be_data(text, start)
-        if self._false_starts > _MOST_DOUBTFUL or not (may_be_data or leads or self._read.is_extended):
+        if (self._false_starts > _MOST_DOUBTFUL and setting is not Setting.JSON_FENCE) or not (
+            may_be_data or leads or self._read.is_extended
+        ):
             return self._take_for_prose(start)
         flat = _FLAT.match(text, start)
         if not flat or (leads and rest.ends_block(text, flat.end())):
@@ -168,7 +186,8 @@ class Survey:
     def _take_for_prose(self, opener: int) -> int:
         if not looks.is_subscript(self.text, opener) and not self._still_unclosed(opener):
             self._unclosed = opener
-        return opener + 1
+        run = _BRACES.match(self.text, opener)
+        return run.end() if run else opener + 1
 
     def _setting(self, start: int, leads: bool) -> Setting:
         if self._fence is None:
@@ -218,7 +237,7 @@ class Survey:
             and (rest.cost_if_whole_block if self._fence else rest.cost_if_whole_text)(text, scalar[1]) == 0
         ):
             return self._add_block(Reading(first, scalar[1], scalar[0]), setting)
-        if self._read.starts_plainly(first):
+        if self._read.starts_plainly(first) or self._false_starts > _MOST_DOUBTFUL:
             return first
         start, comments = self._read.comments(first)
         landmark = LANDMARK.match(text, start)
@@ -226,6 +245,7 @@ class Survey:
             return self._at_opener(landmark, comments)
         reading = self._read.whole_block(start, setting is not Setting.BARE)
         if reading is None:
+            self._false_starts += 1
             return first
         reading.margins = comments + reading.margins
         return self._add_block(reading, setting)
