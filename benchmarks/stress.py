@@ -83,7 +83,7 @@ def outcome_of(name):
     try:
         result = almostjson.repair(text)
         good = result.value == true_value if true_value is not None else result.risk != "safe"
-        outcome = f"{result.risk}, {len(result.rewrites):,} rewrites"
+        outcome = f"{result.risk}, {len(result.rewrites):,} rewrite{'s' * (len(result.rewrites) != 1)}"
     except almostjson.RepairError as error:
         good, outcome = not must_succeed, f"refused: {error.code}"
     return (
