@@ -10,7 +10,7 @@ from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.result import Result
-from almostjson.retry import cut_off_cause
+from almostjson.retry import cause_of
 from almostjson.rules import SEVERITY, TRUNCATING, Risk
 from almostjson.strict import to_text
 
@@ -143,7 +143,7 @@ def _checked(result: Result, max_risk: str | Risk, schema: Schema | None) -> Res
 def too_risky(result: Result, max_risk: Risk) -> RepairError:
     above = [rewrite for rewrite in result.rewrites if SEVERITY[rewrite.risk] > SEVERITY[max_risk]]
     rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
-    cause = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
+    cause = cause_of(rewrite)
     hint = (
         f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
     )

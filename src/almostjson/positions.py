@@ -40,6 +40,11 @@ def format_path(path: Path) -> str:
     return "".join(parts).removeprefix(".") or "the top level"
 
 
+def has_entry(value: object, key: str | int) -> bool:
+    """Whether one step of a path leads anywhere from `value`."""
+    return key in value if isinstance(value, dict) else isinstance(value, list) and key in range(len(value))
+
+
 def walk(strict: str) -> Iterator[tuple[str, int, int, list[str | int]]]:
     """Each token of strict JSON as (role, start, end, path). The path is one list, changed in place.
 

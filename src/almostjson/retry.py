@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _MOST_CAUSES = 4
 _LONGEST_CAUSE = 200
 _CONTEXT = 30
+_THE_TEXT_WAS = "the text was "
 _ASK = "Reply again with one complete, valid JSON value and nothing else."
 
 
@@ -28,11 +29,15 @@ def cut_off_cause(rewrite: Rewrite) -> str:
     )
 
 
+def cause_of(rewrite: Rewrite) -> str:
+    return _THE_TEXT_WAS + cut_off_cause(rewrite) if rewrite.rule in TRUNCATING else rewrite.message
+
+
 def for_error(error: RepairError) -> str:
     if error.code in ("empty", "no-json"):
         return f"Your reply contained no JSON. {_ASK}"
     if error.rule in TRUNCATING and error.code == "risk":
-        return f"Your reply was {clip(error.msg.removeprefix('the text was '), _LONGEST_CAUSE)}. {_ASK}"
+        return f"Your reply was {clip(error.msg.removeprefix(_THE_TEXT_WAS), _LONGEST_CAUSE)}. {_ASK}"
     near = " ".join(error.doc[max(0, error.pos - _CONTEXT) : error.pos + _CONTEXT].split())
     place = f"line {error.lineno}, column {error.colno}, near `{near}`"
     return f"Your reply could not be used: {clip(error.msg, 2 * _LONGEST_CAUSE)} ({place}). {_ASK}"

@@ -42,6 +42,11 @@ class Rule(NamedTuple):
     feature: str
 
 
+def riskiest(*rules: Rule) -> Rule:
+    """Of equal ones, the first."""
+    return max(rules, key=lambda rule: SEVERITY[rule.risk])
+
+
 SURROUNDING_TEXT = "surrounding-text"
 ALWAYS = ""  # in place of a feature: every dialect has the rule
 

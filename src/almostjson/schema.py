@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from almostjson.errors import LimitError, Problem, SchemaError
 from almostjson.extras import require
-from almostjson.positions import Path, format_path, lines_and_columns
+from almostjson.positions import Path, format_path, has_entry, lines_and_columns
 from almostjson.result import Result
 from almostjson.retry import clip
 from almostjson.unwrap import unwrapped
@@ -151,11 +151,7 @@ def _path_in(value: Any, location: Iterable[str | int], missing: bool) -> Path:
     path = []
     parts = list(location)
     for at, part in enumerate(parts, 1):
-        if (
-            part in value
-            if isinstance(value, dict)
-            else isinstance(value, list) and part in range(len(value))
-        ):
+        if has_entry(value, part):
             value = value[part]
             path.append(part)
         elif missing and at == len(parts):

@@ -12,7 +12,7 @@ from almostjson.limits import Budget, Limits
 from almostjson.payload import plain
 from almostjson.reading import Reading
 from almostjson.result import Result
-from almostjson.strict import NOT_JSON, scan_once, skip_blank
+from almostjson.strict import NOT_JSON, scan_once, skip_blank, value_at
 
 if TYPE_CHECKING:
     from almostjson.engine.parse import RestCost
@@ -34,8 +34,9 @@ def best_result(
     known = None
     before = plain.opening(text) if not end and dialect._finds_payload and not dialect._extensions else None
     if before:
-        reading = _strict_reading(text, before.end()) if before.lastindex else None
-        if reading is None:
+        if before.lastindex and (found := value_at(text, before.end())):
+            reading = Reading(before.end(), found[1], found[0])
+        else:
             reader, rest_cost = _reader(dialect)
             reading = known = reader.read(text, before.end(), budget, rest_cost)
         marks = None if reading.error or reading.rivals else plain.fences(text, before, reading.end)
@@ -46,14 +47,6 @@ def best_result(
     from almostjson import choice
 
     return choice.best_result(text, dialect, budget, fits, known)
-
-
-def _strict_reading(text: str, start: int) -> Reading | None:
-    try:
-        value, end = scan_once(text, start)
-    except NOT_JSON:
-        return None
-    return Reading(start, end, value)
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from almostjson.edits import Edit, patch
 from almostjson.positions import Path, find_values
 from almostjson.result import Result
-from almostjson.rules import SEVERITY, UNWRAP_STRING
+from almostjson.rules import UNWRAP_STRING, riskiest
 from almostjson.strict import value_at
 
 
@@ -45,9 +45,7 @@ def unwrapped(result: Result, paths: list[Path]) -> Result | None:
             offsets.replacements[at] if first < last else (start, end) for at in (first, last - 1)
         )
         replacement = strict[min(before[0], start) : start] + inner + strict[end : max(after[1], end)]
-        rule = max(
-            (UNWRAP_STRING, *(edit[3] for edit in edits[first:last])), key=lambda rule: SEVERITY[rule.risk]
-        )
+        rule = riskiest(UNWRAP_STRING, *(edit[3] for edit in edits[first:last]))
         record += [
             *edits[done:first],
             (offsets.start_in_source(start), offsets.end_in_source(end), replacement, rule),

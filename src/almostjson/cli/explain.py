@@ -20,8 +20,8 @@ from almostjson.diagnosis import Diagnosis, diagnose
 from almostjson.errors import RepairError
 from almostjson.positions import format_path, line_and_column
 from almostjson.result import Rewrite
-from almostjson.retry import clip, cut_off_cause
-from almostjson.rules import SEVERITY, TRUNCATING, Risk
+from almostjson.retry import cause_of, clip
+from almostjson.rules import SEVERITY, Risk
 
 _STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
 _DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed
@@ -111,7 +111,7 @@ def _remark_on(rewrite: Rewrite) -> _Remark:
         if character not in rewrite.replacement
     ]
     names = _names(changed) if rewrite.replacement or len(original) < 20 else ()
-    message = f"the text was {cut_off_cause(rewrite)}" if rewrite.rule in TRUNCATING else rewrite.message
+    message = cause_of(rewrite)
     path = format_path(rewrite.path) if rewrite.path else ""
     return _Remark(rewrite.risk.value, rewrite.rule, message, start, rewrite.end, label, names, path)
 

@@ -15,7 +15,7 @@ from almostjson.cli.files import STDIN, Document, encode, for_each_document, rea
 from almostjson.cli.terminal import OK, REFUSED, describe_change, json_line, tell, tell_error, write_data
 from almostjson.errors import RepairError
 from almostjson.result import Result
-from almostjson.retry import cut_off_cause
+from almostjson.retry import cause_of
 from almostjson.rules import TRUNCATING
 
 _SHOWN_OF_A_SAFE_RULE = 5
@@ -125,7 +125,7 @@ def _list_changes(name: str, result: Result, quiet: bool) -> None:
                 continue
         what = describe_change(rewrite)
         if rewrite.rule in TRUNCATING:
-            what = f"the text was {cut_off_cause(rewrite)}; {what}"
+            what = f"{cause_of(rewrite)}; {what}"
         tell(f"{name}:{rewrite.line}:{rewrite.column}: {rewrite.rule} ({rewrite.risk}): {what}")
     for rule, count in seen.items():
         if count > _SHOWN_OF_A_SAFE_RULE and not quiet:

@@ -39,11 +39,15 @@ class Workbench:
         inside = self.escapes.edits(text, first, last, rule, text[end - 1], multiline)
         if all(edit[3] is rule for edit in inside):
             self.edits.append((start, end, f'"{patch(text, inside, first, last)}"', rule))
-            return
-        if text[start:first] != '"':
+        else:
+            self.enclose(start, first, last, end, rule, inside)
+
+    def enclose(self, start: int, first: int, last: int, end: int, rule: Rule, inside: list[Edit]) -> None:
+        """Adds the edits `inside` a string, and touches only the quotes that are missing or wrong."""
+        if self.text[start:first] != '"':
             self.edits.append((start, first, '"', rule))
         self.edits += inside
-        if text[last:end] != '"':
+        if self.text[last:end] != '"':
             self.edits.append((last, end, '"', rule))
 
     def inside_of(self, step: Step, start: int, end: int) -> tuple[int, int]:

@@ -13,7 +13,7 @@ from almostjson.engine.grammar import Grammar
 from almostjson.engine.shapes import Spans
 from almostjson.engine.transformer import FOLDED, REPETITION, Plan
 from almostjson.engine.user_actions import UserActions
-from almostjson.rules import SEVERITY
+from almostjson.rules import riskiest
 
 _MERGING = ("cut-off", JOIN)
 # What a part may have inserted before its first character, by its first token.
@@ -98,8 +98,7 @@ def _outermost(edits: list[Edit]) -> Iterator[Edit]:
     last: Edit | None = None
     for _, edit in ranked:
         if last and edit[0] < last[1]:
-            if SEVERITY[edit[3].risk] > SEVERITY[last[3].risk]:
-                last = (*last[:3], edit[3])
+            last = (*last[:3], riskiest(last[3], edit[3]))
         elif last and edit[0] == last[1] and edit[3] is last[3] and edit[3].id == "cut-off":
             last = last[0], edit[1], last[2] + edit[2], last[3]
         else:

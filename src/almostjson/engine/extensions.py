@@ -9,6 +9,7 @@ from almostjson.dialect import Extension
 from almostjson.engine.guards import GUARDS
 from almostjson.errors import GrammarError
 from almostjson.modules import Module
+from almostjson.positions import line_and_column
 from almostjson.rules import OUTSIDE_THE_GRAMMAR
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module
 
 
 def _line_of(module: Module, pos: int) -> int:
-    return module.text.count("\n", 0, pos) + 1
+    return line_and_column(module.text, pos)[0]
 
 
 def _check_statements(module: Module, earlier: list[Module]) -> None:

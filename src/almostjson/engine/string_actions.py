@@ -9,7 +9,7 @@ from almostjson.engine.actions import Workbench, action, rule_of
 from almostjson.engine.escapes import escape
 from almostjson.engine.shapes import Spans
 from almostjson.engine.transformer import Step
-from almostjson.rules import SEVERITY
+from almostjson.rules import riskiest
 
 _OPENER = re.compile(r"([A-Za-z]{0,2})(\"\"\"|'''|\\\"|.)")
 _RULE_OF_OPENER = {
@@ -65,12 +65,10 @@ def csv_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int)
     _unescaped_once(bench, step, start, end, bench.text[start + 2 : end - 2].replace('""', '"'))
 
 
-def _unescaped_once(
-    bench: Workbench, step: Step, start: int, end: int, inside: str, closer: str = '"'
-) -> None:
+def _unescaped_once(bench: Workbench, step: Step, start: int, end: int, inside: str) -> None:
     faults = bench.escapes.edits(inside, 0, len(inside), rule_of(step), '"')
-    rule = max((rule_of(step), *(fault[3] for fault in faults)), key=lambda rule: SEVERITY[rule.risk])
-    bench.edits.append((start, end, f'"{patch(inside, faults, 0, len(inside))}{closer}', rule))
+    rule = riskiest(rule_of(step), *(fault[3] for fault in faults))
+    bench.edits.append((start, end, f'"{patch(inside, faults, 0, len(inside))}"', rule))
 
 
 @action
@@ -89,13 +87,8 @@ def requoted_key(bench: Workbench, step: Step, spans: Spans, start: int, end: in
 
 
 def _with_quotes(bench: Workbench, step: Step, start: int, first: int, last: int, end: int) -> None:
-    """Touches only the quotes that are missing or wrong."""
     text, rule = bench.text, rule_of(step)
-    if text[start:first] != '"':
-        bench.edits.append((start, first, '"', rule))
-    bench.edits += bench.escapes.edits(text, first, last, rule, text[start])
-    if text[last:end] != '"':
-        bench.edits.append((last, end, '"', rule))
+    bench.enclose(start, first, last, end, rule, bench.escapes.edits(text, first, last, rule, text[start]))
 
 
 @action

@@ -34,14 +34,8 @@ class Shelf:
             return value
         if isinstance(kept, _Head) and isinstance(value, str):
             return kept.text + value[len(kept.marker) :]
-        if isinstance(kept, list) and isinstance(value, list):
-            return kept + [
-                self.restore(item, (*path, at), forget=forget) for at, item in enumerate(value, len(kept))
-            ]
-        if isinstance(kept, dict) and isinstance(value, dict):
-            return kept | {
-                key: self.restore(item, (*path, key), forget=forget) for key, item in value.items()
-            }
+        if isinstance(kept, (list, dict)) and isinstance(value, type(kept)):
+            return self._add_entries(kept.copy(), value, path, forget)
         return value
 
     def shorten(self, text: str, reading: Reading) -> str:
@@ -63,7 +57,7 @@ class Shelf:
             # Only real brackets mean the same with fewer entries: `(1, 2` is a tuple, `(2` is not.
             if comma and text[start] == bracket and offsets.end_in_source(opener + 1) == start + 1:
                 entries = json.loads(strict[opener:comma] + ("]" if bracket == "[" else "}"))
-                self._kept[path] = self._with_entries(kept, entries, path)
+                self._add_entries(kept, entries, path, forget=True)
                 removals.append((start + 1, offsets.end_in_source(comma + 1), ""))
             path = (*path, key)
         if tip and (removal := self._shelve_head(text, strict, reading, offsets, tip, path)):
@@ -72,13 +66,13 @@ class Shelf:
             text = text[:start] + marker + text[end:]
         return text
 
-    def _with_entries(self, kept: Any, entries: Any, path: Path) -> Any:
+    def _add_entries(self, kept: Any, entries: Any, path: Path, forget: bool) -> Any:
         if isinstance(kept, list):
             kept += [
-                self.restore(item, (*path, at), forget=True) for at, item in enumerate(entries, len(kept))
+                self.restore(item, (*path, at), forget=forget) for at, item in enumerate(entries, len(kept))
             ]
         else:
-            kept |= {key: self.restore(item, (*path, key), forget=True) for key, item in entries.items()}
+            kept |= {key: self.restore(item, (*path, key), forget=forget) for key, item in entries.items()}
         return kept
 
     def _shelve_head(

@@ -9,6 +9,7 @@ from typing import Any
 from almostjson.api import as_risk, repair
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.limits import DEFAULT_LIMITS, Limits, exceeded
+from almostjson.positions import has_entry
 from almostjson.result import Result
 from almostjson.rules import Risk
 from almostjson.streaming.view import View
@@ -70,11 +71,7 @@ class Stream:
         parts = (path,) if isinstance(path, (str, int)) else tuple(path)
         value = view.value
         for part in parts:
-            if not (
-                part in value
-                if isinstance(value, dict)
-                else isinstance(value, list) and part in range(len(value))
-            ):
+            if not has_entry(value, part):
                 return False
             value = value[part]
         return view.started and (view.open_path is None or view.open_path[: len(parts)] != parts)
