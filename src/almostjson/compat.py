@@ -49,10 +49,10 @@ def _read(text: str | bytes, strict: bool, schema: Any) -> tuple[Any, list[Resul
     options: dict[str, Any] = {"dialect": "llm" if strict else "salvage", "schema": schema}
     try:
         results = [repair(text, **options)]
+        if strict and results[0].risk != "safe":
+            repair(text, max_risk="safe", **options)  # raises, at the first rewrite that is not safe
         if schema is None and any(edit[3].id == "other-value" for edit in results[0]._edits):
             results = _all_or(results, text, options)
-        if strict:
-            repair(text, max_risk="safe", **options)
     except (SchemaError, LimitError):
         raise
     except RepairError as error:

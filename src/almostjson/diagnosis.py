@@ -12,7 +12,6 @@ from almostjson.errors import RepairError
 from almostjson.limits import Limits
 from almostjson.result import Result
 from almostjson.rules import ALWAYS
-from almostjson.strict import to_text
 from almostjson.suspects import Note, notes_on
 
 _MOST_PROBLEMS = 20
@@ -64,7 +63,7 @@ def problems_from(first: RepairError, dialect: Dialect, limits: Limits | None = 
         return [first]
     from almostjson.engine.refusals import not_allowed
 
-    source = text = to_text(first.doc)
+    source = text = first.doc
     problems = {first.pos: first}
     allowed = dialect.features | {ALWAYS}
     budget = check_length(source, limits)

@@ -34,9 +34,7 @@ class Reading:
         while last > first and edits[last - 1][0] >= self.end and not edits[last - 1][2].strip():
             last -= 1
         if last > first and edits[last - 1][3].id == edits[-1][3].id == "cut-off":
-            last, self.end = (
-                len(edits),
-                max(self.end, edits[-1][1]),
-            )  # with the half comment that the cut falls in
+            # With the half comment that the cut falls in.
+            last, self.end = len(edits), max(self.end, edits[-1][1])
         self.margins = edits[:first] + edits[last:]
         self.edits = edits[first:last] if self.margins else edits

@@ -30,8 +30,10 @@ def run(arguments: Namespace) -> int:
     findings: list[Finding] = []
 
     def report(found: list[Finding]) -> None:
-        findings.extend(found if arguments.format == "json" else ())
-        for finding in found if arguments.format != "json" else ():
+        if arguments.format == "json":
+            findings.extend(found)
+            return
+        for finding in found:
             print(_annotation(finding) if arguments.format == "github" else _plain(finding))
 
     def check(document: Document) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import signal
 import sys
 from collections import deque
@@ -21,6 +22,7 @@ from almostjson.strict import BOM
 
 Outcome = TypeVar("Outcome")
 _BATCH = 100  # lines
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Line(NamedTuple):
@@ -135,8 +137,8 @@ def field_of(record: Any, dotted: str) -> tuple[Any, Path]:
 def text_of(line: Line, field: str | None) -> tuple[str, Any, Path | None]:
     """The text to repair, the line's record, and the field's path if it is a string."""
     if field is None:
-        if any("\udc80" <= character <= "\udcff" for character in line.text if not line.text.isascii()):
-            record_of(line)
+        if _UNDECODED_BYTE.search(line.text):
+            record_of(line)  # raises
         return line.text.rstrip("\r\n"), None, None
     record = record_of(line)
     value, path = field_of(record, field)

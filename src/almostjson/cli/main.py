@@ -29,9 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = import_module(f"almostjson.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or the exit would flush and fail again
+        # Or the exit would flush and fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return OK
     except KeyboardInterrupt:
         return _INTERRUPTED

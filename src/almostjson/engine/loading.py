@@ -28,9 +28,8 @@ class Loaded(NamedTuple):
 
 def load(text: str, start: str, *, lazily: bool) -> Loaded:
     """With `lazily`, a terminal made of several parts is put together when it is first matched."""
-    grammar = load_grammar(re.sub(r"(?m)^//.*", "", text), "<modules>", [], False)[
-        0
-    ]  # Lark is slow on comments
+    text = re.sub(r"(?m)^//.*", "", text)  # Lark is slow on comments
+    grammar, _ = load_grammar(text, "<modules>", [], False)
     order = {name: place for place, (name, _) in enumerate(grammar.term_defs)}
     later = {name: body for name, body in grammar.term_defs if lazily and _has_parts(body[0])}
     grammar.term_defs = [(name, body) for name, body in grammar.term_defs if name not in later]
