@@ -8,7 +8,7 @@ import sys
 import time
 
 import almostjson
-from almostjson.engine.grammar import compose
+from almostjson.compiler.composing import compose
 
 OPENERS = [
     "",

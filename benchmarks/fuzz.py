@@ -6,9 +6,10 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["almostjson"]):
-    import almostjson
     import almostjson.choice
-    import almostjson.engine.reader
+
+    import almostjson
+    import almostjson.parsing.reader
     from almostjson.dialect import NAMES
 
 from damage import PIECES

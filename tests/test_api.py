@@ -10,7 +10,8 @@ import pytest
 import almostjson
 import damage
 from almostjson import Dialect, LimitError, Limits, RepairError, loads, repair
-from almostjson.engine import reader
+from almostjson.compiler import door
+from almostjson.parsing import reader
 
 REPLY = 'Sure:\n{\'a\': [1, True,],\n "😀": "x\ny"}'
 
@@ -169,11 +170,12 @@ def test_nesting_up_to_the_limit():
 
 def test_threads_share_a_cache_that_is_bounded(monkeypatch):
     monkeypatch.setattr(reader, "MOST_STATES", 20)
+    monkeypatch.setattr(door, "MOST_STATES", 20)
     rows = [damage.case(random.Random(seed), "", ["inner-quotes", "comments"]) for seed in range(12)]
-    before = reader.reader_for(Dialect())._lexers.shapes
+    before = reader.reader_for(Dialect())._lexers.automaton
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(loads, [row["input"] for row in rows])) == [row["value"] for row in rows]
-    assert reader.reader_for(Dialect())._lexers.shapes is not before
+    assert reader.reader_for(Dialect())._lexers.automaton is not before
 
 
 def test_valid_and_fenced_input_import_neither_lark_nor_rich(python, tmp_path):

@@ -11,11 +11,12 @@ import json_repair
 import pytest
 
 import almostjson
-from almostjson import Dialect, choice, compat, repair
+from almostjson import Dialect, compat, repair
 from almostjson.api import check_length
-from almostjson.engine.extensions import ACTIONS_FOR_MODULES, EXTENDABLE
-from almostjson.engine.grammar import compose
-from almostjson.features import describe_features
+from almostjson.compiler.composing import compose
+from almostjson.compiler.extensions import ACTIONS_FOR_MODULES, EXTENDABLE
+from almostjson.diagnosis.features import describe_features
+from almostjson.payload import choice
 from almostjson.rules import OUTSIDE_THE_GRAMMAR
 
 ROOT = Path(__file__).parent.parent

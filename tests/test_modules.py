@@ -9,7 +9,7 @@ from almostjson.grammars.examples.dates import iso_date
 
 import almostjson
 from almostjson import Dialect, GrammarError, RepairError, Stream, repair
-from almostjson.engine.extensions import EXTENDABLE
+from almostjson.compiler.extensions import EXTENDABLE
 from promises import check
 
 EXAMPLES = files("almostjson.grammars.examples")
@@ -124,7 +124,7 @@ def test_a_module_saved_on_windows(extend):
         ('%ignore ";"', "delete"),
         ("//@ rewrit a safe b", "not a directive"),
         ("//@ rewrite a harmless b", "RISK"),
-        ("//@ rewrite comment safe b", "taken"),
+        ("//@ rewrite cut-off safe b", "taken"),
         ("//@ write x", "must stand above"),
     ],
 )
@@ -149,7 +149,7 @@ def test_every_documented_name_can_be_extended(extend):
 def test_respelling_a_built_in_module_needs_no_python(python, tmp_path):
     shutil.copytree(files("almostjson"), tmp_path / "almostjson", ignore=shutil.ignore_patterns("grammars"))
     shutil.copytree(files("almostjson.grammars"), tmp_path / "almostjson" / "grammars")
-    module = tmp_path / "almostjson" / "grammars" / "python_literals.lark"
+    module = tmp_path / "almostjson" / "grammars" / "spellings" / "python_literals.lark"
     module.write_text(module.read_text().replace('"None"', '"Nada"'))
     code = f"""
 import sys; sys.path.insert(0, {str(tmp_path)!r}); import almostjson

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 import almostjson
 import cases
 import damage
-from almostjson import Dialect, RepairError, Stream, choice, repair
+from almostjson import Dialect, RepairError, Stream, repair
 from almostjson.api import check_length
 from almostjson.dialect import NAMES
-from almostjson.edits import unbundled
-from almostjson.engine.reference import derivations
+from almostjson.options import Options
+from almostjson.parsing.derivations import derivations
+from almostjson.payload import choice
+from almostjson.text.edits import unbundled
 from promises import check, check_record
 from strategies import CONTAINERS, NOISE, written
 
@@ -60,7 +62,7 @@ def assert_routes_agree(text):
     assert reference.edits == unbundled(fast.edits)
     assert reference.reading.value == result.value
     # The shortcuts, against the survey that they spare.
-    assert result.stage == "raw" or choice.best_result(text, Dialect(), check_length(text, None)) == result
+    assert result.stage == "raw" or choice.best_result(text, Options(), check_length(text, None)) == result
 
 
 @given(written(), st.integers(0, 40))

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
-from typing import IO, TYPE_CHECKING, Any, TypeVar, overload
+from collections.abc import Sequence
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from almostjson import shortcuts
+from almostjson.decoding import to_text
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
+from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
+from almostjson.payload import shortcuts
 from almostjson.result import Result
 from almostjson.retry import cause_of
 from almostjson.rules import SEVERITY, TRUNCATING, Risk
-from almostjson.strict import to_text
 
 if TYPE_CHECKING:
     import lark
 
-    from almostjson.schema import Schema
+    from almostjson.schema.validation import Schema
 
 Model = TypeVar("Model")
 
@@ -29,36 +31,56 @@ def repair(
     max_risk: str | Risk = "lossy",
     schema: Any = None,
     limits: Limits | None = None,
+    prefer: str = "first",
+    coerce: bool = False,
 ) -> Result:
     """Reads almost-JSON. Gives its strict value with every change made, or raises RepairError."""
     source = text if type(text) is str else to_text(text)
     if len(source) > (limits or DEFAULT_LIMITS).max_length:
         check_length(source, limits)
-    if dialect != "llm" or max_risk != "lossy":
-        dialect, max_risk = as_dialect(dialect), as_risk(max_risk)
-    validator = None if schema is None else _schema(schema)
-    result = shortcuts.best_result(
-        source, dialect, limits or DEFAULT_LIMITS, validator.fits if validator else None
-    )
-    return result if validator is None and max_risk == "lossy" else _checked(result, max_risk, validator)
+    if schema is limits is None and dialect == "llm" and max_risk == "lossy" and prefer == "first":
+        return shortcuts.best_result(source, DEFAULT_OPTIONS)
+    risk, validator = as_risk(max_risk), None if schema is None else _schema(schema)
+    options = options_of(dialect, limits, prefer, validator, coerce)
+    return _checked(shortcuts.best_result(source, options), risk, validator)
 
 
+@overload
 def repair_all(
+    text: str | bytes, *, return_errors: Literal[False] = False, **options: Any
+) -> list[Result]: ...
+@overload
+def repair_all(text: str | bytes, *, return_errors: bool, **options: Any) -> list[Result | RepairError]: ...
+def repair_all(  # type: ignore[misc]
     text: str | bytes,
     *,
     dialect: str | Dialect = "llm",
     max_risk: str | Risk = "lossy",
     schema: Any = None,
     limits: Limits | None = None,
-) -> list[Result]:
-    """Every value in the text, in order. Each result's text and rewrites cover its span alone."""
-    from almostjson import choice
+    coerce: bool = False,
+    return_errors: bool = False,
+) -> Sequence[Result | RepairError]:
+    """Every value in the text, in order. Each result's text and rewrites cover its span alone.
+
+    With `return_errors`, a RepairError stands in the list for each value that fails.
+    """
+    from almostjson.payload import choice
 
     source = to_text(text)
-    budget = check_length(source, limits)
-    validator = None if schema is None else _schema(schema)
-    results = choice.all_results(source, as_dialect(dialect), budget, validator.fits if validator else None)
-    return [_checked(result, as_risk(max_risk), validator) for result in results]
+    risk, validator = as_risk(max_risk), None if schema is None else _schema(schema)
+    options = options_of(dialect, limits, "first", validator, coerce)
+    outcomes: list[Result | RepairError] = []
+    for outcome in choice.all_results(source, options, check_length(source, limits)):
+        try:
+            if isinstance(outcome, RepairError):
+                raise outcome
+            outcomes.append(_checked(outcome, risk, validator))
+        except RepairError as error:
+            if not return_errors:
+                raise
+            outcomes.append(error)
+    return outcomes
 
 
 def loads(
@@ -68,10 +90,14 @@ def loads(
     max_risk: str | Risk = "inferred",
     schema: Any = None,
     limits: Limits | None = None,
+    prefer: str = "first",
+    coerce: bool = False,
     **json_hooks: Any,
 ) -> Any:
     """The value alone. As the record is not handed back, by default it refuses to lose data."""
-    result = repair(text, dialect=dialect, max_risk=max_risk, schema=schema, limits=limits)
+    result = repair(
+        text, dialect=dialect, max_risk=max_risk, schema=schema, limits=limits, prefer=prefer, coerce=coerce
+    )
     return json.loads(result.text, **json_hooks) if json_hooks else result.value
 
 
@@ -86,7 +112,7 @@ def parse(text: str | bytes, model: type[Model], **options: Any) -> Model: ...
 def parse(text: str | bytes, model: Any, **options: Any) -> Any: ...
 def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", **options: Any) -> Any:
     """An instance of any type that pydantic validates. Takes `repair`'s options."""
-    from almostjson.schema import PydanticSchema
+    from almostjson.schema.validation import PydanticSchema
 
     schema = PydanticSchema(model)
     repair(text, max_risk=max_risk, schema=schema, **options)
@@ -95,11 +121,11 @@ def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", *
 
 def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:
     """The payload that `repair` would choose, as it was written. None if there is none, or it is cut off."""
-    from almostjson import choice
+    from almostjson.payload import choice
 
     source = to_text(text)
     reading = choice.first_choice(source, as_dialect(dialect), check_length(source, limits))
-    if reading is None or any(edit[3].id in TRUNCATING for edit in reading.edits):
+    if reading is None or any(edit.rule.id in TRUNCATING for edit in reading.edits):
         return None
     return source[reading.start : reading.end]
 
@@ -108,11 +134,21 @@ def parse_tree(
     text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None
 ) -> lark.Tree[Any]:
     """The payload's derivation, by plain Earley with no folding. Its shape may change in any release."""
-    from almostjson.engine.reference import derivations
+    from almostjson.parsing.derivations import derivations
 
     source = to_text(text)
     result = repair(source, dialect=dialect, limits=limits)
     return derivations(source, result.span, as_dialect(dialect), check_length(source, limits))[0].tree
+
+
+def options_of(
+    dialect: str | Dialect, limits: Limits | None, prefer: str, schema: Schema | None, coerce: bool
+) -> Options:
+    if prefer not in PREFERENCES:
+        raise ValueError(f"unknown preference {prefer!r}; choose from {', '.join(PREFERENCES)}")
+    return Options(
+        as_dialect(dialect), limits or DEFAULT_LIMITS, prefer, schema.fit if schema else None, coerce
+    )
 
 
 def as_risk(risk: str | Risk) -> Risk:
@@ -129,7 +165,7 @@ def check_length(source: str, limits: Limits | None) -> Budget:
 
 
 def _schema(schema: Any) -> Schema:
-    from almostjson.schema import as_schema
+    from almostjson.schema.validation import as_schema
 
     return as_schema(schema)
 

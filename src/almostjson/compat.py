@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from almostjson.api import repair, repair_all
 from almostjson.errors import LimitError, RepairError, SchemaError
-from almostjson.result import Result
+from almostjson.result import Result, recorded_edits
 
 __all__ = ["from_file", "load", "loads", "repair_json"]
 
@@ -51,7 +51,7 @@ def _read(text: str | bytes, strict: bool, schema: Any) -> tuple[Any, list[Resul
         results = [repair(text, **options)]
         if strict and results[0].risk != "safe":
             repair(text, max_risk="safe", **options)  # raises, at the first rewrite that is not safe
-        if schema is None and any(edit[3].id == "other-value" for edit in results[0]._edits):
+        if schema is None and any(edit.rule.id == "other-value" for edit in recorded_edits(results[0])):
             results = _all_or(results, text, options)
     except (SchemaError, LimitError):
         raise

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
+from almostjson.decoding import to_text
+from almostjson.definition.modules import built_in_modules, feature_name
 from almostjson.errors import GrammarError, RepairError
-from almostjson.modules import built_in_modules, feature_name
 from almostjson.rules import SURROUNDING_TEXT
-from almostjson.strict import to_text
 
 NAMES = ("json", "jsonc", "json5", "python", "llm", "salvage")  # narrowest first
 
@@ -51,7 +52,9 @@ class Dialect:
             if feature not in known:
                 raise ValueError(f"unknown feature {feature!r}; choose from {', '.join(sorted(known))}")
         removed = self._removed | (_features_of(self.name) & set(features))
-        return self._with(removed, tuple(added for added in self._extensions if added.name not in features))
+        return _made(
+            self.name, removed, tuple(added for added in self._extensions if added.name not in features)
+        )
 
     def extend(self, path: str | os.PathLike[str], actions: Mapping[str, Action] | None = None) -> Dialect:
         """This dialect plus the feature in a .lark file. `actions` serve its `//@ action` directives."""
@@ -62,26 +65,7 @@ class Dialect:
             text = to_text(data)
         except RepairError as error:
             raise GrammarError(error.msg, file, error.lineno) from None
-        return self._extend_with(file, text, actions or {})
-
-    def _extend_with(self, file: str, text: str, actions: Mapping[str, Action]) -> Dialect:
-        from almostjson.engine.grammar import compose
-
-        name = feature_name(os.path.basename(file))
-        extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
-        extensions = tuple(dict.fromkeys((*self._extensions, extension)))
-        compose(extensions)  # so that a mistake is reported now, not at the first broken input
-        return self._with(self._removed, extensions)
-
-    def _with(self, removed: frozenset[str], extensions: tuple[Extension, ...]) -> Dialect:
-        dialect = Dialect.__new__(Dialect)
-        dialect.__setstate__((self.name, removed, extensions))
-        return dialect
-
-    @property
-    def _finds_payload(self) -> bool:
-        # Not through `features`, so that fenced input reads no grammar file.
-        return self.name in ("llm", "salvage") and SURROUNDING_TEXT not in self._removed
+        return extended(self, file, text, actions or {})
 
     def __getstate__(self) -> tuple[str, frozenset[str], tuple[Extension, ...]]:
         return self.name, self._removed, self._extensions
@@ -104,6 +88,41 @@ class Dialect:
         return f"Dialect({self.name!r}){without}" + "".join(
             f".extend({added.file!r})" for added in self._extensions
         )
+
+
+def _made(name: str, removed: frozenset[str], extensions: tuple[Extension, ...]) -> Dialect:
+    dialect = Dialect.__new__(Dialect)
+    dialect.__setstate__((name, removed, extensions))
+    return dialect
+
+
+# What the rest of the package needs of a dialect. They are functions, so that they are not public methods.
+
+
+def extended(dialect: Dialect, file: str, text: str, actions: Mapping[str, Action]) -> Dialect:
+    name = feature_name(os.path.basename(file))
+    extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
+    wider = _made(dialect.name, dialect._removed, tuple(dict.fromkeys((*dialect._extensions, extension))))
+    # The one call upwards: a mistake is reported now, not at the first broken input.
+    import_module("almostjson.compiler.door").grammar_of(wider)
+    return wider
+
+
+def extensions_of(dialect: Dialect) -> tuple[Extension, ...]:
+    return dialect._extensions
+
+
+def switched_off(dialect: Dialect) -> frozenset[str]:
+    return dialect._removed
+
+
+def with_modules_of(dialect: Dialect, other: Dialect) -> Dialect:
+    return _made(dialect.name, dialect._removed, other._extensions)
+
+
+def finds_payload(dialect: Dialect) -> bool:
+    # Not through `features`, so that fenced input reads no grammar file.
+    return dialect.name in ("llm", "salvage") and SURROUNDING_TEXT not in dialect._removed
 
 
 @lru_cache(maxsize=len(NAMES))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from almostjson import retry
-from almostjson.positions import Path, line_and_column
+from almostjson.text.positions import Path, line_and_column
 
 
 class RepairError(json.JSONDecodeError):
@@ -35,11 +36,11 @@ class RepairError(json.JSONDecodeError):
         self.rule = rule
         self.readings = readings
 
-    @property
+    @cached_property
     def lineno(self) -> int:  # type: ignore[override]
         return line_and_column(self.doc, self.pos)[0]
 
-    @property
+    @cached_property
     def colno(self) -> int:  # type: ignore[override]
         return line_and_column(self.doc, self.pos)[1]
 

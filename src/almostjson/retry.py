@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from almostjson.positions import format_path
 from almostjson.rules import SEVERITY, TRUNCATING
+from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
     from almostjson.errors import Problem, RepairError

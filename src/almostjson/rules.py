@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
+from almostjson.definition.names import RuleId
+
 
 class _Word(str, Enum):
     def __str__(self) -> str:
@@ -75,4 +77,4 @@ OUTSIDE_THE_GRAMMAR = (
     UNWRAP_STRING,
 )
 
-TRUNCATING = frozenset({"cut-off", "missing-quote-or-cut"})
+TRUNCATING = frozenset({RuleId.CUT_OFF, RuleId.MISSING_QUOTE_OR_CUT})

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from almostjson.collisions import repeated_keys
 from almostjson.dialect import BUILT_IN
-from almostjson.positions import Path, lines_and_columns, walk
-from almostjson.result import Result
-from almostjson.unwrap import holds_json
+from almostjson.parsing.collisions import repeated_keys
+from almostjson.result import Result, offsets_of
+from almostjson.text.positions import Path, lines_and_columns, walk
+from almostjson.text.strict import holds_json
 
 _LARGEST_EXACT = 2**53
 _MAY_BE_LATEX = re.compile(r"\\[bfnrt][a-z]+")
@@ -29,7 +29,7 @@ class Note(NamedTuple):
 
 
 def notes_on(result: Result) -> list[Note]:
-    offsets = result._offsets()
+    offsets = offsets_of(result)
     found = [
         (code, message, offsets.start_in_source(start), offsets.end_in_source(end), path)
         for code, message, start, end, path in _suspects(result.text)
@@ -79,11 +79,11 @@ def _suspects(strict: str) -> Iterator[tuple[str, str, int, int, Path]]:
 
 def _latex_in(string: str) -> Iterator[re.Match[str]]:
     if _MAY_BE_LATEX.search(string):
-        from almostjson.engine.reader import reader_for
+        from almostjson.parsing.reader import reader_for
 
         reader = reader_for(BUILT_IN["llm"])
         for edit in reader.escapes.edits(
             string, 1, len(string) - 1, reader.grammar.rules["inner-quote"], '"'
         ):
-            if command := _MAY_BE_LATEX.match(string, edit[0]):
+            if command := _MAY_BE_LATEX.match(string, edit.start):
                 yield command

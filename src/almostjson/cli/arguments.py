@@ -7,7 +7,8 @@ import codecs
 from importlib import import_module
 from typing import Any
 
-from almostjson.dialect import NAMES, Dialect
+from almostjson.cli.dialects import add_dialect_flags
+from almostjson.dialect import NAMES
 from almostjson.rules import Risk
 
 _RISKS = [risk.value for risk in Risk]
@@ -85,12 +86,7 @@ def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
     )
-    group = parser.add_argument_group("dialect")
-    group.add_argument("--dialect", choices=NAMES, help="what to accept (default: llm)")
-    group.add_argument(
-        "--without", action="append", default=[], metavar="FEATURE", help="switch a feature off"
-    )
-    group.add_argument("--grammar", action="append", default=[], metavar="FILE", help="add a .lark module")
+    add_dialect_flags(parser)
     return parser
 
 
@@ -139,10 +135,3 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
     return codecs.lookup(name).name
-
-
-def dialect_of(arguments: argparse.Namespace, name: str | None = None) -> Dialect:
-    dialect = Dialect(name or arguments.dialect or "llm")
-    for path in arguments.grammar:
-        dialect = dialect.extend(path)
-    return dialect.without(*(feature for listed in arguments.without for feature in listed.split(",")))

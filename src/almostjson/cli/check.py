@@ -5,13 +5,13 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import NamedTuple
 
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import Document, for_each_document
 from almostjson.cli.terminal import OK, REFUSED, json_line, visible, write_data
 from almostjson.diagnosis import attempt, problems_from
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.result import Result, Rewrite
+from almostjson.result import Result, Rewrite, recorded_edits
 from almostjson.rules import ALWAYS, SEVERITY, Risk
 
 
@@ -65,8 +65,8 @@ def _faults(
     wider = attempt(text, widest) if dialect.name not in ("llm", "salvage") else outcome
     if isinstance(wider, Result):
         allowed = dialect.features | {ALWAYS}
-        pairs = zip(wider.rewrites, wider._edits, strict=True)
-        if beyond := [rewrite for rewrite, edit in pairs if edit[3].feature not in allowed]:
+        pairs = zip(wider.rewrites, recorded_edits(wider), strict=True)
+        if beyond := [rewrite for rewrite, edit in pairs if edit.rule.feature not in allowed]:
             return beyond
     return problems_from(outcome, dialect)
 

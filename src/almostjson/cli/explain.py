@@ -11,17 +11,17 @@ from rich.console import Console
 from rich.text import Text
 
 from almostjson.api import too_risky
-from almostjson.characters import name_of
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.excerpt import underlined
 from almostjson.cli.files import Document, for_each_document
 from almostjson.cli.terminal import OK, REFUSED, RISK_STYLES, console, json_line, visible, write_data
 from almostjson.diagnosis import Diagnosis, diagnose
 from almostjson.errors import RepairError
-from almostjson.positions import format_path, line_and_column
 from almostjson.result import Rewrite
 from almostjson.retry import cause_of, clip
 from almostjson.rules import SEVERITY, Risk
+from almostjson.text.characters import name_of
+from almostjson.text.positions import format_path, line_and_column
 
 _STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
 _DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed

@@ -12,8 +12,9 @@ from contextlib import contextmanager
 from typing import IO, NamedTuple
 
 from almostjson.cli.terminal import OK, WRONG_CALL, complain, describe_os_error, tell_error
+from almostjson.decoding import decode
 from almostjson.errors import RepairError
-from almostjson.strict import BOM, decode
+from almostjson.text.strict import BOM
 
 STDIN = "-"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from almostjson.api import repair, repair_all
 from almostjson.cli import layout
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import STDIN, Document, encode, for_each_document, read_document, replacing
 from almostjson.cli.terminal import OK, REFUSED, describe_change, json_line, tell, tell_error, write_data
 from almostjson.errors import RepairError
@@ -83,7 +83,7 @@ def _check_flags(arguments: Namespace) -> None:
 
 
 def _read_schema(path: str) -> Any:
-    from almostjson.schema import JsonSchema
+    from almostjson.schema.validation import JsonSchema
 
     try:
         schema = json.loads(read_document(path).text)

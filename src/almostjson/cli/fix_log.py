@@ -15,7 +15,7 @@ from almostjson.cli.files import encode, replacing
 from almostjson.cli.logs import BadLine, Line, Log, open_log, text_of
 from almostjson.cli.terminal import OK, REFUSED, json_line, tell, write_data
 from almostjson.errors import RepairError
-from almostjson.positions import find_values
+from almostjson.text.positions import find_values
 
 
 class _Fixed(NamedTuple):

@@ -7,19 +7,19 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from almostjson import choice
 from almostjson.api import check_length
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import Document, for_each_document
 from almostjson.cli.logs import BadLine, Line, open_log, text_of
 from almostjson.cli.terminal import OK, REFUSED, console, json_line, tell, tell_error, visible, write_data
+from almostjson.compiler.composing import compose
+from almostjson.definition.names import Feature
 from almostjson.diagnosis import attempt
-from almostjson.dialect import Dialect
-from almostjson.engine.grammar import compose
-from almostjson.engine.reference import COMPETING, derivations, outline
+from almostjson.diagnosis.features import describe_features
+from almostjson.dialect import Dialect, extensions_of
 from almostjson.errors import RepairError
-from almostjson.features import describe_features
-from almostjson.modules import BASE
+from almostjson.parsing.derivations import COMPETING, derivations, outline
+from almostjson.payload import choice
 from almostjson.retry import clip
 
 
@@ -29,8 +29,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _show(arguments: Namespace, dialect: Dialect) -> int:
-    grammar = compose(dialect._extensions)
-    features = dialect.features | {BASE}
+    grammar = compose(extensions_of(dialect))
+    features = dialect.features | {Feature.JSON}
     for module in grammar.modules:
         if features.intersection((module.name, *module.supports)):
             write_data(f"// ==== {visible(module.file)} ====\n{module.text.rstrip()}\n\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from almostjson.positions import STRICT_TOKEN
+from almostjson.text.positions import STRICT_TOKEN
 
 
 def compact(strict: str) -> str:

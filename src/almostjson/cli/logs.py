@@ -16,9 +16,9 @@ from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from almostjson.cli.files import exact_encoding, name_of, open_input
-from almostjson.positions import Path
 from almostjson.retry import clip
-from almostjson.strict import BOM
+from almostjson.text.positions import Path
+from almostjson.text.strict import BOM
 
 Outcome = TypeVar("Outcome")
 _BATCH = 100  # lines

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.terminal import OK, tell
 from almostjson.extras import require
 

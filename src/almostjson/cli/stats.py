@@ -10,10 +10,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
-from almostjson.cli.arguments import dialect_of
+from almostjson.cli.dialects import dialect_of
 from almostjson.cli.logs import BadLine, Line, field_of, open_log, record_of, text_of
 from almostjson.cli.terminal import OK, REFUSED, RISK_STYLES, console, json_line, tell, visible, write_data
 from almostjson.errors import RepairError
+from almostjson.result import recorded_edits
 
 OUTCOMES = ("raw", "extracted", "repaired", "failed")
 _NO_GROUP = "(none)"
@@ -82,7 +83,7 @@ def _judge(field: str | None, by: str | None, options: dict[str, Any], line: Lin
         result = repair(text, **options)
     except RepairError as error:
         return _Verdict("failed", group, ((error.code, "error"),))
-    rules = dict.fromkeys((edit[3].id, edit[3].risk.value) for edit in result._edits)
+    rules = dict.fromkeys((edit.rule.id, edit.rule.risk.value) for edit in recorded_edits(result))
     return _Verdict(result.stage.value, group, tuple(rules))
 
 

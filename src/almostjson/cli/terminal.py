@@ -8,9 +8,9 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from almostjson.errors import RepairError, SchemaError
-from almostjson.positions import format_path
 from almostjson.result import Rewrite
 from almostjson.retry import clip
+from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,7 +6,7 @@ import re
 from enum import IntEnum
 
 from almostjson.errors import RepairError
-from almostjson.reading import Reading
+from almostjson.parsing.reading import Reading
 
 
 class Grade(IntEnum):

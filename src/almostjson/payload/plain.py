@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from almostjson.edits import Edit
 from almostjson.rules import CODE_FENCE
+from almostjson.text.edits import Edit
 
 # Prose is plain if it has nothing that could begin a value, a tag, a member or another fence.
 _PROSE = r"""[^{\[<"`~◁“｛［]*"""
@@ -22,8 +22,8 @@ def opening(text: str) -> re.Match[str] | None:
 
 def fences(text: str, before: re.Match[str], end: int) -> list[Edit] | None:
     """The fences' removals, or None if the text after the container is not plain."""
-    marks: list[Edit] = [(*before.span(1), "", CODE_FENCE)] if before.lastindex else []
+    marks: list[Edit] = [Edit(*before.span(1), "", CODE_FENCE)] if before.lastindex else []
     if _NOTHING.match(text, end):
         return marks
     after = _CLOSING.match(text, end) if marks else None
-    return [*marks, (*after.span(1), "", CODE_FENCE)] if after and "':" not in after.group() else None
+    return [*marks, Edit(*after.span(1), "", CODE_FENCE)] if after and "':" not in after.group() else None

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from almostjson.dialect import Dialect
-from almostjson.edits import Edit
+from almostjson.dialect import Dialect, extensions_of
 from almostjson.limits import Budget
+from almostjson.parsing.reading import Reading
 from almostjson.payload import looks, rest
-from almostjson.reading import Reading
-from almostjson.strict import skip_blank, value_at
+from almostjson.text.edits import Edit
+from almostjson.text.strict import skip_blank, value_at
 
 if TYPE_CHECKING:
-    from almostjson.engine.reader import Reader
+    from almostjson.parsing.reader import Reader
 
 _NO_COMMENT = re.compile(r"[^\W_]|[!-\"$-.:-~]|\Z")  # no built-in comment or space starts with these
 _PLAIN_START = re.compile(r"""(?![uUrRbBfF]{1,2}["'])[^\W\d]|[<`*\[{]|\Z""")
@@ -30,11 +30,11 @@ class Readings:
         self._dialect = dialect
         self._budget = budget
         self._known = {known.start: known} if known else {}
-        self.is_extended = bool(dialect._extensions)  # then nothing can be told by its looks
+        self.is_extended = bool(extensions_of(dialect))  # then nothing can be told by its looks
 
     @property
     def _reader(self) -> Reader:
-        from almostjson.engine.reader import reader_for
+        from almostjson.parsing.reader import reader_for
 
         return reader_for(self._dialect)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from almostjson.errors import RepairError
-from almostjson.strict import skip_blank
+from almostjson.text.strict import skip_blank
 
 STRAY_COST = 22  # dearer than two bracket repairs, so that a reading which uses the text wins
 _REACH = 4000

@@ -7,16 +7,16 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from almostjson.dialect import Dialect
-from almostjson.edits import Edit
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
+from almostjson.parsing.reading import Reading
 from almostjson.payload import looks, rest
 from almostjson.payload.landmarks import LANDMARK, THOUGHT_CLOSES
 from almostjson.payload.looks import Grade
 from almostjson.payload.readings import Readings
-from almostjson.reading import Reading
 from almostjson.rules import CODE_FENCE, OTHER_VALUE, REASONING_BLOCK, STRAY_MEMBERS
-from almostjson.strict import skip_blank, value_at
+from almostjson.text.edits import Edit
+from almostjson.text.strict import skip_blank, value_at
 
 _FLAT = re.compile(r"""[\[{][^\[\]{}"'“:]{0,2000}[\]}]""")
 _BRACES = re.compile(r"(?:\{\s*){1,1000}(?=\{\s*\{)")  # only the last two of a run can open an object
@@ -90,17 +90,21 @@ class Survey:
 
     def marks_around(self, chosen: Candidate, rivals: list[Candidate]) -> list[Edit]:
         """With the lossy removals: `rivals`, and members that belong to no value."""
-        marks = self.marks + [(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals]
+        marks = self.marks + [
+            Edit(other.reading.start, other.reading.end, "", OTHER_VALUE) for other in rivals
+        ]
         if self._stopped_early and rivals:
-            marks[-1] = marks[-1][0], len(self.text), "", OTHER_VALUE  # what was not read may hold more
+            marks[-1] = Edit(
+                marks[-1].start, len(self.text), "", OTHER_VALUE
+            )  # what was not read may hold more
         for reading, grade, setting in self.candidates:
             is_data = not reading.error or reading.error.code == "restarted" or setting >= chosen.setting
             if grade is Grade.LOOSE and (grade, setting) != chosen.standing and is_data:
-                marks.append((reading.start, reading.end, "", STRAY_MEMBERS))
+                marks.append(Edit(reading.start, reading.end, "", STRAY_MEMBERS))
         return marks
 
     def _at_fence(self, fence: re.Match[str]) -> int:
-        self.marks.append((*fence.span(), "", CODE_FENCE))
+        self.marks.append(Edit(*fence.span(), "", CODE_FENCE))
         self._unclosed = -1
         tag = (fence.group("tag") or "").lower()
         if self._fence is not None and not tag:
@@ -117,14 +121,14 @@ class Survey:
         if closer is None and not looks.starts_line(self.text, opener.start()):
             return opener.end()  # a tag that is only mentioned
         end = closer.end() if closer else len(self.text)
-        self.marks.append((opener.start(), end, "", REASONING_BLOCK))
+        self.marks.append(Edit(opener.start(), end, "", REASONING_BLOCK))
         return end
 
     def _at_afterthought(self, closer: re.Match[str]) -> int:
         """A closing tag alone: the opening one was in the prompt, and all so far was reasoning."""
         self.candidates, self._doubtful, self._blocks = [], [], []
         self._fence, self._unclosed = None, -1
-        self.marks = [(self._start, closer.end(), "", REASONING_BLOCK)]
+        self.marks = [Edit(self._start, closer.end(), "", REASONING_BLOCK)]
         return closer.end()
 
     def _at_member(self, member: re.Match[str]) -> int:

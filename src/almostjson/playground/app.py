@@ -9,8 +9,8 @@ from typing import Any
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
+from almostjson.diagnosis.features import describe_features
 from almostjson.dialect import NAMES, Dialect
-from almostjson.features import describe_features
 from almostjson.playground.report import Question
 from almostjson.playground.worker import Worker
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from almostjson.api import parse_tree, repair
 from almostjson.diagnosis import problems_from
-from almostjson.dialect import Dialect
-from almostjson.engine.reference import outline
+from almostjson.dialect import Dialect, extended, with_modules_of
 from almostjson.errors import GrammarError, RepairError, SchemaError
-from almostjson.positions import format_path
+from almostjson.parsing.derivations import outline
 from almostjson.retry import clip
 from almostjson.suspects import notes_on
+from almostjson.text.positions import format_path
 
 _MOST_CHANGES = 2000
 _LONGEST_FOR_A_TREE = 5000  # characters; plain Earley is slow
@@ -35,11 +35,7 @@ class Question(NamedTuple):
         ):
             raise ValueError(f"The request must be an object with these fields: {', '.join(fields)}.")
         asked: dict[str, Any] = fields | body
-        dialect = (
-            Dialect(asked["dialect"])
-            ._with(frozenset(), base._extensions)
-            .without(*map(str, asked["without"]))
-        )
+        dialect = with_modules_of(Dialect(asked["dialect"]), base).without(*map(str, asked["without"]))
         return cls(asked["text"], dialect, asked["schema"], asked["grammar"], asked["tree"])
 
 
@@ -47,7 +43,7 @@ def report(question: Question) -> dict[str, Any]:
     dialect = question.dialect
     try:
         if question.grammar.strip():
-            dialect = dialect._extend_with("module.lark", question.grammar, {})
+            dialect = extended(dialect, "module.lark", question.grammar, {})
     except GrammarError as error:
         return {"error": {"code": "grammar", "message": f"line {error.line}: {error.msg}"}}
     try:

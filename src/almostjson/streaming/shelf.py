@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
-from almostjson.edits import Span, patch, unbundled
-from almostjson.positions import OffsetMap, Path, walk
-from almostjson.reading import Reading
+from almostjson.parsing.reading import Reading
+from almostjson.text.edits import Span, patch, unbundled
+from almostjson.text.positions import OffsetMap, Path, walk
 
 _KEPT = 40  # characters left in the buffer, so that what follows can still revise them
 _WHOLE_CHARACTERS = re.compile(r"(?:[^\\]+|\\u[dD][89abAB]..\\u....|\\u(?![dD][89abAB])....|\\[^u])*")
@@ -81,14 +81,14 @@ class Shelf:
         first = tip[0] + 1
         last = _WHOLE_CHARACTERS.match(strict, first, max(first, tip[1] - _KEPT)).end()  # type: ignore[union-attr]
         start, end = offsets.end_in_source(first), offsets.start_in_source(last)
-        inside = [edit for edit in reading.edits if start <= edit[0] < end]
+        inside = [edit for edit in reading.edits if start <= edit.start < end]
         head = self._kept.get(path) or _Head()
         whole = isinstance(head, _Head) and last - first > _KEPT and end == offsets.end_in_source(last)
         # An inner quote needs its partner to be read again.
-        if not whole or sum(edit[3].id == "inner-quote" for edit in inside) % 2:
+        if not whole or sum(edit.rule.id == "inner-quote" for edit in inside) % 2:
             return None
         head.text += json.loads(f'"{strict[first:last]}"')[len(head.marker) :]
-        if any(edit[3].id in _SHOWS_NO_ESCAPING for edit in inside):
+        if any(edit.rule.id in _SHOWS_NO_ESCAPING for edit in inside):
             head.marker = "\n"
         self._kept[path] = head
         return start, end, head.marker

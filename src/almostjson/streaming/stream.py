@@ -9,10 +9,10 @@ from typing import Any
 from almostjson.api import as_risk, repair
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.limits import DEFAULT_LIMITS, Limits, exceeded
-from almostjson.positions import has_entry
 from almostjson.result import Result
 from almostjson.rules import Risk
 from almostjson.streaming.view import View
+from almostjson.text.positions import has_entry
 
 
 class Stream:

@@ -5,25 +5,19 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from almostjson.dialect import Dialect
+from almostjson.dialect import Dialect, finds_payload
 from almostjson.errors import RepairError
 from almostjson.limits import Budget, Limits
-from almostjson.payload import looks, rest
-from almostjson.payload.landmarks import THOUGHT_CLOSES
-from almostjson.payload.looks import Grade
-from almostjson.payload.survey import Setting, Survey
-from almostjson.positions import Path
-from almostjson.reading import Reading
-from almostjson.rules import REASONING_BLOCK
+from almostjson.parsing.reading import Reading
+from almostjson.payload import arriving
 from almostjson.streaming.shelf import Shelf
+from almostjson.text.positions import Path
 
 _SHORT = 2000  # a longer buffer that gives no view is read again only once it has grown by an eighth
 _OVERLAP = 40  # enough to hold a tag that two chunks share
 _SHELVE_FROM = 400
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
 _WORD_AT_END = re.compile(r"[-+.\w]+\Z")
-_JSON_FENCE = re.compile(r"```[ \t]*json", re.IGNORECASE)
-_MAY_BEGIN = re.compile(r"""[{\[｛［("']""")
 _PLAIN_TEXT = re.compile(r"[\w ,.:;!?()-]+")  # cannot end a string
 _WHOLE_WORDS = ("true", "false", "null", "True", "False", "None")
 
@@ -40,7 +34,7 @@ class View:
     def _seek(self, text: str) -> None:
         self._buffer = text
         self._shelf = Shelf()
-        self._setting: Setting | None = None  # once the buffer starts with the payload
+        self._sighting: arriving.Sighting | None = None  # once the buffer starts with the payload
         self._ended_at: int | None = None
         self._resume: Any = None  # the reader's place in the buffer
         self._thinking = False
@@ -54,13 +48,12 @@ class View:
     def extend(self, new: str) -> None:
         recent = self._buffer[-_OVERLAP:] + new
         if self._thinking:
-            closer = THOUGHT_CLOSES.search(recent)
-            self._buffer = recent[closer.end() :] if closer else recent
-            self._thinking = closer is None
+            end = arriving.reasoning_end(recent, self._dialect)
+            self._buffer, self._thinking = recent[end:], end is None
             if self._thinking:
                 return
-        elif self._ended_at is not None and (better := self._better_place(recent)):
-            self._seek(recent[better.start() :])
+        elif self._ended_at is not None and (better := self._better_place(recent)) is not None:
+            self._seek(recent[better:])
         elif self._ended_at is not None and len(self._buffer) > self._ended_at + _AFTERWARDS:
             self._buffer = self._buffer[: self._ended_at + _AFTERWARDS] + recent[-_OVERLAP:]
             return
@@ -74,57 +67,50 @@ class View:
         if self._tried_at > _SHORT and len(self._buffer) < self._tried_at * 9 // 8:
             return
         try:
-            if self._setting is not None or self._find_payload():
+            if self._sighting is not None or self._find_payload():
                 self._read()
         except (RepairError, RecursionError):
             self._tried_at = len(self._buffer)  # a limit: the view stays as it is, and close() decides
 
-    def _better_place(self, recent: str) -> re.Match[str] | None:
-        """What has ended was a draft or a sample, if reasoning closes or a json fence opens after it."""
-        if not self._dialect._finds_payload:
+    def _better_place(self, recent: str) -> int | None:
+        if not (self._sighting and finds_payload(self._dialect)):
             return None
-        return THOUGHT_CLOSES.search(recent) or (
-            None if self._setting is Setting.JSON_FENCE else _JSON_FENCE.search(recent)
-        )
+        return arriving.better_place(recent, self._dialect, self._sighting.in_json_fence)
 
     def _find_payload(self) -> bool:
         text = self._buffer = self._buffer.removeprefix("\ufeff")
-        if not self._dialect._finds_payload:
-            self._setting = Setting.BARE
+        if not finds_payload(self._dialect):
+            self._sighting = arriving.Sighting()
             return True
-        if len(text) > _SHORT and not _MAY_BEGIN.search(text, max(0, self._surveyed - 200)):
+        if len(text) > _SHORT and not arriving.may_begin(text, max(0, self._surveyed - 200), self._dialect):
             return False
         self._surveyed = len(text)
-        survey = Survey(text, 0, self._dialect, Budget(self._limits, len(text))).run()
-        found = [candidate for candidate in survey.candidates if candidate.grade >= Grade.LOOSE]
-        if not found:
-            last = survey.marks[-1] if survey.marks else None
-            if last and last[3] is REASONING_BLOCK and last[1] == len(text):
-                self._thinking = not THOUGHT_CLOSES.search(text, last[0])
+        sighting = arriving.sighting_in(text, self._dialect, Budget(self._limits, len(text)))
+        reading, self._thinking = sighting.reading, sighting.in_reasoning
+        if reading is None:
             return False
-        reading, _, setting = max(found, key=lambda candidate: candidate.standing)
-        has_content = reading.value and isinstance(reading.value, (dict, list, str))
-        if not (has_content or looks.has_quoted_member(text, reading.start)):
-            # `[` may yet be a tag or a citation, and a number the start of a sentence.
-            if reading.value == {} or (reading.value == [] and (setting > Setting.BARE or not reading.edits)):
+        if not sighting.is_sure:
+            if reading.value == {} or (reading.value == [] and (sighting.in_fence or not reading.edits)):
                 self.show(reading.value, () if reading.edits else None)
             return False
-        self._buffer, self._setting = text[reading.start :], setting
+        self._buffer, self._sighting = text[reading.start :], sighting
         return True
 
     def _read(self) -> None:
-        from almostjson.engine.reader import reader_for
+        from almostjson.parsing.reader import reader_for
 
         text = self._buffer
         reader = reader_for(self._dialect, allows_cuts=True)
         budget = Budget(self._limits, len(text))
-        reading, self._resume = reader.read_on(text, budget, rest.cost_among_text, self._resume)
-        cut = reading.edits[-1] if reading.edits and reading.edits[-1][3].id == "cut-off" else None
+        reading, self._resume = reader.read_on(
+            text, budget, arriving.rest_cost_of(self._dialect), self._resume
+        )
+        cut = reading.edits[-1] if reading.edits and reading.edits[-1].rule.id == "cut-off" else None
         # A string that so far ends in a bracket has not lost its quote: more is coming.
         if (
             reading.error
             or reading.rivals
-            or any(edit[3].id == "missing-quote-or-cut" for edit in reading.edits[-9:])
+            or any(edit.rule.id == "missing-quote-or-cut" for edit in reading.edits[-9:])
         ):
             self._tried_at = len(text)
             return
@@ -135,7 +121,7 @@ class View:
                 self.show(value, None)
             return
         self._ended_at = None
-        self._show_open(value, reading, cut[0], cut[2])
+        self._show_open(value, reading, cut.start, cut.replacement)
         if len(text) > _SHELVE_FROM:
             self._buffer, self._resume = self._shelf.shorten(text, reading), None
         self._tried_at = len(self._buffer)

@@ -1,0 +1,1 @@
+"""A composed grammar as states and moves. Needs no Lark."""

@@ -1,0 +1,82 @@
+"""A composed grammar, as parsing sees it.
+
+Every built-in module is always in it, since readings that a dialect does not allow still compete.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from almostjson.automaton.syntax import Syntax
+from almostjson.definition.modules import Module, Note
+from almostjson.definition.names import Feature, Symbol
+from almostjson.dialect import Extension
+from almostjson.rules import Rule
+
+
+class Terminal:
+    """A terminal with its directives. Its expression is put together and compiled on first use."""
+
+    def __init__(
+        self,
+        name: str,
+        module: Module,
+        note: Note,
+        priority: int,
+        order: int,
+        built_in: bool,
+        regex: Callable[[], str],
+    ) -> None:
+        self.name = name
+        self.module = module
+        self.note = note
+        self.priority = priority
+        self.order = order
+        self.built_in = built_in
+        self.zero_width = note.place
+        self._regex = regex
+
+    @cached_property
+    def regex(self) -> str:
+        return self._regex()
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.regex)
+
+    @cached_property
+    def match(self) -> Callable[..., re.Match[str] | None]:
+        return self.pattern.match
+
+
+class Grammar:
+    terminals: dict[str, Terminal]
+    ignored: list[Terminal]
+    punctuation: set[tuple[str, str]]  # a rule, and a terminal that is written in quotes in it
+    syntax: Syntax
+
+    def __init__(
+        self, built_in: list[Module], user_modules: list[Module], added: tuple[Extension, ...]
+    ) -> None:
+        self.user_modules = user_modules
+        self.modules = built_in + user_modules
+        self.user_actions = {extension.name: dict(extension.actions) for extension in added}
+        # A user's rule may have a built-in one's id. It is reached through its own notes, never by that id.
+        self.rules: dict[str, Rule] = {
+            id: rule for module in (*user_modules, *built_in) for id, rule in module.rules.items()
+        }
+        self.owners = {name: module for module in self.modules for name in module.notes}
+        self.notes = {name: note for module in self.modules for name, note in module.notes.items()}
+        for note in self.notes.values():
+            if note.borrowed_rule:
+                note.rule = self.rules.get(note.borrowed_rule)
+
+    @cached_property
+    def blank(self) -> str:
+        return f"{self.terminals[Symbol.WHITESPACE].regex}*"
+
+    def is_base(self, name: str) -> bool:
+        module = self.terminals[name].module if name in self.terminals else self.owners.get(name)
+        return module is not None and module.name == Feature.JSON

@@ -1,0 +1,87 @@
+"""The grammar's punctuation, quotes and literals, for code and terminals that must look ahead."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+_CLASS = re.compile(r"\(\?#([a-z-]+)\)")
+_LONGEST_KEY = 80
+
+
+class Quotes(NamedTuple):
+    """From a `//@ quotes` line. `rule` is the id of the rewrite above it, or empty for JSON's own."""
+
+    opener: str
+    closer: str
+    rule: str
+
+
+class Syntax:
+    """In any regular expression, `(?#colon)` stands for every spelling of a colon; see `classes`."""
+
+    def __init__(
+        self, marks: dict[str, list[str]], literals: dict[str, str], quotes: list[Quotes], comments: list[str]
+    ) -> None:
+        self.marks = marks  # the expressions of each bracket, the comma and the colon, by class
+        self.literals = literals  # each word, and the JSON that it safely becomes, or ""
+        self.quotes = quotes
+        self.comments = comments  # what opens one
+
+    @cached_property
+    def classes(self) -> dict[str, str]:
+        marks, literals = self.marks, self.literals
+        # Three quotes begin with one, so a look-ahead need not know them.
+        openers = {each.opener for each in self.quotes}
+        quotes = [each for each in self.quotes if each.opener[0] not in openers - {each.opener}]
+        begun = {
+            f"begun-{json}": [
+                word[:end] for word in literals if literals[word] == json for end in range(1, len(word))
+            ]
+            for json in filter(None, literals.values())
+        }
+        spellings = {
+            **begun,
+            "literal": literals,
+            "comment-opener": self.comments,
+            "opening-quote": [each.opener for each in quotes],
+            "closing-quote": [each.closer for each in quotes],
+            "quote-end": [each.closer[-1] for each in quotes],  # one character, so it can be looked back at
+        }
+        expressions = {
+            **marks,
+            **{name: [re.escape(word) for word in words] for name, words in spellings.items()},
+            "opener": marks["object-opener"] + marks["array-opener"],
+            "closer": marks["object-closer"] + marks["array-closer"],
+            "quoted-key": [_between(each, f"{{0,{_LONGEST_KEY}}}") for each in quotes],
+            "quoted-line": [_between(each, "*") for each in quotes],
+        }
+        return {name: _any_of(choices) for name, choices in expressions.items()}
+
+    def expand(self, regex: str) -> str:
+        return _CLASS.sub(lambda name: self.classes.get(name.group(1), name.group()), regex)
+
+    def pattern(self, regex: str, flags: int = 0) -> re.Pattern[str]:
+        """Compiled once for each grammar."""
+        return _compiled(self, regex, flags)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(syntax: Syntax, regex: str, flags: int) -> re.Pattern[str]:
+    return re.compile(syntax.expand(regex), flags)
+
+
+def _between(quotes: Quotes, repeat: str) -> str:
+    closer = re.escape(quotes.closer)
+    inside = rf"[^{closer}\n]" if len(quotes.closer) == 1 else f"(?:(?!{closer}).)"
+    return f"{re.escape(quotes.opener)}{inside}{repeat}{closer}"
+
+
+def _any_of(choices: Iterable[str]) -> str:
+    longest_first = sorted(dict.fromkeys(choices), key=len, reverse=True)
+    characters = [each for each in longest_first if len(each.removeprefix("\\")) == 1 and not each.isalpha()]
+    rest = [each for each in longest_first if each not in characters]
+    one_of = [f"[{''.join(characters)}]"] if characters else []
+    return f"(?:{'|'.join(rest + one_of)})" if rest else "".join(one_of) or "(?!)"

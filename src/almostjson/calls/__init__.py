@@ -1,0 +1,1 @@
+"""Tool calls, in each model family's format."""

@@ -1,0 +1,1 @@
+"""All that uses Lark: composing the modules, and working out each move with Earley."""

@@ -1,0 +1,33 @@
+"""The one way into the compiler. It imports Lark only when something must be worked out."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from almostjson.automaton.grammar import Grammar
+from almostjson.automaton.states import MOST_STATES, Automaton
+from almostjson.automaton.syntax import Syntax
+from almostjson.dialect import Dialect, Extension, extensions_of
+
+
+def grammar_of(dialect: Dialect) -> Grammar:
+    return automaton_of(dialect).grammar
+
+
+def syntax_of(dialect: Dialect) -> Syntax:
+    return grammar_of(dialect).syntax
+
+
+def automaton_of(dialect: Dialect, records_tokens: bool = False) -> Automaton:
+    """Dialects with the same modules share one. With `records_tokens` its plans also note each token."""
+    if len(_automaton(extensions_of(dialect), records_tokens).states) > MOST_STATES:
+        _automaton.cache_clear()
+    return _automaton(extensions_of(dialect), records_tokens)
+
+
+@lru_cache(maxsize=16)
+def _automaton(added: tuple[Extension, ...], records_tokens: bool) -> Automaton:
+    from almostjson.compiler.composing import compose
+    from almostjson.compiler.shapes import Shapes
+
+    return Shapes(compose(added), records_tokens)

@@ -1,0 +1,1 @@
+"""What the grammar modules' directives say. Needs no Lark."""

@@ -1,0 +1,45 @@
+"""The one table of the grammar's names that Python knows. Composing checks that each of them exists."""
+
+
+class Symbol:
+    ROOT = "start"
+    VALUE = "value"
+    OBJECT = "object"
+    ARRAY = "array"
+    MEMBERS = "members"
+    ITEMS = "items"
+    KEY = "key"
+    STRING = "string"
+    LITERAL = "literal"
+    COLON = "colon"
+    COMMA = "comma"
+    SEPARATOR = "separator"
+    OBJECT_START = "object_start"
+    OBJECT_END = "object_end"
+    ARRAY_START = "array_start"
+    ARRAY_END = "array_end"
+    STRING_TOKEN = "STRING"
+    TRUE_TOKEN = "TRUE"
+    WHITESPACE = "WHITESPACE"
+
+
+class Feature:
+    JSON = "json"
+    CUT_OFF = "cut-off"
+    INNER_QUOTES = "inner-quotes"
+
+
+class RuleId:
+    CUT_OFF = "cut-off"
+    MISSING_QUOTE_OR_CUT = "missing-quote-or-cut"
+    MISSING_BRACKET = "missing-bracket"
+    INNER_QUOTE = "inner-quote"
+    INNER_APOSTROPHE = "inner-apostrophe"
+    FINAL_BACKSLASH = "final-backslash"
+    RAW_NEWLINE = "raw-newline"
+    STRAY_BACKSLASH = "stray-backslash"
+    ELLIPSIS = "ellipsis"
+
+
+def listed(table: type) -> set[str]:
+    return {name for field, name in vars(table).items() if field.isupper()}

@@ -1,1 +1,0 @@
-"""Reading non-strict text with the grammar. Only this package imports Lark."""

@@ -1,0 +1,1 @@
+"""Finding the cheapest readings of one payload, and judging them."""

@@ -1,0 +1,91 @@
+"""The fast route: take the first terminal that costs nothing, for as long as there is one."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from almostjson.automaton.states import CLOSED
+from almostjson.limits import Limits, exceeded
+from almostjson.parsing.cursor import Cursor, place_of, push
+from almostjson.parsing.lexer import Lexers
+from almostjson.parsing.skim import Skimmer
+from almostjson.text.strict import skip_blank
+
+_CONTAINERS = {"{": CLOSED + "object", "[": CLOSED + "array"}
+
+
+def advance(
+    text: str,
+    origin: int,
+    lexers: Lexers,
+    cursor: Cursor,
+    history: deque[Cursor],
+    stop: int,
+    limits: Limits,
+    skimmer: Skimmer | None,
+) -> Cursor:
+    """Reads until no free terminal matches or `stop` is passed. `history` gets the cursor before each token.
+
+    This is `cursor.take` for the first move alone, written out because it runs for every token.
+    """
+    pos, state, spans, stack, log, cost = cursor
+    remember = history.append
+    max_depth = limits.max_depth
+    while pos <= stop:
+        lexer = lexers[state]
+        if lexer.takes_entries_of and skimmer and stack:
+            end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[3], log)
+            if end > pos:
+                remember((pos, state, spans, stack, log, cost))
+                pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
+        for batch in lexer.batches:
+            match = batch.match(text, pos)
+            if match:
+                group = match.lastindex
+                start, end = match.span(group or 0)
+                if not batch.guard or batch.guard(place_of(text, origin, spans, stack, start, end)):
+                    break
+        else:
+            break
+        before = pos, state, spans, stack, log, cost
+        terminal, price, opens, ignored = batch.options[group]
+        pos = end
+        if ignored:
+            remember(before)
+            log, cost = (log, ignored, (start, end)), cost + price
+            continue
+        name = terminal.name
+        if terminal.zero_width:
+            start = end = spans[-1] if spans else skip_blank(text, pos)
+        if opens:
+            room = max_depth - (stack[3] if stack else 0)
+            if room < 1:
+                raise exceeded("max_depth", limits, text, start)
+            container = _CONTAINERS.get(text[start:end]) if lexer.takes_containers else None
+            valid_until, log = skimmer.container(start, room, log) if container and skimmer else (start, log)
+            if container and valid_until > start:
+                name = container
+                pos = end = valid_until
+            else:
+                for inner in opens:
+                    cost += state.expects[CLOSED + inner.frames[0]]
+                    stack, state, spans = push(state, spans, stack), inner, ()
+        while True:
+            price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.after(name))[0]
+            if tied:
+                return before
+            spans += (start, end)
+            cost += price
+            if plan:
+                log = log, plan, spans
+            if next_state:
+                state = next_state
+                if fold:
+                    spans = fold(spans)
+                break
+            assert stack is not None
+            name, start = closes, spans[0]
+            state, spans, stack, _, _ = stack
+            cost -= state.expects[name]
+        remember(before)
+    return pos, state, spans, stack, log, cost

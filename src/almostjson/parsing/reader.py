@@ -1,0 +1,175 @@
+"""Reads one payload in one dialect, and says why if it cannot."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from almostjson.automaton.states import LONGEST_ROW, MOST_STATES, RowTooLong
+from almostjson.compiler.door import automaton_of, grammar_of
+from almostjson.decoding import load_repaired
+from almostjson.dialect import Dialect
+from almostjson.errors import LimitError, RepairError
+from almostjson.limits import Budget
+from almostjson.parsing import refusals
+from almostjson.parsing.cursor import Cursor, Log, entries_of
+from almostjson.parsing.driver import Parse, RestCost
+from almostjson.parsing.lexer import Lexers
+from almostjson.parsing.reading import Reading
+from almostjson.parsing.respelling import Respeller
+from almostjson.rewriting.editor import edits_of
+from almostjson.rewriting.escapes import Escapes
+from almostjson.rules import ALWAYS
+from almostjson.text.edits import Edit, patch
+from almostjson.text.positions import STRICT_TOKEN
+from almostjson.text.strict import skip_blank
+
+
+class Reader:
+    def __init__(self, dialect: Dialect, *, records_tokens: bool = False, allows_cuts: bool = False) -> None:
+        self.dialect = dialect
+        self.grammar = grammar_of(dialect)
+        self._features = dialect.features | {"cut-off"} if allows_cuts else dialect.features
+        self._allowed = self._features | {ALWAYS}
+        self._records_tokens = records_tokens
+        self.escapes = Escapes(self.grammar, self._features)
+        self._take_automaton()
+
+    def _take_automaton(self) -> None:
+        self._lexers = Lexers(automaton_of(self.dialect, self._records_tokens), self._features)
+        self._respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
+
+    def parse(
+        self,
+        text: str,
+        pos: int,
+        budget: Budget,
+        rest_cost: RestCost,
+        resume: Cursor | None = None,
+        **options: Any,
+    ) -> Parse:
+        if len(self._lexers.automaton.states) > MOST_STATES:
+            self._take_automaton()
+
+        def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
+            return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
+
+        parse = Parse(
+            text,
+            skip_blank(text, pos),
+            self._lexers,
+            budget,
+            rest_cost,
+            same_text,
+            respeller=self._respeller,
+            **options,
+        )
+        try:
+            return parse.run(pos, resume)
+        except RowTooLong:
+            message = f"a rule of a grammar module recurses over more than {LONGEST_ROW} tokens"
+            hint = "write it with * or + instead"
+            raise LimitError(message, text, pos, limit="max_depth", hint=hint) from None
+
+    def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
+        """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
+        return self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens))
+
+    def read_on(
+        self, text: str, budget: Budget, rest_cost: RestCost, resume: Cursor | None
+    ) -> tuple[Reading, Cursor | None]:
+        """`read` for a text that grows. Also gives the `resume` for the next call."""
+        parse = self.parse(text, 0, budget, rest_cost, resume)
+        if resume and parse.failures:
+            parse = self.parse(text, 0, budget, rest_cost)  # the cause may lie before `resume`
+        return self._cheapest(text, 0, parse), parse.last_comma()
+
+    def _cheapest(self, text: str, pos: int, parse: Parse) -> Reading:
+        if len(parse.endings) == 1:
+            return self.reading_of(text, parse.endings[0], parse)
+        readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
+        if not readings:
+            return self._failure(text, pos, parse)
+        # A tie with a reading that the dialect does not allow is a refusal too.
+        best = next((reading for reading in readings if reading.error), readings[0])
+        for other in readings:
+            if not best.error and all(
+                repr(other.value) != repr(known.value) for known in (best, *best.rivals)
+            ):
+                best.rivals = (*best.rivals, other)
+        return best
+
+    def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:
+        stop, _, spans, _, log, cost = ending
+        reading = Reading(spans[0], spans[-1], cost=cost, stop=stop)
+        reading.failures = parse.failures
+        try:
+            edits = self._edits(text, log)
+            reading.take_edits(edits)
+            reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(
+                text, reading
+            )
+            if not reading.error:
+                strict = patch(text, reading.edits, reading.start, reading.end)
+                reading.value = load_repaired(strict, text, reading.start)
+        except RepairError as error:
+            if error.code == "limit":
+                raise
+            reading.error = error
+        return reading
+
+    def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
+        """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""
+        log: Log = None
+        options = [
+            option
+            for option in self._lexers.automaton.ignored
+            if option.terminal.module.name in self._features and option.terminal.module.name != "cut-off"
+        ]
+        while True:
+            pos = skip_blank(text, pos)
+            for option in options:
+                if match := option.terminal.match(text, pos):
+                    assert option.ignored is not None
+                    log, pos = (log, option.ignored, match.span()), match.end()
+                    break
+            else:
+                return pos, self._edits(text, log)
+
+    def _edits(self, text: str, log: Log, since: Log = None) -> list[Edit]:
+        return edits_of(text, entries_of(log, since), self.grammar, self.escapes)
+
+    def _tokens_between(self, text: str, start: Cursor, end: Cursor) -> object:
+        try:
+            edits = self._edits(text, end[4], start[4])
+        except RepairError as error:
+            return error.pos
+        first = min(start[0], edits[0].start) if edits else start[0]
+        # An edit may reach back before the window, to the opener of a frame that was already open.
+        return first, STRICT_TOKEN.findall(patch(text, edits, first, end[0]))
+
+    def _forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
+        allowed = self._allowed
+        for edit in edits:
+            if edit.rule.feature not in allowed:
+                return refusals.not_allowed(text, edit, edits, failures, self.dialect)
+        return None
+
+    def _failure(self, text: str, pos: int, parse: Parse) -> Reading:
+        assert parse.stuck is not None
+        stop = skip_blank(text, parse.stuck[0])
+        reading = Reading(skip_blank(text, pos), stop)
+        reading.failures = parse.failures
+        reading.stuck = refusals.unexpected(text, stop, parse.stuck[1])
+        try:
+            reading.edits = self._edits(text, parse.stuck[4])
+            reading.error = self._forbidden(text, reading.edits, parse.failures)
+        except RepairError as error:
+            reading.error = error
+        reading.error = reading.error or reading.stuck
+        return reading
+
+
+@lru_cache(maxsize=32)
+def reader_for(dialect: Dialect, *, records_tokens: bool = False, allows_cuts: bool = False) -> Reader:
+    return Reader(dialect, records_tokens=records_tokens, allows_cuts=allows_cuts)

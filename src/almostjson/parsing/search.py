@@ -1,0 +1,210 @@
+"""Finds the cheapest readings of a window of text, where the fast route was stuck.
+
+This is Dijkstra's algorithm over every way to cut the text into terminals. The grammar prices each
+step, through the same moves that the fast route uses.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from almostjson.automaton.guards import GUARDS
+from almostjson.automaton.states import Option
+from almostjson.limits import Budget, exceeded
+from almostjson.parsing.cursor import Cursor, depth_of, future_of, place_of, take
+from almostjson.parsing.lexer import Lexers
+from almostjson.text.strict import skip_blank
+
+_CALM = 3  # free tokens in a row that show a reading to be back on its feet
+_BEAM = 22  # a reading this much dearer than one that got further is dropped
+_GIVE_UP = 30  # the most that getting any further may cost
+_REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
+_CHARACTERS_PER_STEP = 100
+_STEPS_OF_A_CHORE = 25  # for setting up a window, or looking at what follows the payload
+_WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
+_MOST_TIES = 8
+
+_Match = tuple[Option, int, int]
+
+
+class Window(NamedTuple):
+    start: Cursor
+    horizon: int  # a reading must get past here, or to the end of the payload
+    ceiling: int  # the most that it may add to the cost
+    margin: int = 0  # how much dearer a reading may be and still be kept
+
+
+class Outcome(NamedTuple):
+    cursor: Cursor
+    path: list[Cursor]
+    finished: bool
+
+
+class _Node:
+    __slots__ = ("calm", "choice", "cursor", "finished", "parent", "rivals", "token")
+
+    def __init__(
+        self, cursor: Cursor, parent: _Node | None, token: _Match | None, choice: int, calm: int
+    ) -> None:
+        self.cursor = cursor
+        self.parent = parent
+        self.token = token
+        self.choice = choice
+        self.calm = calm
+        self.finished = False
+        self.rivals: tuple[_Node, ...] = ()  # other ways to this node's future
+
+    def ancestor(self, generations: int) -> _Node:
+        return self.parent.ancestor(generations - 1) if generations and self.parent else self
+
+    def lineage(self) -> list[_Node]:
+        nodes = []
+        node: _Node | None = self
+        while node:
+            nodes.append(node)
+            node = node.parent
+        return nodes[::-1]
+
+
+class Search:
+    """`finish` gives the cursors, with their whole cost, that end the payload at a cursor."""
+
+    def __init__(
+        self,
+        text: str,
+        origin: int,
+        lexers: Lexers,
+        budget: Budget,
+        finish: Callable[[Cursor], list[Cursor]],
+        slack: int = 0,
+    ) -> None:
+        self._text = text
+        self._origin = origin
+        self._lexers = lexers
+        self._budget = budget
+        self._finish = finish
+        self._slack = slack  # how much dearer a reading may be and still count as a rival
+
+    def run(self, window: Window) -> list[Outcome]:
+        """The cheapest way through the window, then those that tie with it or may yet win."""
+        self._budget.steps -= _STEPS_OF_A_CHORE
+        outcomes = []
+        for goal in self._goals(window):
+            lineage = goal.lineage()
+            outcomes.append(_outcome(lineage))
+            rivals = [(rival, lineage[at + 1 :]) for at, node in enumerate(lineage) for rival in node.rivals]
+            for rival, rest in rivals[: _MOST_TIES + self._slack]:
+                outcomes.append(_outcome(self._replay(rival, rest).lineage()))
+        return outcomes
+
+    def _replay(self, node: _Node, rest: list[_Node]) -> _Node:
+        for step in rest:
+            cursors = take(self._text, node.cursor, *step.token) if step.token else self._finish(node.cursor)
+            node = _Node(cursors[step.choice], node, step.token, step.choice, step.calm)
+            node.finished = step.finished
+        return node
+
+    def _goals(self, window: Window) -> list[_Node]:
+        text, budget = self._text, self._budget
+        base = window.start[5]
+        limit = base + window.ceiling
+        # Of equal readings the latest is taken first, so ties go as they do on the fast route.
+        heap = [(base, 0, _Node(window.start, None, None, 0, 0), 0)]
+        pushed = 0
+        settled: dict[object, _Node] = {}
+        matches: dict[tuple[int, int], list[_Match]] = {}
+        farthest, price_of_farthest = [window.start[0]], [base]
+        goals: list[_Node] = []
+        calm_until = 0  # some reading has gone on calmly from here
+        least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
+        while heap:
+            priority, _, node, tier = heappop(heap)
+            if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
+                break
+            if node.finished:
+                # Ending early spares a reading the faults that lie ahead, which does not make it better.
+                if node.cursor[2][-1] >= calm_until or self._slack:
+                    goals.append(node)
+                    limit = min(limit, priority + self._slack)
+                continue
+            cursor = pos, state, spans, stack, _, cost = node.cursor
+            ahead = bisect_right(farthest, pos)
+            if ahead < len(farthest) and priority > price_of_farthest[ahead] + _BEAM:
+                continue
+            budget.steps -= 1
+            if budget.steps < least_left:
+                raise exceeded("max_steps", budget.limits, text, farthest[-1])
+            children = []
+            if tier == 0:
+                first = settled.setdefault(future_of(cursor), node)
+                if first is not node:
+                    if cost <= first.cursor[5] + self._slack:
+                        first.rivals += (node,)
+                    continue
+                if pos > farthest[-1] or (
+                    pos == farthest[-1] and node.token and node.token[0].terminal.note.eager
+                ):
+                    farthest.append(pos)
+                    price_of_farthest.append(cost)
+                if node.calm >= _CALM and stack:
+                    calm_until = max(calm_until, node.ancestor(_CALM).cursor[0])
+                    if pos >= window.horizon:
+                        goals.append(node)
+                        limit = min(limit, priority + window.margin)
+                        continue
+                if depth_of(stack) > budget.limits.max_depth + 1:
+                    raise exceeded("max_depth", budget.limits, text, pos)
+                for choice, finished in enumerate(self._finish(cursor) if state.endings else ()):
+                    budget.steps -= _STEPS_OF_A_CHORE
+                    children.append(_Node(finished, node, None, choice, 0))
+                    children[-1].finished = True
+            tiers = self._lexers[state].tiers
+            if tier + 1 < len(tiers) and cost + tiers[tier + 1][0] <= limit:
+                pushed -= 1
+                heappush(heap, (cost + tiers[tier + 1][0], pushed, node, tier + 1))
+            options = tiers[tier][1]
+            found = matches.get((id(options), pos))
+            if found is None:
+                found = matches[id(options), pos] = self._match(options, pos, state.verbatim)
+            earlier: list[tuple[object, int]] = []
+            for token in found:
+                option, start, end = token
+                guard = GUARDS.get(option.terminal.note.guard or "")
+                if guard and not guard(place_of(text, self._origin, spans, stack, start, end)):
+                    continue
+                cursors = take(text, cursor, option, start, end)
+                for choice, after in enumerate(cursors):
+                    # Two terminals for the same text and role are no tie: the first in order wins.
+                    if (future_of(after), after[5]) not in earlier:
+                        free = after[5] == cost and not after[1].verbatim
+                        children.append(
+                            _Node(after, node, token, choice, node.calm + (end > start) if free else 0)
+                        )
+                earlier += [(future_of(after), after[5]) for after in cursors]
+            for child in reversed(children):
+                pushed -= 1
+                heappush(heap, (max(priority, child.cursor[5]), pushed, child, 0))
+        return goals
+
+    def _match(self, options: list[Option], pos: int, verbatim: bool) -> list[_Match]:
+        text = self._text
+        start = pos if verbatim else skip_blank(text, pos)
+        reach = start + _REACH
+        found = []
+        for option in options:
+            at = pos if option.terminal.zero_width else start
+            match = option.terminal.match(text, at, reach)
+            if match and match.end() >= reach - 1:
+                match = option.terminal.match(text, at)
+            if match:
+                found.append((option, at, match.end()))
+                self._budget.steps -= (match.end() - at) // _CHARACTERS_PER_STEP
+        return found
+
+
+def _outcome(lineage: list[_Node]) -> Outcome:
+    path = [node.cursor for node in lineage[:-1] if not node.cursor[1].verbatim]
+    return Outcome(lineage[-1].cursor, path, lineage[-1].finished)

@@ -1,0 +1,1 @@
+"""From a reading's plans to edits."""

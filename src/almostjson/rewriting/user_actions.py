@@ -1,0 +1,67 @@
+"""Calls the Python functions that users pass to Dialect.extend."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_left
+from typing import Any
+
+from almostjson.automaton.grammar import Grammar
+from almostjson.automaton.plans import Part, Spans, Step
+from almostjson.dialect import Action
+from almostjson.errors import RepairError
+from almostjson.text.edits import Edit, patch
+
+_Child = tuple[str, int, int]  # symbol, start, end
+
+
+class UserActions:
+    def __init__(self, text: str, grammar: Grammar) -> None:
+        self._text = text
+        self._grammar = grammar
+        self._repetitions: dict[tuple[str, int], list[_Child]] = {}
+
+    def gather(self, part: Part, spans: Spans) -> None:
+        """Keeps the children of a repetition that is being folded, for the action of the rule around it."""
+        self._repetitions[part.symbol, spans[part.start]] = self._children(part, spans)
+
+    def _children(self, part: Part, spans: Spans) -> list[_Child]:
+        children: list[_Child] = []
+        for child in part.children or (part,):
+            start, end = spans[child.start], spans[child.end]
+            more = self._repetitions.pop((child.symbol, start), None) or [(child.symbol, start, end)]
+            if children:
+                children += more
+            else:
+                children = more  # a long repetition is extended, not copied
+        return children
+
+    def apply(self, action: Action, step: Step, spans: Spans, inner: list[Edit]) -> Edit:
+        """The edit that replaces a rule's text with what the action makes of its children."""
+        note, _, part = step
+        assert note.rule is not None
+        # As in Lark, punctuation written in quotes in the rule is left out.
+        arguments = [
+            self._argument(child, inner)
+            for child in self._children(part, spans)
+            if (part.symbol, child[0]) not in self._grammar.punctuation
+        ]
+        start, end = spans[part.start], spans[part.end]
+        try:
+            replacement = json.dumps(action(*arguments), ensure_ascii=False, allow_nan=False)
+        except Exception as error:
+            message = f"the action {note.action} failed: {error}"
+            raise RepairError(message, self._text, start, code="action", rule=note.rule.id) from error
+        return Edit(start, end, replacement, note.rule)
+
+    def _argument(self, child: _Child, inner: list[Edit]) -> Any:
+        symbol, start, end = child
+        if symbol in self._grammar.terminals:
+            return self._text[start:end]
+        first = bisect_left(inner, start, key=lambda edit: edit.start)
+        last = bisect_left(inner, True, key=lambda edit: edit.end > end)
+        repaired = patch(self._text, inner[first:last], start, end)
+        try:
+            return json.loads(repaired)
+        except ValueError:
+            return repaired  # a part such as `members` is no value by itself

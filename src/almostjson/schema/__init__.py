@@ -1,0 +1,1 @@
+"""Holding a value to a JSON Schema or a pydantic type."""

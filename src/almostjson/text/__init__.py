@@ -1,0 +1,1 @@
+"""Edits, positions and strict JSON, with no knowledge of any dialect."""

@@ -1,0 +1,47 @@
+"""An edit is a rewrite before anyone has asked for its line, column or path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from almostjson.rules import ALWAYS, Risk, Rule
+
+Span = tuple[int, int]
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    replacement: str
+    rule: Rule
+
+
+class Bundle(str):
+    """The replacement of an edit that stands for many. They are listed only if someone asks."""
+
+    unpack: Callable[[], list[Edit]]
+
+
+BUNDLED = Rule("bundle", Risk.SAFE, "", ALWAYS)
+
+
+def unbundled(edits: list[Edit]) -> list[Edit]:
+    if not any(edit.rule is BUNDLED for edit in edits):
+        return edits
+    return [
+        each
+        for edit in edits
+        for each in (edit.replacement.unpack() if isinstance(edit.replacement, Bundle) else (edit,))
+    ]
+
+
+def patch(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
+    """`text[start:end]` with sorted edits applied."""
+    pieces = []
+    for edit_start, edit_end, replacement, _ in edits:
+        pieces.append(text[start:edit_start])
+        pieces.append(replacement)
+        start = edit_end
+    pieces.append(text[start:end])
+    return "".join(pieces)

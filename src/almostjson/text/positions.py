@@ -1,0 +1,148 @@
+"""From offsets to lines and paths, and back."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from almostjson.text.edits import Edit, Span
+
+Path = tuple[str | int, ...]
+
+STRICT_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
+
+
+def line_and_column(text: str, pos: int) -> tuple[int, int]:
+    return text.count("\n", 0, pos) + 1, pos - text.rfind("\n", 0, pos)
+
+
+def lines_and_columns(text: str, positions: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """The same for ascending offsets, in one pass."""
+    line, line_start, counted = 1, -1, 0
+    for pos in positions:
+        if breaks := text.count("\n", counted, pos):
+            line += breaks
+            line_start = text.rfind("\n", counted, pos)
+        counted = pos
+        yield line, pos - line_start
+
+
+def format_path(path: Path) -> str:
+    """`items[3].title`, or `the top level` for the empty path."""
+    parts = (
+        f".{part}"
+        if isinstance(part, str) and part.isidentifier()
+        else f"[{json.dumps(part, ensure_ascii=False)}]"
+        for part in path
+    )
+    return "".join(parts).removeprefix(".") or "the top level"
+
+
+def has_entry(value: object, key: str | int) -> bool:
+    """Whether one step of a path leads anywhere from `value`."""
+    return key in value if isinstance(value, dict) else isinstance(value, list) and key in range(len(value))
+
+
+def walk(strict: str) -> Iterator[tuple[str, int, int, list[str | int]]]:
+    """Each token of strict JSON as (role, start, end, path). The path is one list, changed in place.
+
+    The roles are key, scalar, open, close, comma and colon. Commas and brackets have their container's path.
+    """
+    path: list[str | int] = []
+    indexes: list[int | None] = []  # for each open container: the next index, or None in an object
+    wants_key = False
+    for match in STRICT_TOKEN.finditer(strict):
+        token = match.group()
+        start, end = match.span()
+        if token in "}],":
+            del path[len(indexes) - 1 :]
+            if token == ",":
+                wants_key = indexes[-1] is None
+                yield "comma", start, end, path
+            else:
+                indexes.pop()
+                wants_key = False
+                yield "close", start, end, path
+        elif token == ":":
+            yield "colon", start, end, path
+        elif wants_key:
+            wants_key = False
+            path.append(json.loads(token) if "\\" in token else token[1:-1])
+            yield "key", start, end, path
+        else:
+            if indexes and (index := indexes[-1]) is not None:
+                path.append(index)
+                indexes[-1] = index + 1
+            if token in "{[":
+                wants_key = token == "{"
+                indexes.append(None if wants_key else 0)
+                yield "open", start, end, path
+            else:
+                yield "scalar", start, end, path
+
+
+def paths_at(strict: str, places: Iterable[Span]) -> Iterator[Path]:
+    """The path of the value that holds each of these ascending spans of strict JSON."""
+    tokens = walk(strict)
+    token = next(tokens, None)
+    for start, end in places:
+        while token and token[2] <= start:
+            token = next(tokens, None)
+        if token is None:
+            yield ()
+            continue
+        role, token_start, _, path = token
+        # Removed text that lay before an entry belongs to the container.
+        before_entry = start == end <= token_start and (
+            role == "key" or (role in ("open", "scalar") and start < token_start and _is_item(path))
+        )
+        yield tuple(path[:-1] if before_entry else path)
+
+
+def _is_item(path: list[str | int]) -> bool:
+    return bool(path) and isinstance(path[-1], int)
+
+
+def find_values(strict: str, wanted: Iterable[Path]) -> dict[Path, Span]:
+    """The spans of the values at these paths. Of duplicate keys the last wins, as in the value."""
+    paths = set(wanted)
+    depths = {len(path) for path in paths}
+    opened: list[int] = []
+    found = {}
+    for role, start, end, path in walk(strict):
+        if role == "open":
+            opened.append(start)
+        elif role in ("close", "scalar"):
+            begin = opened.pop() if role == "close" else start
+            if len(path) in depths and tuple(path) in paths:
+                found[tuple(path)] = begin, end
+    return found
+
+
+class OffsetMap:
+    """Between the source and the text that edits make of `source[origin:]`."""
+
+    def __init__(self, edits: Sequence[Edit], origin: int) -> None:
+        self._edits = edits
+        self._origin = origin
+        self.replacements: list[Span] = []
+        shift = -origin
+        for start, end, replacement, _ in edits:
+            self.replacements.append((start + shift, start + shift + len(replacement)))
+            shift += len(replacement) - (end - start)
+        self._starts = [start for start, _ in self.replacements]
+
+    def start_in_source(self, pos: int) -> int:
+        index = bisect_right(self._starts, pos) - 1
+        if index < 0:
+            return pos + self._origin
+        past = pos - self.replacements[index][1]
+        return self._edits[index].start if past < 0 else self._edits[index].end + past
+
+    def end_in_source(self, pos: int) -> int:
+        index = bisect_left(self._starts, pos) - 1
+        if index < 0:
+            return pos + self._origin
+        return self._edits[index].end + max(0, pos - self.replacements[index][1])
