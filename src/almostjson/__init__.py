@@ -11,10 +11,13 @@ from almostjson.result import Result, Rewrite
 from almostjson.rules import Risk, Stage
 
 if TYPE_CHECKING:
+    from almostjson.calls import Call, tool_calls
     from almostjson.diagnosis import Diagnosis, diagnose
+    from almostjson.streaming.items import aiter_items, iter_items
     from almostjson.streaming.stream import Stream
 
 __all__ = [
+    "Call",
     "Diagnosis",
     "Dialect",
     "GrammarError",
@@ -27,18 +30,29 @@ __all__ = [
     "SchemaError",
     "Stage",
     "Stream",
+    "aiter_items",
     "diagnose",
     "extract",
+    "iter_items",
     "load",
     "loads",
     "parse",
     "parse_tree",
     "repair",
     "repair_all",
+    "tool_calls",
 ]
 
 # Imported on first use, since they bring in the whole survey of surrounding text.
-_LAZY = {"Diagnosis": "diagnosis", "diagnose": "diagnosis", "Stream": "streaming.stream"}
+_LAZY = {
+    "Diagnosis": "diagnosis",
+    "diagnose": "diagnosis",
+    "Stream": "streaming.stream",
+    "iter_items": "streaming.items",
+    "aiter_items": "streaming.items",
+    "Call": "calls",
+    "tool_calls": "calls",
+}
 
 
 def __getattr__(name: str) -> Any:

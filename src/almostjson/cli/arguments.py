@@ -61,6 +61,12 @@ def build_parser() -> argparse.ArgumentParser:
     stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
     _add_max_risk(stats, "count a rewrite above this as failed")
 
+    calls = _command(commands, "calls", "print the tool calls in a model's reply")
+    _add_files(calls)
+    _add_max_risk(calls, "refuse a rewrite above this (default: inferred)")
+    _add_format(calls)
+    calls.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
+
     grammar = commands.add_parser(
         "grammar", help="look into the grammar", description="Look into the grammar."
     )
@@ -71,6 +77,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_files(tree)
     _add_format(tree)
     tree.add_argument("--all", action="store_true", help="also the competing readings, with their costs")
+    test = _command(actions, "test", "run the example lines of grammar modules")
+    test.add_argument("modules", nargs="+", metavar="FILE", help="a .lark module")
     compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
     _add_log(compare)
     compare.add_argument(
