@@ -21,7 +21,7 @@ def peer(loads):
             value = loads(text)
         except Exception:
             value = ""
-        return cases.NO_VALUE if value == "" else value, False
+        return cases.NO_VALUE if value == "" else value, "safe"
 
     return outcome
 

@@ -10,6 +10,7 @@ DIRECTORY = Path(
     os.environ.get("ALMOSTJSON_CASES") or Path(__file__).resolve().parents[2] / "shared" / "cases"
 )
 VERDICTS = RIGHT, REFUSED, FLAGGED, SILENT = "right", "refused", "wrong but flagged", "silently wrong"
+RISKS = list(almostjson.Risk)
 NO_VALUE = object()
 
 
@@ -32,19 +33,20 @@ def same(one, other):
 
 
 def ours(text, **options):
-    """The value or NO_VALUE, and whether it was flagged."""
+    """The value or NO_VALUE, and its risk."""
     try:
         result = almostjson.repair(text, **options)
     except almostjson.RepairError:
-        return NO_VALUE, False
-    return result.value, result.risk != "safe"
+        return NO_VALUE, "safe"
+    return result.value, result.risk
 
 
-def verdict(case, value, flagged):
+def verdict(case, value, risk):
     if value is NO_VALUE:
         return REFUSED if case["expect"] == "value" else RIGHT
-    if case["expect"] != "refuse" and any(
-        same(value, right) for right in (case["value"], *case.get("also", ()))
-    ):
+    if case["expect"] == "flag" and RISKS.index(risk) >= RISKS.index(case["least_risk"]):
         return RIGHT
-    return FLAGGED if flagged else SILENT
+    rights = [case["value"], *case.get("also", ())] if "value" in case and case["expect"] != "refuse" else []
+    if any(same(value, right) for right in rights):
+        return RIGHT
+    return SILENT if risk == "safe" else FLAGGED
