@@ -156,3 +156,15 @@ import sys; sys.path.insert(0, {str(tmp_path)!r}); import almostjson
 for word in "Nada", "None": print(almostjson.diagnose(str(["a"] * 20)[:-1] + f", {{word}}]").dialect)"""
     assert python(code).split() == ["python", "salvage"]
     assert almostjson.loads("[None]") == [None]
+
+
+def test_a_users_names_win_over_built_in_ones(tmp_path):
+    module = tmp_path / "tuples.lark"
+    module.write_text('%extend literal: nil\n//@ rewrite tuple lossy mine\n//@ write null\nnil: "nil"')
+    dialect = Dialect().extend(module)
+    assert [(each.rule, each.risk) for each in check("[nil]", dialect=dialect).rewrites] == [
+        ("tuple", "lossy")
+    ]
+    assert check("[(1, 2)]", dialect=dialect).risk == repair("[(1, 2)]").risk
+    assert dialect.without("tuples") == Dialect()
+    assert check("[(1, 2)]", dialect=dialect.without("built-in-tuples")) is None

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
 from almostjson.decoding import to_text
-from almostjson.definition.modules import built_in_modules, feature_name
+from almostjson.definition.modules import Module, built_in_modules, displaced, feature_name
 from almostjson.errors import GrammarError, RepairError
 from almostjson.rules import SURROUNDING_TEXT
 
@@ -25,6 +25,9 @@ class Extension(NamedTuple):
     file: str
     text: str
     actions: tuple[tuple[str, Action], ...]
+
+    def module(self) -> Module:
+        return Module(self.name, self.file, self.text)
 
 
 class Dialect:
@@ -43,7 +46,8 @@ class Dialect:
     @property
     def features(self) -> frozenset[str]:
         added = {extension.name for extension in self._extensions}
-        return (_features_of(self.name) - self._removed) | added
+        built_in = _features_of(self.name) - self._removed
+        return (built_in - added) | added | {displaced(name) for name in built_in & added}
 
     def without(self, *features: str) -> Dialect:
         """This dialect less some features."""
@@ -51,7 +55,10 @@ class Dialect:
         for feature in features:
             if feature not in known:
                 raise ValueError(f"unknown feature {feature!r}; choose from {', '.join(sorted(known))}")
-        removed = self._removed | (_features_of(self.name) & set(features))
+        own = {extension.name for extension in self._extensions}
+        removed = self._removed | {
+            name for name in _features_of(self.name) if (displaced(name) if name in own else name) in features
+        }
         return _made(
             self.name, removed, tuple(added for added in self._extensions if added.name not in features)
         )
@@ -103,7 +110,9 @@ def extended(dialect: Dialect, file: str, text: str, actions: Mapping[str, Actio
     name = feature_name(os.path.basename(file))
     extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
     wider = _made(dialect.name, dialect._removed, tuple(dict.fromkeys((*dialect._extensions, extension))))
-    # The one call upwards: a mistake is reported now, not at the first broken input.
+    # The only calls upwards: a mistake is reported now, not at the first broken input.
+    if extension.module().is_call_family:
+        import_module("almostjson.compiler.calls").check(extension)
     import_module("almostjson.compiler.door").grammar_of(wider)
     return wider
 

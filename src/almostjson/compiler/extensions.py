@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from lark.utils import get_regexp_width
 
 from almostjson.automaton.guards import GUARDS
-from almostjson.definition.modules import Module
-from almostjson.definition.names import RuleId, listed
+from almostjson.definition.modules import Module, displaced
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
 from almostjson.text.positions import line_and_column
@@ -33,6 +32,17 @@ EXTENDABLE = (
 )
 ACTIONS_FOR_MODULES = ("string", "multiline_string", "text", "number", "lower_case")
 
+# The parser acts on these names. Neither set may grow, since a user's module may have any other name.
+_RESERVED_FEATURES = frozenset(
+    {"json", "cut-off", "inner-quotes", "brackets", "missing-quotes", "mismatched-quotes", "missing-colons"}
+)
+_RESERVED_RULES = frozenset(
+    {
+        *("cut-off", "missing-quote-or-cut", "missing-quote", "missing-bracket", "concatenation", "ellipsis"),
+        *("inner-quote", "inner-apostrophe", "final-backslash", "raw-newline", "stray-backslash"),
+    }
+)
+
 # Comments and literals come first, so that a name inside one is not taken for a name.
 _WORD = re.compile(r'//[^\n]*|#[^\n]*|"(?:\\.|[^"\\\n])*"i?|/(?:\\.|[^/\\\n])+/[imslux]*|common\.\w+|(%?\w+)')
 _IMPORT = re.compile(
@@ -42,15 +52,38 @@ _EXTEND = re.compile(r"%extend\s+[?!]{0,2}(\w+)")
 
 
 def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module]:
+    """The users' modules, fit to be composed. In `built_in`, a feature whose name they take is renamed."""
     modules: list[Module] = []
+    _check_feature_names(added)
+    built_in[:] = [_giving_way(module, {extension.name for extension in added}) for module in built_in]
     for extension in added:
-        module = Module(extension.name, extension.file, extension.text)
+        module = extension.module()
+        if module.is_call_family:
+            continue
         _check_statements(module, modules)
         taken = {name for other in built_in + modules for name in other.notes}
         module = Module(module.name, module.file, _renamed(module, taken, len(modules)))
-        _check_directives(module, extension, built_in + modules)
+        _check_directives(module, extension)
         modules.append(module)
     return modules
+
+
+def _check_feature_names(added: tuple[Extension, ...]) -> None:
+    taken = set(_RESERVED_FEATURES)
+    for name, file, *_ in added:
+        if name in taken:
+            raise GrammarError(f"there is already a feature named {name}; rename the file", file, 1)
+        taken.add(name)
+
+
+def _giving_way(module: Module, names: set[str]) -> Module:
+    if names.isdisjoint((module.name, *module.supports)):
+        return module
+    renamed = Module(
+        displaced(module.name) if module.name in names else module.name, module.file, module.text
+    )
+    renamed.supports = [displaced(name) if name in names else name for name in module.supports]
+    return renamed
 
 
 def _line_of(module: Module, pos: int) -> int:
@@ -84,11 +117,8 @@ def _renamed(module: Module, taken: set[str], number: int) -> str:
     return _WORD.sub(lambda word: names.get(word.group(1), word.group()), module.text)
 
 
-def _check_directives(module: Module, extension: Extension, others: list[Module]) -> None:
-    known = listed(RuleId)
-    if any(other.name == module.name for other in others):
-        raise GrammarError(f"there is already a feature named {module.name}; rename the file", module.file, 1)
-    for rule_id in known.intersection(module.rules):
+def _check_directives(module: Module, extension: Extension) -> None:
+    for rule_id in _RESERVED_RULES.intersection(module.rules):
         line = _line_of(module, module.text.find(f"rewrite {rule_id}"))
         raise GrammarError(f"the rule id {rule_id} is taken", module.file, line)
     actions = (*dict(extension.actions), *ACTIONS_FOR_MODULES)

@@ -13,7 +13,13 @@ from almostjson.errors import GrammarError
 from almostjson.rules import Risk, Rule
 
 _FOLDERS = ("", "shared", "spellings", "damage", "salvage")
-_FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
+# A new directive is one word in one of these three tables.
+# A fact stands on its own: `module.facts[word]`.
+FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
+# A tag stands above a definition, with or without more words: `note.tags[word]` is the rest of its line.
+TAGS: tuple[str, ...] = ()
+# A list names other things, for the whole module: `module.needs`.
+_LISTS = ("dialects", "supports", "needs")
 DEFINITION = re.compile(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
 _DIRECTIVE = re.compile(r"\s*//@\s*(\S*) ?(.*)")
 _RULE_ID = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
@@ -36,6 +42,7 @@ class Note:
         self.frame = False
         self.verbatim = False
         self.borrowed_rule: str | None = None
+        self.tags: dict[str, str] = {}
         self.rewrites = False  # whether there is a `write` or an `action`
 
 
@@ -63,8 +70,13 @@ class Module:
         self.needs: list[str] = []
         self.rules: dict[str, Rule] = {}
         self.notes: dict[str, Note] = {}
-        self.facts: dict[str, list[Fact]] = {word: [] for word in _FACTS}
+        self.facts: dict[str, list[Fact]] = {word: [] for word in FACTS}
         self._read_directives()
+
+    @property
+    def is_call_family(self) -> bool:
+        """A format of tool calls has a grammar of its own, apart from that of values."""
+        return bool(self.facts["call"])
 
     @property
     def summary(self) -> str:
@@ -80,11 +92,11 @@ class Module:
         for number, line in enumerate(self.text.split("\n"), 1):
             if directive := _DIRECTIVE.match(line):
                 word, rest = directive.group(1), directive.group(2).strip()
-                if word in ("dialects", "supports", "needs"):
+                if word in _LISTS:
                     getattr(self, word).extend(rest.split())
                 elif word == "rewrite":
                     rule, borrowed = self._declare(rest, number), None
-                elif word in _FACTS:
+                elif word in FACTS:
                     self.facts[word].append(Fact(rest, number, rule))
                 elif word == "use":
                     borrowed = rest
@@ -121,6 +133,8 @@ class Module:
             setattr(note, word, True)
         elif word == "keep" and rest:
             note.action, note.keep = word, rest
+        elif word in TAGS:
+            note.tags[word] = rest
         elif word == "frame":
             note.frame, note.verbatim = True, rest == "verbatim"
         else:
@@ -133,6 +147,11 @@ class Module:
 
 def feature_name(file_name: str) -> str:
     return file_name.removesuffix(".lark").replace("_", "-")
+
+
+def displaced(feature: str) -> str:
+    """What a built-in feature is called in a dialect where a user's module has its name."""
+    return f"built-in-{feature}"
 
 
 @cache
