@@ -13,8 +13,10 @@ from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
 from almostjson.payload import shortcuts
 from almostjson.result import Result
-from almostjson.retry import cause_of
-from almostjson.rules import SEVERITY, TRUNCATING, Risk
+from almostjson.rules import TRUNCATING, Risk
+from almostjson.schema.acceptance import accepted
+from almostjson.schema.acceptance import as_risk as as_risk
+from almostjson.schema.acceptance import too_risky as too_risky
 
 if TYPE_CHECKING:
     import lark
@@ -42,7 +44,7 @@ def repair(
         return shortcuts.best_result(source, DEFAULT_OPTIONS)
     risk, validator = as_risk(max_risk), None if schema is None else _schema(schema)
     options = options_of(dialect, limits, prefer, validator, coerce)
-    return _checked(shortcuts.best_result(source, options), risk, validator)
+    return accepted(shortcuts.best_result(source, options), validator, risk)
 
 
 @overload
@@ -75,7 +77,7 @@ def repair_all(  # type: ignore[misc]
         try:
             if isinstance(outcome, RepairError):
                 raise outcome
-            outcomes.append(_checked(outcome, risk, validator))
+            outcomes.append(accepted(outcome, validator, risk))
         except RepairError as error:
             if not return_errors:
                 raise
@@ -115,8 +117,7 @@ def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", *
     from almostjson.schema.validation import PydanticSchema
 
     schema = PydanticSchema(model)
-    repair(text, max_risk=max_risk, schema=schema, **options)
-    return schema.instance
+    return repair(text, max_risk=max_risk, schema=schema, **options).instance
 
 
 def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:
@@ -151,12 +152,6 @@ def options_of(
     )
 
 
-def as_risk(risk: str | Risk) -> Risk:
-    if risk not in SEVERITY:
-        raise ValueError(f"unknown risk {risk!r}; choose from {', '.join(Risk)}")
-    return Risk(risk)
-
-
 def check_length(source: str, limits: Limits | None) -> Budget:
     limits = limits or DEFAULT_LIMITS
     if len(source) > limits.max_length:
@@ -168,19 +163,3 @@ def _schema(schema: Any) -> Schema:
     from almostjson.schema.validation import as_schema
 
     return as_schema(schema)
-
-
-def _checked(result: Result, max_risk: str | Risk, schema: Schema | None) -> Result:
-    if max_risk != "lossy" and SEVERITY[result.risk] > SEVERITY[Risk(max_risk)]:
-        raise too_risky(result, Risk(max_risk))
-    return schema.validated(result) if schema else result
-
-
-def too_risky(result: Result, max_risk: Risk) -> RepairError:
-    above = [rewrite for rewrite in result.rewrites if SEVERITY[rewrite.risk] > SEVERITY[max_risk]]
-    rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
-    cause = cause_of(rewrite)
-    hint = (
-        f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
-    )
-    return RepairError(cause, result.source, rewrite.start, code="risk", hint=hint, rule=rewrite.rule)

@@ -9,11 +9,14 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, Problem, SchemaError
 from almostjson.extras import require
+from almostjson.limits import Limits
 from almostjson.options import Fit
 from almostjson.result import Result, locate_all
 from almostjson.retry import clip
+from almostjson.schema.shapes import Document, Slot
 from almostjson.schema.unwrap import unwrapped
 from almostjson.text.positions import Path, format_path, has_entry, lines_and_columns
 
@@ -27,6 +30,14 @@ class Violation(NamedTuple):
 
 
 class Schema(ABC):
+    instance: Any = None
+    root: Slot = Document(True).root
+
+    @property
+    def properties(self) -> dict[str, frozenset[str]]:
+        """The declared members in their order, each with the JSON types that it may have."""
+        return self.root.properties
+
     @abstractmethod
     def violations(self, value: Any, strict: str | None = None) -> list[Violation]: ...
 
@@ -45,6 +56,7 @@ class Schema(ABC):
                 message = "values are nested too deeply to be validated"
                 raise LimitError(message, result.source, result.span[0], limit="max_depth") from None
             if not violations:
+                result.instance = self.instance
                 return result
             inner = unwrapped(result, [each.path for each in violations if each.wants_container])
             if inner is None:
@@ -73,6 +85,7 @@ def _error(result: Result, violations: list[Violation]) -> SchemaError:
 class JsonSchema(Schema):
     def __init__(self, schema: Mapping[str, Any] | bool) -> None:
         self._validator = _json_validator(json.dumps(schema, default=dict))
+        self.root = Document(self._validator.schema).root
 
     def violations(self, value: Any, strict: str | None = None) -> list[Violation]:
         from referencing.exceptions import Unresolvable
@@ -160,7 +173,9 @@ def _path_in(value: Any, location: Iterable[str | int], missing: bool) -> Path:
     return tuple(path)
 
 
-def as_schema(schema: Any) -> Schema:
+def as_schema(
+    schema: Any, *, coerce: bool = False, dialect: str | Dialect = "llm", limits: Limits | None = None
+) -> Schema:
     if isinstance(schema, Schema):
         return schema
     return JsonSchema(schema) if isinstance(schema, (Mapping, bool)) else PydanticSchema(schema)
