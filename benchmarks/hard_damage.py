@@ -30,8 +30,8 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def material(half):
     """The strings of one half, by kind."""
-    sections = Path(__file__).with_name("material.txt").read_text(encoding="utf-8").split("== ")[1:]
-    listed = (section.splitlines() for section in sections)
+    text = Path(__file__).with_name("material.txt").read_text(encoding="utf-8")
+    listed = (section.splitlines() for section in re.split(r"(?m)^== ", text)[1:])
     return {kind: [line.replace("⏎", "\n") for line in lines[half::2]] for kind, *lines in listed}
 
 

@@ -27,6 +27,7 @@ class Feature:
     JSON = "json"
     CUT_OFF = "cut-off"
     INNER_QUOTES = "inner-quotes"
+    UNQUOTED_TEXT = "unquoted-text"
 
 
 class RuleId:
@@ -39,6 +40,7 @@ class RuleId:
     RAW_NEWLINE = "raw-newline"
     STRAY_BACKSLASH = "stray-backslash"
     ELLIPSIS = "ellipsis"
+    UNQUOTED_TEXT = "unquoted-text"
 
 
 def listed(table: type) -> set[str]:

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from almostjson.automaton.guards import Document
 from almostjson.limits import Budget
-from almostjson.parsing.cursor import Cursor, future_of, take
+from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named, take
 from almostjson.parsing.fast import advance
 from almostjson.parsing.indentation import close_at_dedents, looks_finished
 from almostjson.parsing.lexer import Lexers
@@ -32,7 +33,7 @@ RestCost = Callable[[str, int], "int | None"]
 
 class _Branch(NamedTuple):
     cursor: Cursor
-    history: deque[Cursor]
+    history: deque[BareCursor]
     finished: bool = False
 
 
@@ -41,8 +42,7 @@ class Parse:
 
     def __init__(
         self,
-        text: str,
-        origin: int,
+        document: Document,
         lexers: Lexers,
         budget: Budget,
         rest_cost: RestCost,
@@ -52,8 +52,9 @@ class Parse:
         widens: bool = True,
         slack: int = 0,
     ) -> None:
-        self._text = text
-        self._origin = origin
+        self._document = document
+        self._text = document.text
+        self._origin = document.origin
         self._lexers = lexers
         self._budget = budget
         self._rest_cost = rest_cost
@@ -62,66 +63,64 @@ class Parse:
         self._wide_searches = 0
         self._widens = widens
         self._slack = slack
-        self._first_history: deque[Cursor] = deque(maxlen=_HISTORY)
+        self._first_history: deque[BareCursor] = deque(maxlen=_HISTORY)
         self.endings: list[Cursor] = []
         self.failures: list[int] = []
         self.stuck: Cursor | None = None
 
     def run(self, pos: int, resume: Cursor | None = None) -> Parse:
-        start: Cursor = pos, self._lexers.automaton.root, (), None, None, 0
+        start = Cursor(pos, self._lexers.automaton.root, (), None, None, 0)
         branches = [_Branch(resume or start, self._first_history)]
         visits: dict[object, list[int]] = {}
         root_reopened = not self._widens
         while branches:
             cursor, history, finished = branches.pop(0)
-            if self.endings and cursor[5] > self.endings[0][5] + self._slack:
+            if self.endings and cursor.cost > self.endings[0].cost + self._slack:
                 break
             if finished:
                 self.endings.append(cursor)
                 continue
             cursor = self._advance(cursor, history, len(self._text))
             endings = self._finish(cursor)
-            if endings and endings[0][5] == cursor[5] and not self._slack:
+            if endings and endings[0].cost == cursor.cost and not self._slack:
                 if not branches and not self.endings:
                     self.endings = self._by_indentation(start, cursor) or endings
                     break
                 branches += [_Branch(ending, history, True) for ending in endings]
             elif self._is_new(cursor, visits):
                 branches += self._get_past(cursor, history)
-                if cursor[3] is None and not root_reopened:
+                if cursor.stack is None and not root_reopened:
                     root_reopened = True
                     branches += self._with_missing_root(start)
-            branches.sort(key=lambda branch: branch.cursor[5])
+            branches.sort(key=lambda branch: branch.cursor.cost)
             del branches[_MOST_BRANCHES + self._slack :]
         return self
 
     def last_comma(self) -> Cursor | None:
         """A place to resume from when more text has come, if all before it was plain sailing."""
-        for cursor in () if self.failures else reversed(self._first_history):
-            if self._lexers[cursor[1]].takes_entries_of and cursor[0] == cursor[2][-1]:
+        for cursor in () if self.failures else map(named, reversed(self._first_history)):
+            if self._lexers[cursor.state].takes_entries_of and cursor.pos == cursor.spans[-1]:
                 return cursor
         return None
 
     def _by_indentation(self, start: Cursor, ending: Cursor) -> list[Cursor]:
         """The reading that indentation gives to text that was read as cut off, though it looks finished."""
-        end = ending[2][-1]
-        if self.failures or not ending[5] or not looks_finished(self._text, self._origin, end):
+        end = ending.spans[-1]
+        if self.failures or not ending.cost or not looks_finished(self._text, self._origin, end):
             return []
-        cursor = close_at_dedents(self._text, self._origin, end, start, self._advance)
-        return self._finish(cursor) if cursor and cursor[0] == end else []
+        cursor = close_at_dedents(self._document, end, start, self._advance)
+        return self._finish(cursor) if cursor and cursor.pos == end else []
 
-    def _advance(self, cursor: Cursor, history: deque[Cursor], stop: int) -> Cursor:
+    def _advance(self, cursor: Cursor, history: deque[BareCursor], stop: int) -> Cursor:
         skimmer = Skimmer(self._text, self._origin, stop, self._respeller) if self._respeller else None
-        return advance(
-            self._text, self._origin, self._lexers, cursor, history, stop, self._budget.limits, skimmer
-        )
+        return advance(self._document, self._lexers, cursor, history, stop, self._budget.limits, skimmer)
 
     @staticmethod
     def _is_new(cursor: Cursor, visits: dict[object, list[int]]) -> bool:
         """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""
         costs = visits.setdefault(future_of(cursor), [])
-        costs.append(cursor[5])
-        return cursor[5] == min(costs) and costs.count(cursor[5]) <= 2
+        costs.append(cursor.cost)
+        return cursor.cost == min(costs) and costs.count(cursor.cost) <= 2
 
     def _finish(self, cursor: Cursor) -> list[Cursor]:
         pos, state, spans, stack, log, cost = cursor
@@ -129,18 +128,18 @@ class Parse:
         if rest is None:
             return []
         return [
-            (pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest)
+            Cursor(pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest)
             for move in state.endings
         ]
 
-    def _get_past(self, stuck: Cursor, history: deque[Cursor]) -> list[_Branch]:
-        failure = skip_blank(self._text, stuck[0])
+    def _get_past(self, stuck: Cursor, history: deque[BareCursor]) -> list[_Branch]:
+        failure = skip_blank(self._text, stuck.pos)
         self.failures.append(failure)
-        if self.stuck is None or stuck[0] > self.stuck[0]:
+        if self.stuck is None or stuck.pos > self.stuck.pos:
             self.stuck = stuck
         history.append(stuck)
-        search = Search(self._text, self._origin, self._lexers, self._budget, self._finish, self._slack)
-        for window, kept in self._windows(failure, list(history)):
+        search = Search(self._document, self._lexers, self._budget, self._finish, self._slack)
+        for window, kept in self._windows(failure, list(map(named, history))):
             if outcomes := search.run(window):
                 return [
                     _Branch(outcome.cursor, deque(kept + outcome.path, _HISTORY), outcome.finished)
@@ -153,8 +152,10 @@ class Parse:
         text = self._text
         # Most often the last string ended too soon, and reading on from its start settles it.
         for at in range(len(history) - 2, max(len(history) - 5, -1), -1):
-            if not self._slack and text.startswith(('"', "'"), skip_blank(text, history[at][0])):
-                if history[at + 1][1] is not history[at][1]:  # or it began a skimmed run, not one string
+            if not self._slack and text.startswith(('"', "'"), skip_blank(text, history[at].pos)):
+                if (
+                    history[at + 1].state is not history[at].state
+                ):  # or it began a skimmed run, not one string
                     ceiling = _NARROW_CEILING if self._wide_searches < _MANY else _DENSE_CEILING
                     yield Window(history[at], failure + 1, ceiling), history[:at]
                 break
@@ -167,21 +168,21 @@ class Parse:
     def _retreat(self, history: list[Cursor], target: int) -> list[Cursor]:
         """The history up to its last cursor at or before `target`, and at least three tokens back."""
         at = max(len(history) - 4, 0)
-        while at and history[at][0] > target:
+        while at and history[at].pos > target:
             at -= 1
         cursor, following = history[at], history[min(at + 1, len(history) - 1)]
-        skimmed = following[1] is cursor[1] or self._text.startswith(
-            ("{", "["), skip_blank(self._text, cursor[0])
+        skimmed = following.state is cursor.state or self._text.startswith(
+            ("{", "["), skip_blank(self._text, cursor.pos)
         )
-        if not (skimmed and cursor[0] < target < following[0] and cursor[5] == following[5]):
+        if not (skimmed and cursor.pos < target < following.pos and cursor.cost == following.cost):
             return history[: at + 1]
-        closer = deque(history[:at], _HISTORY)
+        closer: deque[BareCursor] = deque(history[:at], _HISTORY)
         self._advance(cursor, closer, target)
-        return list(closer) or [cursor]
+        return list(map(named, closer)) or [cursor]
 
     def _distinct(self, start: Cursor, outcomes: list[Outcome]) -> list[Outcome]:
         kept: list[Outcome] = []
-        for outcome in sorted(outcomes, key=lambda outcome: outcome.cursor[5]):
+        for outcome in sorted(outcomes, key=lambda outcome: outcome.cursor.cost):
             if len(kept) < _MOST_BRANCHES + self._slack and not any(
                 other.finished == outcome.finished
                 and future_of(other.cursor) == future_of(outcome.cursor)
@@ -195,10 +196,10 @@ class Parse:
         """That the outer bracket is missing may show long after the window has left the start."""
         if self.failures[-1] - self._origin <= _BACK:
             return []
-        start = self._origin, *start[1:]
+        start = start._replace(pos=self._origin)
         return [
             _Branch(cursor, deque(maxlen=_HISTORY))
-            for option in start[1].options
-            if option.terminal.zero_width and option.terminal.match(self._text, start[0])
-            for cursor in take(self._text, start, option, start[0], start[0])[:1]
+            for option in start.state.options
+            if option.terminal.zero_width and option.terminal.match(self._text, start.pos)
+            for cursor in take(self._text, start, option, start.pos, start.pos)[:1]
         ]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 
+from almostjson.automaton.guards import Document
 from almostjson.automaton.states import CLOSED
 from almostjson.limits import Limits, exceeded
-from almostjson.parsing.cursor import Cursor, place_of, push
+from almostjson.parsing.cursor import BareCursor, Cursor, named, place_of, push
 from almostjson.parsing.lexer import Lexers
 from almostjson.parsing.skim import Skimmer
 from almostjson.text.strict import skip_blank
@@ -15,11 +16,10 @@ _CONTAINERS = {"{": CLOSED + "object", "[": CLOSED + "array"}
 
 
 def advance(
-    text: str,
-    origin: int,
+    document: Document,
     lexers: Lexers,
     cursor: Cursor,
-    history: deque[Cursor],
+    history: deque[BareCursor],
     stop: int,
     limits: Limits,
     skimmer: Skimmer | None,
@@ -29,12 +29,12 @@ def advance(
     This is `cursor.take` for the first move alone, written out because it runs for every token.
     """
     pos, state, spans, stack, log, cost = cursor
-    remember = history.append
+    text, remember = document.text, history.append
     max_depth = limits.max_depth
     while pos <= stop:
         lexer = lexers[state]
         if lexer.takes_entries_of and skimmer and stack:
-            end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[3], log)
+            end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack.depth, log)
             if end > pos:
                 remember((pos, state, spans, stack, log, cost))
                 pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
@@ -43,7 +43,7 @@ def advance(
             if match:
                 group = match.lastindex
                 start, end = match.span(group or 0)
-                if not batch.guard or batch.guard(place_of(text, origin, spans, stack, start, end)):
+                if not batch.guard or batch.guard(place_of(document, spans, stack, start, end)):
                     break
         else:
             break
@@ -58,7 +58,7 @@ def advance(
         if terminal.zero_width:
             start = end = spans[-1] if spans else skip_blank(text, pos)
         if opens:
-            room = max_depth - (stack[3] if stack else 0)
+            room = max_depth - (stack.depth if stack else 0)
             if room < 1:
                 raise exceeded("max_depth", limits, text, start)
             container = _CONTAINERS.get(text[start:end]) if lexer.takes_containers else None
@@ -73,7 +73,7 @@ def advance(
         while True:
             price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.after(name))[0]
             if tied:
-                return before
+                return named(before)
             spans += (start, end)
             cost += price
             if plan:
@@ -88,4 +88,4 @@ def advance(
             state, spans, stack, _, _ = stack
             cost -= state.expects[name]
         remember(before)
-    return pos, state, spans, stack, log, cost
+    return named((pos, state, spans, stack, log, cost))

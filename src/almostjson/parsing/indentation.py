@@ -6,8 +6,8 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from almostjson.automaton.guards import GUARDS
-from almostjson.parsing.cursor import Cursor, place_of, take
+from almostjson.automaton.guards import GUARDS, Document
+from almostjson.parsing.cursor import BareCursor, Cursor, place_of, take
 
 _BY_LAYOUT = "NO_CLOSER_BY_LAYOUT"
 _LINE_BREAK = re.compile(r"\n([ \t]*)(?=\S)")
@@ -34,17 +34,20 @@ def _dedents(text: str, start: int, end: int) -> Iterator[int]:
 
 
 def close_at_dedents(
-    text: str, origin: int, end: int, start: Cursor, advance: Callable[[Cursor, deque[Cursor], int], Cursor]
+    document: Document, end: int, start: Cursor, advance: Callable[[Cursor, deque[BareCursor], int], Cursor]
 ) -> Cursor | None:
     """Reads on to `end`, closing containers where the layout rule allows. None if it never does."""
+    text, origin = document.text, document.origin
     cursor, closed = start, False
     for pos in _dedents(text, origin, end):
         cursor = advance(cursor, deque(maxlen=0), pos - 1)
-        if cursor[0] < pos:
+        if cursor.pos < pos:
             return None
-        while option := next((each for each in cursor[1].options if each.terminal.name == _BY_LAYOUT), None):
-            terminal, place = option.terminal, place_of(text, origin, cursor[2], cursor[3], pos, pos)
-            if cursor[0] > pos or not (
+        while option := next(
+            (each for each in cursor.state.options if each.terminal.name == _BY_LAYOUT), None
+        ):
+            terminal, place = option.terminal, place_of(document, cursor.spans, cursor.stack, pos, pos)
+            if cursor.pos > pos or not (
                 terminal.match(text, pos) and GUARDS[terminal.note.guard or ""](place)
             ):
                 break

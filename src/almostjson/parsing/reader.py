@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
+from almostjson.automaton.guards import Document
 from almostjson.automaton.states import LONGEST_ROW, MOST_STATES, RowTooLong
 from almostjson.compiler.door import automaton_of, grammar_of
 from almostjson.decoding import load_repaired
@@ -55,8 +56,7 @@ class Reader:
             return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
 
         parse = Parse(
-            text,
-            skip_blank(text, pos),
+            Document(text, skip_blank(text, pos), self.grammar.syntax),
             self._lexers,
             budget,
             rest_cost,
@@ -141,12 +141,12 @@ class Reader:
 
     def _tokens_between(self, text: str, start: Cursor, end: Cursor) -> object:
         try:
-            edits = self._edits(text, end[4], start[4])
+            edits = self._edits(text, end.log, start.log)
         except RepairError as error:
             return error.pos
-        first = min(start[0], edits[0].start) if edits else start[0]
+        first = min(start.pos, edits[0].start) if edits else start.pos
         # An edit may reach back before the window, to the opener of a frame that was already open.
-        return first, STRICT_TOKEN.findall(patch(text, edits, first, end[0]))
+        return first, STRICT_TOKEN.findall(patch(text, edits, first, end.pos))
 
     def _forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
         allowed = self._allowed
@@ -157,12 +157,12 @@ class Reader:
 
     def _failure(self, text: str, pos: int, parse: Parse) -> Reading:
         assert parse.stuck is not None
-        stop = skip_blank(text, parse.stuck[0])
+        stop = skip_blank(text, parse.stuck.pos)
         reading = Reading(skip_blank(text, pos), stop)
         reading.failures = parse.failures
-        reading.stuck = refusals.unexpected(text, stop, parse.stuck[1])
+        reading.stuck = refusals.unexpected(text, stop, parse.stuck.state)
         try:
-            reading.edits = self._edits(text, parse.stuck[4])
+            reading.edits = self._edits(text, parse.stuck.log)
             reading.error = self._forbidden(text, reading.edits, parse.failures)
         except RepairError as error:
             reading.error = error

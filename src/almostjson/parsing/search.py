@@ -11,7 +11,7 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from almostjson.automaton.guards import GUARDS
+from almostjson.automaton.guards import GUARDS, Document
 from almostjson.automaton.states import Option
 from almostjson.limits import Budget, exceeded
 from almostjson.parsing.cursor import Cursor, depth_of, future_of, place_of, take
@@ -74,15 +74,14 @@ class Search:
 
     def __init__(
         self,
-        text: str,
-        origin: int,
+        document: Document,
         lexers: Lexers,
         budget: Budget,
         finish: Callable[[Cursor], list[Cursor]],
         slack: int = 0,
     ) -> None:
-        self._text = text
-        self._origin = origin
+        self._document = document
+        self._text = document.text
         self._lexers = lexers
         self._budget = budget
         self._finish = finish
@@ -109,14 +108,14 @@ class Search:
 
     def _goals(self, window: Window) -> list[_Node]:
         text, budget = self._text, self._budget
-        base = window.start[5]
+        base = window.start.cost
         limit = base + window.ceiling
         # Of equal readings the latest is taken first, so ties go as they do on the fast route.
         heap = [(base, 0, _Node(window.start, None, None, 0, 0), 0)]
         pushed = 0
         settled: dict[object, _Node] = {}
         matches: dict[tuple[int, int], list[_Match]] = {}
-        farthest, price_of_farthest = [window.start[0]], [base]
+        farthest, price_of_farthest = [window.start.pos], [base]
         goals: list[_Node] = []
         calm_until = 0  # some reading has gone on calmly from here
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
@@ -126,7 +125,7 @@ class Search:
                 break
             if node.finished:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
-                if node.cursor[2][-1] >= calm_until or self._slack:
+                if node.cursor.spans[-1] >= calm_until or self._slack:
                     goals.append(node)
                     limit = min(limit, priority + self._slack)
                 continue
@@ -141,7 +140,7 @@ class Search:
             if tier == 0:
                 first = settled.setdefault(future_of(cursor), node)
                 if first is not node:
-                    if cost <= first.cursor[5] + self._slack:
+                    if cost <= first.cursor.cost + self._slack:
                         first.rivals += (node,)
                     continue
                 if pos > farthest[-1] or (
@@ -150,7 +149,7 @@ class Search:
                     farthest.append(pos)
                     price_of_farthest.append(cost)
                 if node.calm >= _CALM and stack:
-                    calm_until = max(calm_until, node.ancestor(_CALM).cursor[0])
+                    calm_until = max(calm_until, node.ancestor(_CALM).cursor.pos)
                     if pos >= window.horizon:
                         goals.append(node)
                         limit = min(limit, priority + window.margin)
@@ -173,20 +172,20 @@ class Search:
             for token in found:
                 option, start, end = token
                 guard = GUARDS.get(option.terminal.note.guard or "")
-                if guard and not guard(place_of(text, self._origin, spans, stack, start, end)):
+                if guard and not guard(place_of(self._document, spans, stack, start, end)):
                     continue
                 cursors = take(text, cursor, option, start, end)
                 for choice, after in enumerate(cursors):
                     # Two terminals for the same text and role are no tie: the first in order wins.
-                    if (future_of(after), after[5]) not in earlier:
-                        free = after[5] == cost and not after[1].verbatim
+                    if (future_of(after), after.cost) not in earlier:
+                        free = after.cost == cost and not after.state.verbatim
                         children.append(
                             _Node(after, node, token, choice, node.calm + (end > start) if free else 0)
                         )
-                earlier += [(future_of(after), after[5]) for after in cursors]
+                earlier += [(future_of(after), after.cost) for after in cursors]
             for child in reversed(children):
                 pushed -= 1
-                heappush(heap, (max(priority, child.cursor[5]), pushed, child, 0))
+                heappush(heap, (max(priority, child.cursor.cost), pushed, child, 0))
         return goals
 
     def _match(self, options: list[Option], pos: int, verbatim: bool) -> list[_Match]:
@@ -206,5 +205,5 @@ class Search:
 
 
 def _outcome(lineage: list[_Node]) -> Outcome:
-    path = [node.cursor for node in lineage[:-1] if not node.cursor[1].verbatim]
+    path = [node.cursor for node in lineage[:-1] if not node.cursor.state.verbatim]
     return Outcome(lineage[-1].cursor, path, lineage[-1].finished)

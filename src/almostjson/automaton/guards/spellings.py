@@ -1,0 +1,31 @@
+"""Guards for spellings that only some documents use."""
+
+from __future__ import annotations
+
+from almostjson.automaton.guards.place import Place, guard
+
+_FIRST_QUOTE = r'[^"]*?(\\"|""(?!\s|"|(?#comma)|(?#colon)|(?#closer)|\Z)|")'
+
+
+def _first_quote(place: Place) -> str:
+    found = place.match(_FIRST_QUOTE, place.document.origin)
+    return found.group(1) if found else ""
+
+
+@guard
+def escaped_document(place: Place) -> bool:
+    return _first_quote(place) == '\\"'
+
+
+@guard
+def csv_document(place: Place) -> bool:
+    return _first_quote(place) == '""'
+
+
+_TEXT_ENDS = r"[ \t]*(?:(?#comma)|(?#closer)|(?#comment-opener)|[\r\n]|\Z)|[ \t]+(?#quoted-key)\s*(?#colon)"
+
+
+@guard
+def whole_text(place: Place) -> bool:
+    """Unquoted text is never split, and is no value outside a container."""
+    return place.depth > 0 and bool(place.match(_TEXT_ENDS, place.end))

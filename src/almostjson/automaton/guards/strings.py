@@ -1,0 +1,91 @@
+"""Guards for where a string may have ended."""
+
+from __future__ import annotations
+
+import re
+
+from almostjson.automaton.guards.place import REACH, Place, guard
+
+_QUOTE_BEFORE_BRACE = re.compile(r'[^{}"]{0,200}"')
+
+
+@guard
+def opens_code(place: Place) -> bool:
+    return place.text[place.frame] == "{" or bool(_QUOTE_BEFORE_BRACE.match(place.text, place.end))
+
+
+_BARE_QUOTE = re.compile(r'(?<![\\0-9])"|(?<=[0-9])"(?!\s[a-z])')
+
+
+@guard
+def nothing_open(place: Place) -> bool:
+    """Whether the string has no quote that may be its end, and no bracket that a closer here may match."""
+    content = place.so_far
+    if len(content) < REACH and len(_BARE_QUOTE.findall(content)) % 2:
+        return False
+    if place.text[place.start : place.start + 1] in "\r\n,":
+        return True
+    return content.count("{") <= content.count("}") and content.count("[") <= content.count("]")
+
+
+@guard
+def no_quotes_inside(place: Place) -> bool:
+    return place.text[place.frame] not in place.so_far and nothing_open(place)
+
+
+_PATH = re.compile(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')
+
+
+@guard
+def no_escaped_quote_open(place: Place) -> bool:
+    return place.so_far.count('\\"') % 2 == 0
+
+
+@guard
+def has_backslashes(place: Place) -> bool:
+    return no_escaped_quote_open(place) and bool(_PATH.search(place.so_far[-200:]))
+
+
+_FREE_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)")
+
+
+@guard
+def quote_unpaired(place: Place) -> bool:
+    """Whether nothing inside the string waits for this quote."""
+    quote, content = place.text[place.start], place.so_far
+    if quote == "'":
+        return len(_FREE_APOSTROPHE.findall(content)) % 2 == 0
+    if quote == '"':
+        return content.count(quote) % 2 == 0
+    openers = {each.opener for each in place.document.syntax.quotes if each.closer == quote}
+    return sum(map(content.count, openers - {quote})) <= content.count(quote)
+
+
+_FINAL_CLOSERS = re.compile(r"[\s}\]]*")
+_CLOSER_LINE = re.compile(r"\n[ \t]*[}\]]")
+
+
+def _is_plainly_cut(content: str, depth: int) -> bool:
+    """False if the string holds the brackets that would close the document."""
+    content = content.rstrip().removesuffix("```")
+    surplus = content.count("}") + content.count("]") - content.count("{") - content.count("[")
+    if surplus <= 0 or not depth:
+        return True
+    final = _FINAL_CLOSERS.match(content[::-1]).group()  # type: ignore[union-attr]
+    return min(surplus, len("".join(final.split()))) < depth and not _CLOSER_LINE.search(content)
+
+
+@guard
+def plainly_cut(place: Place) -> bool:
+    return _is_plainly_cut(place.text[max(place.start, place.end - REACH) : place.end], place.depth)
+
+
+@guard
+def plainly_cut_passage(place: Place) -> bool:
+    return _is_plainly_cut(place.so_far, place.depth - 1)
+
+
+@guard
+def may_be_cut_after_closers(place: Place) -> bool:
+    """Not if a closer has a line of its own, or the string has a quote that may be its end."""
+    return not (_CLOSER_LINE.search(place.so_far) or _BARE_QUOTE.search(place.so_far))
