@@ -1,12 +1,13 @@
-"""The one way into the compiler. It imports Lark only when something must be worked out."""
+"""The one way into the compiler. It imports Lark only for what the tables do not hold."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from almostjson.automaton.grammar import Grammar
 from almostjson.automaton.states import MOST_STATES, Automaton
 from almostjson.automaton.syntax import Syntax
+from almostjson.compiler.tables import Tabled, fresh_tables
 from almostjson.dialect import Dialect, Extension, extensions_of
 
 
@@ -27,6 +28,11 @@ def automaton_of(dialect: Dialect, records_tokens: bool = False) -> Automaton:
 
 @lru_cache(maxsize=16)
 def _automaton(added: tuple[Extension, ...], records_tokens: bool) -> Automaton:
+    tables = None if added or records_tokens else fresh_tables()
+    return Tabled(tables, partial(_by_earley, (), False)) if tables else _by_earley(added, records_tokens)
+
+
+def _by_earley(added: tuple[Extension, ...], records_tokens: bool) -> Automaton:
     from almostjson.compiler.composing import compose
     from almostjson.compiler.shapes import Shapes
 

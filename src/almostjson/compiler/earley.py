@@ -81,6 +81,23 @@ class Earley(Parser):
         to_scan = self._parse(_Row(row), columns, to_scan)  # type: ignore[no-untyped-call]
         return Chart(starts, columns, list(to_scan))
 
+    def extended(self, chart: Chart, name: str) -> Chart:
+        """The chart of a row and one more token. Lark's own loop can only begin at the first token."""
+        place = len(chart.columns) - 1
+        token = TokenNode(Token(name, place), None, priority=0)
+        columns = [*chart.columns, OrderedSet()]
+        to_scan: OrderedSet[Entry] = OrderedSet()
+        nodes: dict[Any, Node] = {}
+        for item in chart.to_scan:
+            if item.expect.name == name:
+                advanced = item.advance()
+                label = advanced.s, advanced.start, place + 1
+                advanced.node = nodes.setdefault(label, StableSymbolNode(*label))
+                advanced.node.add_family(advanced.s, item.rule, advanced.start, item.node, token)
+                (to_scan if advanced.expect in self.TERMINALS else columns[-1]).add(advanced)
+        self.predict_and_complete(place + 1, to_scan, columns, [{}] * len(columns), nodes)  # type: ignore[no-untyped-call]
+        return chart.followed_by(columns, list(to_scan))
+
 
 class Chart:
     def __init__(
@@ -90,26 +107,34 @@ class Chart:
         to_scan: list[Entry],
     ) -> None:
         self._starts = starts
-        self._columns = columns
-        self._to_scan = to_scan
+        self.columns = columns
+        self.to_scan = to_scan
         self._cheapest: dict[Node, tuple[int, list[Node]]] = {}
         self._certain: dict[Node, frozenset[Node]] = {}
         self._contexts: list[dict[str, tuple[int, frozenset[Node]]]] = []
+
+    def followed_by(self, columns: list[OrderedSet[Entry]], to_scan: list[Entry]) -> Chart:
+        """A longer chart, which takes over what has been worked out for this one."""
+        longer = Chart(self._starts, columns, to_scan)
+        longer._cheapest.update(self._cheapest)
+        longer._certain.update(self._certain)
+        longer._contexts.extend(self._contexts)
+        return longer
 
     def finished(self) -> dict[str, Node]:
         """The start symbols that derive the whole row."""
         return {
             item.s.name: item.node
-            for item in self._columns[-1]
+            for item in self.columns[-1]
             if item.is_complete and item.start == 0 and item.s.name in self._starts and item.node
         }
 
     def unfinished(self) -> tuple[int, frozenset[Node]] | None:
         """The least cost so far of a derivation that can go on, and the nodes that all of them have."""
-        last = len(self._columns) - 1
+        last = len(self.columns) - 1
         live = [
             self._so_far(item)
-            for item in (*self._columns[-1], *self._to_scan)
+            for item in (*self.columns[-1], *self.to_scan)
             if not item.is_complete and (item.start < last or last == 0)
         ]
         if not live:
@@ -119,7 +144,7 @@ class Chart:
     def expected(self) -> dict[str, int]:
         """The least cost so far of a derivation that goes on with each terminal."""
         costs: dict[str, int] = {}
-        for item in self._to_scan:
+        for item in self.to_scan:
             costs[item.expect.name] = min(self._so_far(item)[0], costs.get(item.expect.name, _NEVER))
         return costs
 
@@ -138,7 +163,7 @@ class Chart:
             self._contexts.append(context)
             predicted: dict[str, list[Entry]] = {}
             pending = []
-            for item in self._columns[here]:
+            for item in self.columns[here]:
                 if not item.is_complete:
                     name = item.rule.origin.name
                     if item.start == here:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import product
 from operator import itemgetter
 
@@ -15,6 +16,8 @@ from almostjson.compiler.composing import Composed
 from almostjson.compiler.earley import Chart, Earley, Node
 from almostjson.compiler.transformer import plan_of
 from almostjson.definition.names import Symbol
+
+_CHARTS_KEPT = 32  # the moves of one row are mostly asked for close together
 
 
 class Shapes(Automaton):
@@ -30,6 +33,13 @@ class Shapes(Automaton):
             if grammar.is_base(production.origin.name) or production.expansion[:1] == [production.origin]
         } - self._frames
         self.earley = Earley(self._framed_productions(), self._cost_of)
+        self._chart_of = lru_cache(_CHARTS_KEPT)(self._priced_chart)
+
+    def _priced_chart(self, frames: tuple[str, ...], row: tuple[str, ...]) -> Chart:
+        """Priced before it is kept, so that threads and longer charts only read it."""
+        chart = self.earley.chart(frames, row)
+        chart.expected()
+        return chart
 
     def _framed_productions(self) -> list[Production]:
         productions = [
@@ -66,7 +76,7 @@ class Shapes(Automaton):
         row = (*state.row, name)
         if len(row) > LONGEST_ROW:
             raise RowTooLong
-        chart = self.earley.chart(state.frames, row)
+        chart = self.earley.extended(self._chart_of(state.frames, state.row), name)
         finished = chart.finished()
         live = chart.unfinished()
         if root := finished.pop(Symbol.ROOT, None):

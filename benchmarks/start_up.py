@@ -1,0 +1,74 @@
+"""What a new process pays for one small repair, over the same with json_repair. Usage: start_up.py
+
+Both run from plain compiled copies in an empty environment, since an editable install's import hook would
+add the same time to each and so flatter the ratio. Times are CPU time, the least of many rounds.
+"""
+
+import compileall
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from importlib import import_module
+from pathlib import Path
+
+from almostjson.compiler.tables import fresh_tables
+from peers import print_table
+
+ROUNDS = 21
+PACKAGES = ("almostjson", "almostjson.grammars", "lark", "json_repair")
+TEXTS = {
+    "`{a: 1,}`": "{a: 1,}",
+    "a small repr": repr({"name": "Ada", "tags": ("x", "y"), "active": True, "boss": None}),
+    "one inner quote": '{"a": "she said "no" twice"}',
+}
+# As the scripts that pip writes for the two commands.
+OUR_COMMAND = "import sys; from almostjson.cli.main import main; sys.exit(main())"
+THEIR_COMMAND = "import sys; from json_repair.__main__ import cli; sys.exit(cli())"
+
+
+def install(folder):
+    """Gives the interpreter, which finds the copies when it runs in `folder`."""
+    venv.create(folder / "venv", symlinks=True)
+    for name in PACKAGES:
+        (source,) = import_module(name).__path__
+        shutil.copytree(source, folder.joinpath(*name.split(".")), dirs_exist_ok=True)
+        compileall.compile_dir(folder.joinpath(*name.split(".")), quiet=1)
+    return folder / "venv" / "bin" / "python"
+
+
+def cpu_seconds(command, folder):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, cwd=folder, env={"PATH": os.defpath}, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure(folder):
+    python = install(folder)
+    for label, text in TEXTS.items():
+        (folder / "input").write_text(text, encoding="utf-8")
+        programs = [
+            [f"import almostjson; almostjson.repair({text!r})"],
+            [f"import json_repair; json_repair.loads({text!r})"],
+            [OUR_COMMAND, "fix", "input"],
+            [THEIR_COMMAND, "input"],
+        ]
+        rounds = [[cpu_seconds([python, "-c", *each], folder) for each in programs] for _ in range(ROUNDS)]
+        library, their_library, command, their_command = map(min, zip(*rounds, strict=True))
+        yield (
+            label,
+            *(f"{library * 1e3:.0f}", f"{library / their_library:.2f}"),
+            *(f"{command * 1e3:.0f}", f"{command / their_command:.2f}"),
+        )
+
+
+if __name__ == "__main__":
+    if not fresh_tables():
+        print("The tables are stale; run `python -m almostjson.compiler.tabulate`.\n", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as name:
+        headings = ["a process that repairs", "`repair`, ms", "over json_repair"]
+        print_table([*headings, "`almostjson fix`, ms", "over its command"], measure(Path(name)))

@@ -1,0 +1,149 @@
+"""The states and moves that Earley worked out ahead of time for the built-in grammar. Needs no Lark.
+
+The file has one JSON value to a line, and values refer to each other by line number, so a line is decoded
+only when a text needs it. `tabulate.py` writes it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from operator import itemgetter
+from typing import Any
+
+from almostjson.automaton.grammar import Grammar, Terminal
+from almostjson.automaton.plans import REPETITION, Part, Step
+from almostjson.automaton.states import Automaton, Move, State
+from almostjson.automaton.syntax import Quotes, Syntax
+from almostjson.definition.modules import Note, built_in_modules
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+FILE = os.path.join(_PACKAGE, "generated", "tables.jsonl")
+
+# The code whose work the tables hold.
+SOURCES = (
+    *("automaton/grammar", "automaton/plans", "automaton/states", "automaton/syntax"),
+    *("compiler/composing", "compiler/earley", "compiler/loading", "compiler/shapes"),
+    *("compiler/tables", "compiler/tabulate", "compiler/transformer", "compiler/vocabulary"),
+    *("definition/modules", "definition/names"),
+)
+_REMARK = re.compile(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
+
+
+def digest() -> str:
+    """Of all that the tables depend on. Checksums are enough to see an edit, and hashlib is slow to load."""
+    texts = [_REMARK.sub("", f"{name}\n{module.text}") for name, module in built_in_modules().items()]
+    for source in SOURCES:
+        with open(os.path.join(_PACKAGE, f"{source}.py"), encoding="utf-8") as file:
+            texts.append(file.read())
+    data = "\0".join(texts).encode()
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def key_of(frames: tuple[str, ...], row: tuple[str, ...]) -> str:
+    return f"{','.join(frames)}:{','.join(row)}"
+
+
+class Tables:
+    """The values of the file, by line. The last is its `header`, so a file that was cut short has none."""
+
+    def __init__(self, data: bytes) -> None:
+        self._lines = data.splitlines()
+        self.header: dict[str, Any] = self[-1]
+
+    def __getitem__(self, line: int) -> Any:
+        return json.loads(self._lines[line].decode())
+
+
+@cache
+def fresh_tables() -> Tables | None:
+    """None if they are missing, or were made of other grammars or by other code."""
+    try:
+        with open(FILE, "rb") as file:
+            tables = Tables(file.read())
+        return tables if tables.header["digest"] == digest() else None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+class _TabledGrammar(Grammar):
+    def __init__(self, record: dict[str, Any]) -> None:
+        modules = built_in_modules()
+        super().__init__(list(modules.values()), [], ())
+        self.terminals = {
+            name: Terminal(
+                name,
+                modules[module],
+                self.notes.get(name) or Note(),
+                priority,
+                order,
+                True,
+                partial(str, regex),
+            )
+            for order, (name, module, priority, regex) in enumerate(record["terminals"])
+        }
+        self.ignored = [self.terminals[name] for name in record["ignored"]]
+        self.punctuation = set(map(tuple, record["punctuation"]))
+        marks, literals, quotes, comments = record["syntax"]
+        self.syntax = Syntax(marks, literals, [Quotes(*each) for each in quotes], comments)
+
+
+class Tabled(Automaton):
+    """Reads states and moves from the tables. `by_earley` makes the automaton that knows the rest."""
+
+    def __init__(self, tables: Tables, by_earley: Callable[[], Automaton]) -> None:
+        super().__init__(_TabledGrammar(tables[tables.header["grammar"]]))
+        self._tables = tables
+        self._by_earley = by_earley
+        self._line_of_state: dict[str, int] = tables[tables.header["states"]]
+        self._lines_of_moves: dict[State, dict[str, int | None]] = {}
+
+    @cached_property
+    def _earley(self) -> Automaton:
+        return self._by_earley()
+
+    def state(self, frames: tuple[str, ...], row: tuple[str, ...]) -> State:
+        key = frames, row
+        return self.states.get(key) or self.states.setdefault(key, self._new_state(frames, row))
+
+    def _new_state(self, frames: tuple[str, ...], row: tuple[str, ...]) -> State:
+        line = self._line_of_state.get(key_of(frames, row))
+        if line is None:
+            twin = self._earley.state(frames, row)
+            return State(self, frames, row, twin.floor, twin.expects, twin.endings)
+        floor, expects, endings, moves = self._tables[line]
+        state = State(
+            self, frames, row, floor, self._tables[expects], [self._move(*each) for each in endings]
+        )
+        self._lines_of_moves[state] = dict(zip(state.expects, moves, strict=True))
+        return state
+
+    def moves(self, state: State, name: str) -> list[Move]:
+        line = self._lines_of_moves.get(state, {}).get(name)
+        if line is not None:
+            return [self._move(*each) for each in self._tables[line]]
+        return [
+            move._replace(state=move.state and self.state(move.state.frames, move.state.row))
+            for move in self._earley.state(state.frames, state.row).after(name)
+        ]
+
+    def _move(
+        self, cost: int, plan: int, target: int | None, kept: list[int], closes: str, tied: bool
+    ) -> Move:
+        state = None if target is None else self.state(*map(tuple, self._tables[target]))
+        steps = tuple(self._step(*each) for each in self._tables[plan])
+        return Move(cost, steps, state, itemgetter(*kept) if kept else None, closes, tied)
+
+    def _step(self, is_repetition: bool, fields: list[Any]) -> Step:
+        grammar, part = self.grammar, _part(*fields)
+        if is_repetition:
+            return Step(REPETITION, grammar.modules[0], part)
+        return Step(grammar.notes[part.symbol], grammar.owners[part.symbol], part)
+
+
+def _part(symbol: str, start: int, end: int, first_token: str, children: list[Any]) -> Part:
+    return Part(symbol, start, end, first_token, tuple(_part(*child) for child in children))

@@ -1,0 +1,1 @@
+"""Made by `python -m almostjson.compiler.tabulate`. Do not edit."""
