@@ -9,7 +9,7 @@ from almostjson.grammars.examples.dates import iso_date
 
 import almostjson
 from almostjson import Dialect, GrammarError, RepairError, Stream, repair
-from almostjson.compiler.extensions import EXTENDABLE
+from almostjson.definition.surface import EXTENDABLE
 from promises import check
 
 EXAMPLES = files("almostjson.grammars.examples")

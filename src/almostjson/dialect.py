@@ -66,13 +66,7 @@ class Dialect:
     def extend(self, path: str | os.PathLike[str], actions: Mapping[str, Action] | None = None) -> Dialect:
         """This dialect plus the feature in a .lark file. `actions` serve its `//@ action` directives."""
         file = os.fspath(path)
-        with open(file, "rb") as stream:
-            data = stream.read()
-        try:
-            text = to_text(data)
-        except RepairError as error:
-            raise GrammarError(error.msg, file, error.lineno) from None
-        return extended(self, file, text, actions or {})
+        return extended(self, file, read_grammar(file), actions or {})
 
     def __getstate__(self) -> tuple[str, frozenset[str], tuple[Extension, ...]]:
         return self.name, self._removed, self._extensions
@@ -104,6 +98,15 @@ def _made(name: str, removed: frozenset[str], extensions: tuple[Extension, ...])
 
 
 # What the rest of the package needs of a dialect. They are functions, so that they are not public methods.
+
+
+def read_grammar(file: str) -> str:
+    with open(file, "rb") as stream:
+        data = stream.read()
+    try:
+        return to_text(data).removeprefix("\ufeff").replace("\r\n", "\n")
+    except RepairError as error:
+        raise GrammarError(error.msg, file, error.lineno) from None
 
 
 def extended(dialect: Dialect, file: str, text: str, actions: Mapping[str, Action]) -> Dialect:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from almostjson.api import check_length
+from almostjson.cli import examples
 from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import Document, for_each_document
 from almostjson.cli.logs import BadLine, Line, open_log, text_of
@@ -24,8 +25,12 @@ from almostjson.retry import clip
 
 
 def run(arguments: Namespace) -> int:
-    action = {"show": _show, "features": _features, "tree": _tree, "compare": _compare}[arguments.action]
-    return action(arguments, dialect_of(arguments))
+    if arguments.action == "test":
+        return examples.run(arguments)
+    if arguments.action == "compare":
+        return _compare(arguments, dialect_of(arguments))
+    look = {"show": _show, "features": _features, "tree": _tree}[arguments.action]
+    return look(arguments, dialect_of(arguments, stand_ins=True))
 
 
 def _show(arguments: Namespace, dialect: Dialect) -> int:

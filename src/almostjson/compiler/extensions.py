@@ -9,28 +9,13 @@ from lark.utils import get_regexp_width
 
 from almostjson.automaton.guards import GUARDS
 from almostjson.definition.modules import Module, displaced
+from almostjson.definition.surface import ACTIONS, EXTENDABLE
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
 from almostjson.text.positions import line_and_column
 
 if TYPE_CHECKING:
     from almostjson.compiler.composing import Composed
-
-# The documented names. The rest of the grammar may change between releases.
-EXTENDABLE = (
-    *("value", "object", "array", "string", "number", "literal", "key", "member", "members", "items"),
-    *("colon", "comma", "separator", "object_start", "object_end", "array_start", "array_end"),
-    *(
-        "PYTHON_TRUE",
-        "PYTHON_FALSE",
-        "PYTHON_NONE",
-        "UNDEFINED",
-        "NON_FINITE",
-        "LINE_COMMENT",
-        "BLOCK_COMMENT",
-    ),
-)
-ACTIONS_FOR_MODULES = ("string", "multiline_string", "text", "number", "lower_case")
 
 # The parser acts on these names. Neither set may grow, since a user's module may have any other name.
 _RESERVED_FEATURES = frozenset(
@@ -121,7 +106,7 @@ def _check_directives(module: Module, extension: Extension) -> None:
     for rule_id in _RESERVED_RULES.intersection(module.rules):
         line = _line_of(module, module.text.find(f"rewrite {rule_id}"))
         raise GrammarError(f"the rule id {rule_id} is taken", module.file, line)
-    actions = (*dict(extension.actions), *ACTIONS_FOR_MODULES)
+    actions = (*dict(extension.actions), *ACTIONS)
     for note in module.notes.values():
         if note.rewrites and not note.rule:
             message = "this rewrite needs a `//@ rewrite RULE-ID RISK MESSAGE` line above it"

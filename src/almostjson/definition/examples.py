@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from json import loads
 from typing import NamedTuple
 
 from almostjson.definition.modules import Fact, Module
@@ -38,4 +39,15 @@ def _example(fact: Fact, file: str) -> Example:
     if not (arrow and text.strip() and json.strip()):
         message = f"write `//@ example TEXT {ARROW} JSON`; `{_ASCII_ARROW.strip()}` also serves as the arrow"
         raise GrammarError(message, file, fact.line)
-    return Example(decoded(text.strip(" ")), decoded(json.strip(" ")), fact.line, fact.rule)
+    example = Example(decoded(text.strip(" ")), decoded(json.strip(" ")), fact.line, fact.rule)
+    if not is_json(example.json):
+        raise GrammarError("what follows the arrow must be strict JSON", file, fact.line)
+    return example
+
+
+def is_json(text: str) -> bool:
+    try:
+        loads(text, parse_constant=int)  # int refuses NaN and Infinity
+    except (ValueError, RecursionError):
+        return False
+    return True

@@ -149,6 +149,11 @@ def feature_name(file_name: str) -> str:
     return file_name.removesuffix(".lark").replace("_", "-")
 
 
+def actions_named_in(text: str) -> set[str]:
+    directives = filter(None, map(_DIRECTIVE.match, text.split("\n")))
+    return {directive.group(2).strip() for directive in directives if directive.group(1) == "action"}
+
+
 def displaced(feature: str) -> str:
     """What a built-in feature is called in a dialect where a user's module has its name."""
     return f"built-in-{feature}"
