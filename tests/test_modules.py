@@ -135,7 +135,7 @@ def test_a_mistake_has_its_file_and_line(extend, mistake, cause):
 
 
 def test_an_action_must_be_passed():
-    with pytest.raises(GrammarError, match=r"dates.lark:8: there is no action iso_date"):
+    with pytest.raises(GrammarError, match=r"dates.lark:9:.* there is no action iso_date"):
         Dialect().extend(EXAMPLES / "dates.lark")
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from almostjson.definition import surface
 from almostjson.definition.modules import actions_named_in
-from almostjson.dialect import NAMES, Action, Dialect, extended, read_grammar
+from almostjson.dialect import NAMES, Dialect, extended, read_grammar
 
 
 def add_dialect_flags(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def with_module(dialect: Dialect, path: str, action_files: list[str], stand_ins:
 
     text = read_grammar(path)
     named = actions_named_in(text)
-    actions: dict[str, Action] = dict.fromkeys(named - surface.ACTIONS.keys() if stand_ins else (), _stand_in)
+    actions: dict[str, Any] = dict.fromkeys(named - surface.ACTIONS.keys() if stand_ins else (), _stand_in)
     for file in map(os.path.abspath, action_files):
         actions |= {name: _FileAction(file, name) for name in named if callable(_names_in(file).get(name))}
     with warnings.catch_warnings():
@@ -73,5 +73,7 @@ def _names_in(file: str) -> dict[str, Any]:
     except SyntaxError as error:
         raise ValueError(f"{error.filename}:{error.lineno}: {error.msg}") from None
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
+        ]
         raise ValueError(f"{file}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}") from None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from almostjson.automaton.syntax import Quotes, Syntax
@@ -22,18 +23,26 @@ _MARKS = {
     "comma": Symbol.COMMA,
     "colon": Symbol.COLON,
 }
+# What a user's `write` makes of a rule, wherever the rule stands.
+_WRITTEN = {
+    "object-opener": re.compile(r"\{[^{}\[\]]*"),
+    "object-closer": re.compile(r"[^{}\[\]]*\}"),
+    "array-opener": re.compile(r"\[[^{}\[\]]*"),
+    "array-closer": re.compile(r"[^{}\[\]]*\]"),
+}
 _WORDS = re.compile(r"(?:\(\?:)*\w+(?:\)*\|(?:\(\?:)*\w+)*\)*(?:\\b)?")  # one word, or a choice of words
-_OWN_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*\])|\((?!\?)")
+_OWN_GROUP = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*\])|\((?:\?P<\w+>|(?!\?))")
+_LOOKS_ELSEWHERE = re.compile(r"\(\?(?:P=|\(|#)")  # at a group or a class, so it cannot be part of a class
+_WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
+_MOST_SPELLINGS = 50  # of one sequence of tokens
 
 
 def syntax_of(grammar: Composed) -> Syntax:
-    marks = {
-        name: [
-            _OWN_GROUP.sub(lambda found: found.group(1) or "(?:", regex)
-            for regex, _ in _spellings(grammar, symbol)
-        ]
-        for name, symbol in _MARKS.items()
-    }
+    marks = {name: list(_marks(grammar, symbol)) for name, symbol in _MARKS.items()}
+    known = {regex for spellings in marks.values() for regex in spellings}
+    for name, symbol in _users_marks(grammar):
+        # Lua's `{` may open an array, but it stays what it is in JSON until it has been parsed.
+        marks[name] += [regex for regex in _marks(grammar, symbol) if regex not in known]
     literals = {
         word: _safe_json(word, note)
         for regex, note in _spellings(grammar, Symbol.LITERAL)
@@ -49,6 +58,26 @@ def syntax_of(grammar: Composed) -> Syntax:
     return Syntax(marks, literals, quotes, comments)
 
 
+def _marks(grammar: Composed, symbol: str) -> Iterator[str]:
+    for regex, _ in _spellings(grammar, symbol):
+        if not _LOOKS_ELSEWHERE.search(regex):
+            plain = _OWN_GROUP.sub(lambda found: found.group(1) or "(?:", regex)
+            # `array(` is not the end of `is_array(`.
+            yield f"{_WORD_EDGE}(?:{plain}){_WORD_EDGE}" if re.search(r"(?<!\\)[A-Za-z]", plain) else plain
+
+
+def _users_marks(grammar: Composed) -> Iterator[tuple[str, str]]:
+    """The class and name of each bracket of a user's own containers, and of each separator."""
+    for module in grammar.user_modules:
+        for symbol, note in module.notes.items():
+            yield from ((name, symbol) for name, json in _WRITTEN.items() if json.fullmatch(note.write or ""))
+            if note.write == "," and any(
+                [part.name for part in production.expansion] == [symbol]
+                for production in grammar.productions_of[Symbol.SEPARATOR]
+            ):
+                yield "comma", symbol
+
+
 def _safe_json(word: str, note: Note | None) -> str:
     if note is None:
         return word
@@ -58,15 +87,20 @@ def _safe_json(word: str, note: Note | None) -> str:
 def _spellings(
     grammar: Composed, symbol: str, note: Note | None = None, above: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, Note | None]]:
-    """The terminals that stand for a symbol on their own, each with the note that rewrites it.
+    """The expressions that stand for a symbol, each with the note that rewrites it.
 
-    A built-in one with a cost is a guess, not a spelling.
+    A built-in one with a cost is a guess, not a spelling. A user's may be several tokens, as `"array" "("`.
     """
     own = grammar.notes.get(symbol)
     note = note or (own if own and own.rewrites else None)
     if symbol in grammar.terminals and not grammar.terminals[symbol].zero_width:
         yield grammar.definitions[symbol].pattern().to_regexp(), note
     for production in grammar.productions_of.get(symbol, ()) if symbol not in above else ():
-        is_guess = grammar.cost_of(production) and grammar.owner_of(production) not in grammar.user_modules
-        if len(production.expansion) == 1 and not is_guess:
-            yield from _spellings(grammar, production.expansion[0].name, note, (*above, symbol))
+        parts = [_spellings(grammar, part.name, note, (*above, symbol)) for part in production.expansion]
+        is_users = grammar.owner_of(production) in grammar.user_modules
+        if len(parts) == 1 and (is_users or not grammar.cost_of(production)):
+            yield from parts[0]
+        elif parts and is_users:
+            choices = product(*(islice(part, _MOST_SPELLINGS) for part in parts))
+            for tokens in islice(choices, _MOST_SPELLINGS):
+                yield r"\s*".join(f"(?:{regex})" for regex, _ in tokens), note
