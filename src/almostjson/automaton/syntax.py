@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 _CLASS = re.compile(r"\(\?#([a-z-]+)\)")
 _LONGEST_KEY = 80
+_MOST_PIECES = 2000
+# An even run of backslashes. In blocks, since the matcher keeps a record of each round of a group.
+_NOT_ESCAPED = r"(?<!\\)(?:\\{256})*(?:\\\\){0,127}"
 
 
 class Quotes(NamedTuple):
@@ -50,6 +53,10 @@ class Syntax:
             "closing-quote": [each.closer for each in quotes],
             "quote-end": [each.closer[-1] for each in quotes],  # one character, so it can be looked back at
         }
+        closers = {
+            opener: [each.closer for each in self.quotes if each.opener == opener]
+            for opener in sorted(openers)
+        }
         expressions = {
             **marks,
             **{name: [re.escape(word) for word in words] for name, words in spellings.items()},
@@ -57,6 +64,8 @@ class Syntax:
             "closer": marks["object-closer"] + marks["array-closer"],
             "quoted-key": [_between(each, f"{{0,{_LONGEST_KEY}}}") for each in quotes],
             "quoted-line": [_between(each, "*") for each in quotes],
+            "quoted-text": [_whole_string(*pair) for pair in closers.items()],
+            "unclosed-string": [_unclosed_string(*pair) for pair in closers.items()],
         }
         return {name: _any_of(choices) for name, choices in expressions.items()}
 
@@ -77,6 +86,22 @@ def _between(quotes: Quotes, repeat: str) -> str:
     closer = re.escape(quotes.closer)
     inside = rf"[^{closer}\n]" if len(quotes.closer) == 1 else f"(?:(?!{closer}).)"
     return f"{re.escape(quotes.opener)}{inside}{repeat}{closer}"
+
+
+def _whole_string(opener: str, closers: list[str]) -> str:
+    """With escapes and line breaks. Each piece can match in one way only, so a failure takes linear time."""
+    closer, special = (
+        _any_of(map(re.escape, closers)),
+        "".join(re.escape(each[0]) for each in closers) + r"\\",
+    )
+    plain = f"[^{special}]*"
+    piece = rf"(?!{closer})(?:\\[\s\S]|(?!\\)[{special}]){plain}"
+    return f"{re.escape(opener)}{plain}(?:{piece}){{0,{_MOST_PIECES}}}{closer}"
+
+
+def _unclosed_string(opener: str, closers: list[str]) -> str:
+    closer = _any_of(map(re.escape, closers))
+    return rf"{re.escape(opener)}(?!(?s:.*?){_NOT_ESCAPED}{closer})(?s:.*)\Z"
 
 
 def _any_of(choices: Iterable[str]) -> str:
