@@ -6,54 +6,31 @@ import re
 from collections.abc import Callable
 
 from almostjson.automaton.grammar import Grammar
-from almostjson.automaton.plans import FOLDED, Spans, Step
+from almostjson.automaton.plans import Spans, Step
 from almostjson.decoding import integer_too_long
-from almostjson.rewriting.escapes import NEEDS_WORK, Escapes, escape
+from almostjson.errors import RepairError
+from almostjson.rewriting.escapes import Escapes, escape
 from almostjson.rules import Rule
 from almostjson.text.edits import Edit, patch
 
-JOIN = "concatenation"
+
+class Join(Edit):
+    """Deletes what stands between two strings. The editor then takes the quote on each side of it too."""
+
+    __slots__ = ()
 
 
 class Workbench:
     """What an action reads, and the list that it adds its edits to."""
 
-    __slots__ = ("edits", "escapes", "grammar", "rules", "text")
+    __slots__ = ("edits", "escapes", "grammar", "text", "unopened")
 
     def __init__(self, text: str, escapes: Escapes, grammar: Grammar) -> None:
         self.text = text
         self.escapes = escapes
         self.grammar = grammar
-        self.rules = grammar.rules
         self.edits: list[Edit] = []
-
-    def requote(
-        self, start: int, first: int, last: int, end: int, rule: Rule, multiline: bool = False
-    ) -> None:
-        """Makes a JSON string of `text[start:end]`, whose inside is `text[first:last]`."""
-        text = self.text
-        if not NEEDS_WORK(text, first, last):
-            self.edits.append(Edit(start, end, f'"{text[first:last]}"', rule))
-            return
-        inside = self.escapes.edits(text, first, last, rule, text[end - 1], multiline)
-        if all(edit.rule is rule for edit in inside):
-            self.edits.append(Edit(start, end, f'"{patch(text, inside, first, last)}"', rule))
-        else:
-            self.enclose(start, first, last, end, rule, inside)
-
-    def enclose(self, start: int, first: int, last: int, end: int, rule: Rule, inside: list[Edit]) -> None:
-        """Adds the edits `inside` a string, and touches only the quotes that are missing or wrong."""
-        if self.text[start:first] != '"':
-            self.edits.append(Edit(start, first, '"', rule))
-        self.edits += inside
-        if self.text[last:end] != '"':
-            self.edits.append(Edit(last, end, '"', rule))
-
-    def inside_of(self, step: Step, start: int, end: int) -> tuple[int, int]:
-        """A terminal's group marks the inside of its string. With none, each quote is one character."""
-        pattern = self.grammar.terminals[step.part.first_token].pattern
-        match = pattern.match(self.text, start) if pattern.groups else None
-        return match.span(match.lastindex) if match and match.lastindex else (start + 1, end - 1)
+        self.unopened = -1  # where the latest string that lacked its opening quote starts
 
 
 Action = Callable[[Workbench, Step, Spans, int, int], None]
@@ -68,6 +45,11 @@ def action(function: Action) -> Action:
 def rule_of(step: Step) -> Rule:
     assert step.note.rule is not None
     return step.note.rule
+
+
+def failure(text: str, pos: int, step: Step, cause: object) -> RepairError:
+    message = f"the action {step.note.action} failed: {cause}"
+    return RepairError(message, text, pos, code="action", rule=rule_of(step).id)
 
 
 def respelling(respell: Callable[[str], str]) -> Callable[[str], str]:
@@ -122,25 +104,35 @@ def number(source: str) -> str:
 
 
 @respelling
-def number_key(source: str) -> str:
-    return f'"{number(source)}"'
-
-
-@respelling
 def cut_number(source: str) -> str:
     return number(re.sub(r"(?:[eE][+-]?|[_xXoObB])\Z", "", source))
 
 
 @action
+def number_key(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
+    """Puts quotes around a number, as its own rule spelled it."""
+    own = [edit for edit in bench.edits[-1:] if (edit.start, edit.end) == (start, end)]
+    bench.edits.append(Edit(start, end, f'"{patch(bench.text, own, start, end)}"', rule_of(step)))
+
+
+@action
 def join(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    left, *_, right = step.part.children
-    bench.edits.append(Edit(spans[left.end], spans[right.start], "", rule_of(step)))
+    """Joins a rule's first and last children, or the strings on each side of a terminal."""
+    part = step.part
+    if part.children:
+        left_end, right_start = part.children[0].end, part.children[-1].start
+    else:
+        left_end, right_start = part.start - 1, part.end + 1
+    bench.edits.append(Join(spans[left_end], spans[right_start], "", rule_of(step)))
 
 
 @action
 def keep(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
     """Deletes the text on each side of the child that `//@ keep` names."""
-    child = next(each for each in step.part.children if each.symbol.removeprefix(FOLDED) == step.note.keep)
-    for first, last in ((start, spans[child.start]), (spans[child.end], end)):
+    # A child that is finished, or a frame, has a word before its name.
+    kept = [child for child in step.part.children if child.symbol.split()[-1] == step.note.keep]
+    if len(kept) != 1:
+        raise failure(bench.text, start, step, f"there are {len(kept)} of {step.note.keep} to keep here")
+    for first, last in ((start, spans[kept[0].start]), (spans[kept[0].end], end)):
         if first < last:
             bench.edits.append(Edit(first, last, "", rule_of(step)))

@@ -29,11 +29,26 @@ _PLAINLY_A_BREAK = re.compile(r"(?<!\\)\\[nrt](?![a-z0-9_.])")
 _NO_ESCAPE = re.compile(r"(?<!\\)\\(?![\\bfnrt]|u[0-9a-fA-F]{4})")
 _EXTENSION = re.compile(r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)")
 _ROOTED = re.compile(r"[A-Zc-h]:|\\\\|[.%~]")
+_LONGEST_HALF = 20
+_HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
+    ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
+      (?: \\ (?: u[0-9a-fA-F]{0,3} | x[0-9a-fA-F]? | U(?:0[0-9a-fA-F]{0,6})? )? )?
+    )\Z"""
 
 
 def escape(text: str) -> str:
     """As the inside of a JSON string. What cannot be seen is written as an escape."""
     return json.dumps(text, ensure_ascii=not text.isprintable())[1:-1]
+
+
+def without_half_escape(text: str, start: int, end: int) -> int:
+    """Where the inside of a string that was cut off ends: before half an escape, or half a surrogate pair."""
+    tail = max(start, end - _LONGEST_HALF)
+    if text.find("\\", tail, end) >= 0:
+        tail -= (tail - start - len(text[start:tail].rstrip("\\"))) % 2  # not within a pair of backslashes
+        half = re.search(_HALF_ESCAPE, text[tail:end], re.VERBOSE)
+        end -= len(half[1]) if half else 0
+    return end - 1 if end > start and "\ud800" <= text[end - 1] <= "\udbff" else end
 
 
 class Escapes:
@@ -51,7 +66,7 @@ class Escapes:
             ),
         )
         self._paths = [terminal for terminal in self._terminals if terminal.note.escape == "path"]
-        self._features = features
+        self.features = features
 
     @cached_property
     def _scanner(self) -> tuple[re.Pattern[str], dict[int | None, tuple[str, Rule]]]:
@@ -60,7 +75,7 @@ class Escapes:
         kinds = {}
         for terminal in self._terminals:
             if terminal.note.escape and terminal.note.rule and terminal not in self._paths:
-                overrules = terminal.priority > 0 and terminal.module.name in self._features
+                overrules = terminal.priority > 0 and terminal.module.name in self.features
                 (before if overrules else after).append(f"(?P<{terminal.name}>{terminal.regex})")
                 kinds[terminal.name] = terminal.note.escape, terminal.note.rule
         valid = f"(?={_VALID})(?:{'|'.join([*before, _VALID])})"
@@ -83,6 +98,8 @@ class Escapes:
         What only the change of delimiters calls for, such as escaping a `"`, goes under `quoting`.
         `unescaped` is whether the writer is known not to have been escaping.
         """
+        if not NEEDS_WORK(text, start, end):
+            return []
         pattern, kinds = self._scanner
         edits: list[Edit] = []
         suspects: list[Edit] = []

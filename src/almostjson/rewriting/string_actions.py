@@ -1,154 +1,163 @@
-"""The built-in `//@ action`s that make JSON strings."""
+"""The `//@ action`s for whole strings. Each is a style: a way to read what stands between the quotes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from almostjson.automaton.plans import Spans, Step
-from almostjson.rewriting.actions import Workbench, action, rule_of
-from almostjson.rewriting.escapes import escape
-from almostjson.rules import riskiest
+from almostjson.automaton.syntax import Quotes, Syntax
+from almostjson.definition.names import RuleId
+from almostjson.rewriting.actions import ACTIONS, Workbench, action, failure, rule_of
+from almostjson.rewriting.escapes import escape, without_half_escape
+from almostjson.rules import Rule, riskiest
 from almostjson.text.edits import Edit, patch
 
-_OPENER = re.compile(r"([A-Za-z]{0,2})(\"\"\"|'''|\\\"|.)")
-_RULE_OF_OPENER = {
-    "'": "single-quotes",
-    "'''": "triple-quotes",
-    '"""': "triple-quotes",
-    "`": "backtick-quotes",
-    "“": "curly-quotes",
-    "‘": "curly-quotes",
-    '\\"': "escaped-document",
-}
-_HEX = "[0-9a-fA-F]"
-_HALF_ESCAPE = re.compile(
-    rf"(?<!\\)(?:\\\\)*((?:\\u[dD][89abAB]{_HEX}{{2}})?(?:\\(?:u{_HEX}{{0,3}}|x{_HEX}?|U(?:0{_HEX}{{0,6}})?)?)?)\Z"
-)
-_CLOSING_FENCE = re.compile(r"\n[ \t]*```+[ \t\r]*(?:\n|\Z)")
-_FREE_APOSTROPHE = re.compile(r"(?<!\\)'")
+_ESCAPED_AGAIN = re.compile(r'\\([\\"])')
 
 
-@action
-def string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    bench.requote(start, *bench.inside_of(step, start, end), end, rule_of(step))
+class Quoted(NamedTuple):
+    """The string `text[start:end]`, whose inside is `text[first:last]`."""
+
+    start: int
+    first: int
+    last: int
+    end: int
+    closer: str
+    cut: bool = False
 
 
-@action
-def multiline_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    bench.requote(start, *bench.inside_of(step, start, end), end, rule_of(step), multiline=True)
+Style = Callable[[Workbench, Quoted, Rule], list[Edit]]  # gives the edits of the inside
+STYLES: dict[str, Style] = {}
+
+
+def quotes_at(syntax: Syntax, text: str, pos: int) -> Quotes | None:
+    """Those with the longest opener that stands at `pos`."""
+    found = [quotes for quotes in syntax.quotes if text.startswith(quotes.opener, pos)]
+    return max(found, key=lambda quotes: len(quotes.opener), default=None)
+
+
+def requote(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -> None:
+    """One edit for the whole string, unless other rules had work inside it."""
+    if inside and any(edit.rule is not rule for edit in inside):
+        enclose(bench, quoted, rule, inside)
+    else:
+        content = patch(bench.text, inside, quoted.first, quoted.last)
+        bench.edits.append(Edit(quoted.start, quoted.end, f'"{content}"', rule))
+
+
+def enclose(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -> None:
+    """Adds the edits `inside` a string, and touches only the quotes that are missing or wrong."""
+    if bench.text[quoted.start : quoted.first] != '"':
+        bench.edits.append(Edit(quoted.start, quoted.first, '"', rule))
+    bench.edits += inside
+    if bench.text[quoted.last : quoted.end] != '"':
+        bench.edits.append(Edit(quoted.last, quoted.end, '"', rule))
+
+
+def _quoted(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> Quoted:
+    """A terminal's group marks the inside. With none the declared quotes do, or one character each."""
+    text, children = bench.text, step.part.children
+    terminal = bench.grammar.terminals.get(step.part.first_token)
+    if terminal and terminal.pattern.groups:
+        match = terminal.match(text, start)
+        if match and match.lastindex and match.end() == end:
+            first, last = match.span(match.lastindex)
+            return Quoted(start, first, last, end, text[last:end])
+    if not (terminal and terminal.built_in and len(children) < 2):
+        quotes = quotes_at(bench.grammar.syntax, text, start)
+        if quotes and text.endswith(quotes.closer, start + len(quotes.opener), end):
+            return Quoted(start, start + len(quotes.opener), end - len(quotes.closer), end, quotes.closer)
+        ends = (children[0], children[-1]) if len(children) > 1 else ()
+        long_ends = any(spans[child.end] - spans[child.start] > 1 for child in ends)
+        if long_ends or (text[start].isalnum() and text[start] != text[end - 1]):
+            cause = "the text is not between two quotes; mark it with a group, or use `//@ keep`"
+            raise failure(text, start, step, cause)
+    return Quoted(start, start + 1, end - 1, end, text[end - 1])
+
+
+def _style(style: Style) -> Style:
+    def convert(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
+        quoted, rule = _quoted(bench, step, spans, start, end), rule_of(step)
+        requote(bench, quoted, rule, style(bench, quoted, rule))
+
+    STYLES[style.__name__], ACTIONS[style.__name__] = style, convert
+    return style
+
+
+@_style
+def string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    return bench.escapes.edits(bench.text, quoted.first, quoted.last, rule, quoted.closer[-1:])
+
+
+@_style
+def multiline_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    closer = quoted.closer[-1:]
+    return bench.escapes.edits(bench.text, quoted.first, quoted.last, rule, closer, multiline=True)
+
+
+@_style
+def prefixed_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """Long quotes let it span lines."""
+    return (multiline_string if len(quoted.closer) > 1 else string)(bench, quoted, rule)
+
+
+@_style
+def raw_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """Nothing is an escape."""
+    return _as_text(bench.text[quoted.first : quoted.last], quoted, rule)
+
+
+@_style
+def literal_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """Only the closing quote and the backslash have escapes."""
+    escapes = rf"\\(?:\\|{re.escape(quoted.closer)})"
+    inside = re.sub(escapes, lambda found: found[0][1:], bench.text[quoted.first : quoted.last])
+    return _as_text(inside, quoted, rule)
+
+
+def _as_text(inside: str, quoted: Quoted, rule: Rule) -> list[Edit]:
+    return [Edit(quoted.first, quoted.last, escape(inside.replace("\r\n", "\n")), rule)] if inside else []
+
+
+@_style
+def escaped_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """A JSON string that was escaped as the inside of another."""
+    return _decoded(bench, _ESCAPED_AGAIN.sub(r"\1", bench.text[quoted.first : quoted.last]), quoted, rule)
+
+
+@_style
+def doubled_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """A JSON string whose every quote was doubled."""
+    inside = bench.text[quoted.first : quoted.last].replace(quoted.closer, quoted.closer[:1])
+    return _decoded(bench, inside, quoted, rule)
+
+
+@_style
+def html_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """A JSON string that was escaped for a web page."""
+    from html import unescape
+
+    # Only with the semicolon: in `?a=1&copy=2` there is no entity.
+    inside = re.sub(
+        r"&#?\w{1,8};", lambda entity: unescape(entity[0]), bench.text[quoted.first : quoted.last]
+    )
+    return _decoded(bench, inside, quoted, rule)
+
+
+def _decoded(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """`inside` is not in the source, so one edit carries the risk of whatever else it needs."""
+    end = without_half_escape(inside, 0, len(inside)) if quoted.cut else len(inside)
+    faults = bench.escapes.edits(inside, 0, end, rule, '"')
+    replacement = patch(inside, faults, 0, end)
+    if replacement == bench.text[quoted.first : quoted.last] and not faults:
+        return []
+    return [Edit(quoted.first, quoted.last, replacement, riskiest(rule, *(fault.rule for fault in faults)))]
 
 
 @action
 def loose_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    bench.edits += bench.escapes.edits(bench.text, start + 1, end - 1, bench.rules["inner-quote"], '"')
-
-
-@action
-def prefixed_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    prefix, quote = _OPENER.match(bench.text, start, end - 1).groups()  # type: ignore[union-attr]
-    first, last = start + len(prefix) + len(quote), end - len(quote)
-    if "r" in prefix.lower():
-        inside = bench.text[first:last].replace("\r\n", "\n")
-        bench.edits.append(Edit(start, end, f'"{escape(inside)}"', rule_of(step)))
-    else:
-        bench.requote(start, first, last, end, rule_of(step), multiline=len(quote) == 3)
-
-
-@action
-def escaped_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    _unescaped_once(bench, step, start, end, re.sub(r'\\([\\"])', r"\1", bench.text[start + 2 : end - 2]))
-
-
-@action
-def csv_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    _unescaped_once(bench, step, start, end, bench.text[start + 2 : end - 2].replace('""', '"'))
-
-
-def _unescaped_once(bench: Workbench, step: Step, start: int, end: int, inside: str) -> None:
-    faults = bench.escapes.edits(inside, 0, len(inside), rule_of(step), '"')
-    rule = riskiest(rule_of(step), *(fault.rule for fault in faults))
-    bench.edits.append(Edit(start, end, f'"{patch(inside, faults, 0, len(inside))}"', rule))
-
-
-@action
-def unopened_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    _with_quotes(bench, step, start, start, end - 1, end)
-
-
-@action
-def unclosed_key(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    _with_quotes(bench, step, start, start + 1, end, end)
-
-
-@action
-def requoted_key(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    _with_quotes(bench, step, start, start + 1, end - 1, end)
-
-
-def _with_quotes(bench: Workbench, step: Step, start: int, first: int, last: int, end: int) -> None:
-    text, rule = bench.text, rule_of(step)
-    bench.enclose(start, first, last, end, rule, bench.escapes.edits(text, first, last, rule, text[start]))
-
-
-@action
-def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    """The inside of a string in doubt. Its opener and closer have made their own edits."""
-    text, edits, rules = bench.text, bench.edits, bench.rules
-    first, last = spans[step.part.children[0].end], spans[step.part.children[-1].start]
-    closer = edits.pop() if edits and edits[-1].start == last and edits[-1].end == end else None
-    if closer and closer.rule.id == "cut-off":
-        last = _last_whole_character(text, first, last)
-        closer = closer._replace(start=last)
-    if text[start] in "'‘’":
-        if closer and text[last:end] == '"':
-            edits.append(Edit(start, first, '"', closer.rule))  # the closer is right as it is
-            closer = None
-        elif text[start] == "'" and _FREE_APOSTROPHE.search(text, first, last):
-            # An apostrophe needs no change in JSON, so the doubt is recorded on the opening quote.
-            edits.append(Edit(start, first, '"', rules["inner-apostrophe"]))
-        edits += bench.escapes.edits(text, first, last, rules["single-quotes"], "'")
-    else:
-        ends_in_backslash = closer is not None and closer.rule.id == "final-backslash"
-        edits += bench.escapes.edits(
-            text, first, last, rules["inner-quote"], '"', unescaped=ends_in_backslash
-        )
-    if closer:
-        edits.append(closer)
-
-
-@action
-def cut_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    text = bench.text
-    prefix, quote = _OPENER.match(text, start).groups()  # type: ignore[union-attr]
-    first = start + len(prefix) + len(quote)
-    last = _last_whole_character(text, first, end)
-    quoting = bench.rules["string-prefix" if prefix else _RULE_OF_OPENER.get(quote, "cut-off")]
-    if quote == '\\"':
-        inside = re.sub(r'\\([\\"])', r"\1", text[first:last])
-        _unescaped_once(bench, step, start, end, inside[: _last_whole_character(inside, 0, len(inside))])
-        return
-    if text[start:first] != '"':
-        bench.edits.append(Edit(start, first, '"', quoting))
-    if "r" in prefix.lower():
-        bench.edits.append(Edit(first, end, f'{escape(text[first:last])}"', rule_of(step)))
-        return
-    bench.edits += bench.escapes.edits(text, first, last, quoting, quote[0], len(quote) == 3 or quote == "`")
-    bench.edits.append(Edit(last, end, '"', rule_of(step)))
-
-
-def _last_whole_character(text: str, first: int, end: int) -> int:
-    """Where a cut string's text ends: before a closing fence, a final line break or half an escape."""
-    if text.count("```", first, end) % 2:
-        fence = _CLOSING_FENCE.match(
-            text, max(first, text.rfind("\n", first, text.rfind("```", first, end))), end
-        )
-        if fence and "```" in text[:first]:
-            end = fence.start()
-    while end > first and text[end - 1] in "\r\n":
-        end -= 1
-    tail = max(first, end - 20)
-    while tail > first and text[tail - 1] == "\\":
-        tail -= 1
-    half = _HALF_ESCAPE.search(text[tail:end])
-    end -= len(half.group(1)) if half else 0
-    return end - 1 if end > first and "\ud800" <= text[end - 1] <= "\udbff" else end
+    """In JSON's quotes, so only the inside may need work."""
+    quoting = bench.grammar.rules[RuleId.INNER_QUOTE]
+    bench.edits += bench.escapes.edits(bench.text, start + 1, end - 1, quoting, '"')

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from typing import Any
+from typing import Any, NamedTuple
 
 from almostjson.automaton.grammar import Grammar
 from almostjson.automaton.plans import Part, Spans, Step
 from almostjson.dialect import Action
-from almostjson.errors import RepairError
+from almostjson.rewriting.actions import failure, rule_of
 from almostjson.text.edits import Edit, patch
 
-_Child = tuple[str, int, int]  # symbol, start, end
+
+class _Child(NamedTuple):
+    symbol: str
+    start: int
+    end: int
 
 
 class UserActions:
@@ -29,7 +33,7 @@ class UserActions:
         children: list[_Child] = []
         for child in part.children or (part,):
             start, end = spans[child.start], spans[child.end]
-            more = self._repetitions.pop((child.symbol, start), None) or [(child.symbol, start, end)]
+            more = self._repetitions.pop((child.symbol, start), None) or [_Child(child.symbol, start, end)]
             if children:
                 children += more
             else:
@@ -38,21 +42,19 @@ class UserActions:
 
     def apply(self, action: Action, step: Step, spans: Spans, inner: list[Edit]) -> Edit:
         """The edit that replaces a rule's text with what the action makes of its children."""
-        note, _, part = step
-        assert note.rule is not None
+        part = step.part
         # As in Lark, punctuation written in quotes in the rule is left out.
         arguments = [
             self._argument(child, inner)
             for child in self._children(part, spans)
-            if (part.symbol, child[0]) not in self._grammar.punctuation
+            if (part.symbol, child.symbol) not in self._grammar.punctuation
         ]
         start, end = spans[part.start], spans[part.end]
         try:
             replacement = json.dumps(action(*arguments), ensure_ascii=False, allow_nan=False)
         except Exception as error:
-            message = f"the action {note.action} failed: {error}"
-            raise RepairError(message, self._text, start, code="action", rule=note.rule.id) from error
-        return Edit(start, end, replacement, note.rule)
+            raise failure(self._text, start, step, error) from error
+        return Edit(start, end, replacement, rule_of(step))
 
     def _argument(self, child: _Child, inner: list[Edit]) -> Any:
         symbol, start, end = child
