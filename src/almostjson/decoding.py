@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 from almostjson.errors import LimitError, RepairError
 
@@ -23,19 +23,31 @@ def decode(data: bytes, encoding: str) -> str:
         return data.decode(encoding, "surrogatepass")
     except UnicodeDecodeError as error:
         readable = error.object[: error.start].decode(error.encoding, "replace")
-        raise RepairError(
-            f"the input is not valid {error.encoding.upper()} (byte 0x{error.object[error.start]:02x})",
-            readable,
-            len(readable),
-            code="encoding",
-            hint="decode it with the encoding it was saved in (--encoding on the command line)",
-        ) from None
+        raise undecodable(error, readable) from None
+
+
+def undecodable(error: UnicodeDecodeError, readable: str) -> RepairError:
+    """`readable` is the text before the bad byte."""
+    return RepairError(
+        f"the input is not valid {error.encoding.upper()} (byte 0x{error.object[error.start]:02x})",
+        readable,
+        len(readable),
+        code="encoding",
+        hint="decode it with the encoding it was saved in (--encoding on the command line)",
+    )
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise json.JSONDecodeError(f"{word} is no JSON number", word, 0)
+
+
+_decode_strictly = json.JSONDecoder(parse_constant=_refuse_constant).decode
 
 
 def load_repaired(strict: str, source: str, start: int) -> Any:
     """The value of repaired text, whose payload began at `start` in the source."""
     try:
-        return json.loads(strict)
+        return _decode_strictly(strict)
     except json.JSONDecodeError as error:
         message = f"the rewrites do not give JSON ({error.msg})"
         raise RepairError(message, source, start, hint="check what your grammar modules write") from None

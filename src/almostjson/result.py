@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from math import isfinite
 from typing import Any, NamedTuple
 
 from almostjson import retry
-from almostjson.rules import TRUNCATING, Risk, Stage, worst
-from almostjson.text.edits import Edit, Span, patch
-from almostjson.text.positions import OffsetMap, Path, find_values, lines_and_columns, paths_at
+from almostjson.rules import TRUNCATING, Risk, Stage
+from almostjson.text.edits import Edit, Span, patch, risk_of, unbundled
+from almostjson.text.lines import lines_and_columns
+from almostjson.text.positions import Locator, OffsetMap, Path, paths_at
 
 REPORT_VERSION = 1
+_DEEP = 100  # pickle and deepcopy take two calls for each level, where json takes one
 
 
 class Rewrite(NamedTuple):
@@ -32,13 +37,19 @@ class Rewrite(NamedTuple):
 
 
 class Result:
-    """A strict value, and the record of how the source was changed to give it."""
+    """A strict value, and the record of how the source was changed to give it.
+
+    The `record` may hold bundles. Where listing it is dear, `risk` spares that: it gives the worst risk in
+    the record, or None if only the record can tell.
+    """
 
     __slots__ = (
         "_alternatives",
         "_extent",
+        "_locator",
         "_record",
         "_rewrites",
+        "_risk",
         "_text",
         "instance",
         "source",
@@ -54,6 +65,7 @@ class Result:
         record: Sequence[Edit] | Callable[[], Sequence[Edit]] = (),
         extent: Span | None = None,
         alternatives: Sequence[Any] | Callable[[], Sequence[Any]] = (),
+        risk: Risk | Callable[[], Risk | None] | None = None,
     ) -> None:
         self.value = value
         self.source = source
@@ -62,11 +74,13 @@ class Result:
         self._alternatives = alternatives
         self._record = record
         self._extent = extent  # the part of the source that `text` stands for, if not all of it
+        self._risk = risk
         self._text: str | None = None
         self._rewrites: list[Rewrite] | None = None
+        self._locator: Locator | None = None
 
     @property
-    def _edits(self) -> Sequence[Edit]:
+    def _bundled_edits(self) -> Sequence[Edit]:
         record = self._record
         if callable(record):
             record = self._record = record()
@@ -75,17 +89,24 @@ class Result:
         return record
 
     @property
+    def _edits(self) -> Sequence[Edit]:
+        edits = self._record = unbundled(self._bundled_edits)
+        return edits
+
+    @property
     def alternatives(self) -> list[Any]:
-        """The other plausible values of a result that is not safe, best first."""
+        """The other plausible values of an inferred result, best first."""
+        if self.risk is not Risk.INFERRED:
+            return []
         if callable(self._alternatives):
-            self._alternatives = () if self.risk is Risk.SAFE else self._alternatives()
+            self._alternatives = self._alternatives()
         return list(self._alternatives)
 
     @property
     def text(self) -> str:
         """Strict JSON: the source with the rewrites applied."""
         if self._text is None:
-            self._text = patch(self.source, self._edits, *(self._extent or (0, len(self.source))))
+            self._text = patch(self.source, self._bundled_edits, *(self._extent or (0, len(self.source))))
         return self._text
 
     @property
@@ -105,7 +126,11 @@ class Result:
     @property
     def risk(self) -> Risk:
         """The worst risk of any rewrite."""
-        return worst({edit.rule.risk for edit in self._edits})
+        risk = self._risk() if callable(self._risk) else self._risk
+        if risk is None:
+            risk = risk_of(self._bundled_edits)
+        self._risk = risk
+        return risk
 
     @property
     def stage(self) -> Stage:
@@ -120,22 +145,23 @@ class Result:
     @property
     def truncated(self) -> bool:
         """Whether the source stops, or may stop, before the value was finished."""
-        return any(edit.rule.id in TRUNCATING for edit in reversed(self._edits))
+        return any(edit.rule.id in TRUNCATING for edit in reversed(self._bundled_edits))
 
     def locate(self, path: Iterable[str | int] = ()) -> Span:
         """Where the value at `path` stands in the source. Raises KeyError if there is none."""
-        path = tuple(path)
-        return locate_all(self, [path])[path]
+        if self._locator is None:
+            self._locator = Locator(self.text, offsets_of(self))
+        return self._locator.span_of(tuple(path))
 
     def retry_message(self) -> str:
         """A short text that tells a model what was wrong with its reply. Empty if nothing was."""
         return retry.for_rewrites(self.rewrites)
 
     def to_dict(self) -> dict[str, Any]:
-        """The report, ready for json.dumps."""
+        """The report, ready for json.dumps. A number too large for a float stands as a string."""
         return {
             "version": REPORT_VERSION,
-            "value": self.value,
+            "value": json.loads(self.text, parse_float=_float_or_digits),
             "text": self.text,
             "stage": self.stage.value,
             "risk": self.risk.value,
@@ -145,14 +171,22 @@ class Result:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (
-            self.value,
-            self.source,
-            self.span,
-            list(map(tuple, self._edits)),
-            self._extent,
-            self.alternatives,
-        )
+        value, *others = map(_portable, (self.value, *self.alternatives))
+        arguments = value, self.source, self.span, list(map(tuple, self._edits)), self._extent, others
+        return Result, arguments, (None, {"instance": _if_it_pickles(self.instance)})
+
+    def __copy__(self) -> Result:
+        twin = Result(self.value, self.source, self.span, self._edits, self._extent, self._alternatives)
+        twin.instance = self.instance
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Result:
+        from copy import deepcopy
+
+        twin = self.__copy__()
+        twin.value, *twin._alternatives = deepcopy([*map(_portable, (self.value, *self.alternatives))], memo)
+        twin.instance = deepcopy(_portable(self.instance), memo)
+        return twin
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result):
@@ -165,6 +199,44 @@ class Result:
     def __repr__(self) -> str:
         summary = f"stage='{self.stage}', risk='{self.risk}', rewrites={len(self._edits)}"
         return f"Result(value={self.value!r}, {summary})"
+
+
+def _float_or_digits(digits: str) -> float | str:
+    number = float(digits)
+    return number if isfinite(number) else digits
+
+
+class _AsJson:
+    """Pickles and copies as its value, by way of JSON."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return json.loads, (json.dumps(self._value),)
+
+
+def _portable(value: Any) -> Any:
+    level = [value]
+    for _ in range(_DEEP):
+        containers = [
+            each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)
+        ]
+        if not containers:
+            return value
+        level = [entry for container in containers for entry in container]
+    return _AsJson(value)
+
+
+def _if_it_pickles(instance: Any) -> Any:
+    """A result pickles even if its model is a local class, though it then loses its instance."""
+    import pickle
+
+    try:
+        pickle.dumps(instance)
+    except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
+        return None
+    return instance
 
 
 # What the rest of the package needs of a result. They are functions, so that they are not public methods.
@@ -183,8 +255,9 @@ def offsets_of(result: Result) -> OffsetMap:
 
 
 def locate_all(result: Result, paths: Iterable[Path]) -> dict[Path, Span]:
-    offsets = offsets_of(result)
-    return {
-        path: (offsets.start_in_source(start), offsets.end_in_source(end))
-        for path, (start, end) in find_values(result.text, paths).items()
-    }
+    """The spans of those paths that lead to a value."""
+    spans = {}
+    for path in paths:
+        with suppress(KeyError):
+            spans[path] = result.locate(path)
+    return spans

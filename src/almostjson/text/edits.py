@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from almostjson.rules import ALWAYS, Risk, Rule
 
 Span = tuple[int, int]
+_SAFE, _LOSSY = Risk.SAFE, Risk.LOSSY  # looking up a member of an enum is slow
 
 
 class Edit(NamedTuple):
@@ -26,7 +27,21 @@ class Bundle(str):
 BUNDLED = Rule("bundle", Risk.SAFE, "", ALWAYS)
 
 
-def unbundled(edits: list[Edit]) -> list[Edit]:
+Edits = TypeVar("Edits", bound=Sequence[Edit])
+
+
+def risk_of(edits: Iterable[Edit]) -> Risk:
+    """The worst of their risks."""
+    risk = _SAFE
+    for edit in edits:
+        if edit.rule.risk is not _SAFE:
+            risk = edit.rule.risk
+            if risk is _LOSSY:
+                break
+    return risk
+
+
+def unbundled(edits: Edits) -> Edits | list[Edit]:
     if not any(edit.rule is BUNDLED for edit in edits):
         return edits
     return [

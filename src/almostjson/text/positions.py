@@ -1,4 +1,4 @@
-"""From offsets to lines and paths, and back."""
+"""From offsets in strict JSON to paths, and back."""
 
 from __future__ import annotations
 
@@ -8,25 +8,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from almostjson.text.edits import Edit, Span
+from almostjson.text.lines import line_and_column as line_and_column
+from almostjson.text.lines import lines_and_columns as lines_and_columns
+from almostjson.text.strict import entries_of, skip_blank, tokens_in
 
 Path = tuple[str | int, ...]
 
 STRICT_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
-
-
-def line_and_column(text: str, pos: int) -> tuple[int, int]:
-    return text.count("\n", 0, pos) + 1, pos - text.rfind("\n", 0, pos)
-
-
-def lines_and_columns(text: str, positions: Iterable[int]) -> Iterator[tuple[int, int]]:
-    """The same for ascending offsets, in one pass."""
-    line, line_start, counted = 1, -1, 0
-    for pos in positions:
-        if breaks := text.count("\n", counted, pos):
-            line += breaks
-            line_start = text.rfind("\n", counted, pos)
-        counted = pos
-        yield line, pos - line_start
 
 
 def format_path(path: Path) -> str:
@@ -53,30 +41,31 @@ def walk(strict: str) -> Iterator[tuple[str, int, int, list[str | int]]]:
     path: list[str | int] = []
     indexes: list[int | None] = []  # for each open container: the next index, or None in an object
     wants_key = False
-    for match in STRICT_TOKEN.finditer(strict):
-        token = match.group()
+    for match in tokens_in(strict):
         start, end = match.span()
-        if token in "}],":
+        mark = strict[start]
+        if mark in "}],":
             del path[len(indexes) - 1 :]
-            if token == ",":
+            if mark == ",":
                 wants_key = indexes[-1] is None
                 yield "comma", start, end, path
             else:
                 indexes.pop()
                 wants_key = False
                 yield "close", start, end, path
-        elif token == ":":
+        elif mark == ":":
             yield "colon", start, end, path
         elif wants_key:
             wants_key = False
+            token = match.group()
             path.append(json.loads(token) if "\\" in token else token[1:-1])
             yield "key", start, end, path
         else:
             if indexes and (index := indexes[-1]) is not None:
                 path.append(index)
                 indexes[-1] = index + 1
-            if token in "{[":
-                wants_key = token == "{"
+            if mark in "{[":
+                wants_key = mark == "{"
                 indexes.append(None if wants_key else 0)
                 yield "open", start, end, path
             else:
@@ -86,14 +75,11 @@ def walk(strict: str) -> Iterator[tuple[str, int, int, list[str | int]]]:
 def paths_at(strict: str, places: Iterable[Span]) -> Iterator[Path]:
     """The path of the value that holds each of these ascending spans of strict JSON."""
     tokens = walk(strict)
-    token = next(tokens, None)
+    role, token_start, token_end = "", 0, -1
+    path: list[str | int] = []
     for start, end in places:
-        while token and token[2] <= start:
-            token = next(tokens, None)
-        if token is None:
-            yield ()
-            continue
-        role, token_start, _, path = token
+        while token_end <= start:
+            role, token_start, token_end, path = next(tokens, ("", 0, start + 1, []))
         # Removed text that lay before an entry belongs to the container.
         before_entry = start == end <= token_start and (
             role == "key" or (role in ("open", "scalar") and start < token_start and _is_item(path))
@@ -146,3 +132,26 @@ class OffsetMap:
         if index < 0:
             return pos + self._origin
         return self._edits[index].end + max(0, pos - self.replacements[index][1])
+
+
+class Locator:
+    """Finds values in the source by their paths. Each container is scanned once, when a path enters it."""
+
+    def __init__(self, strict: str, offsets: OffsetMap) -> None:
+        self._strict = strict
+        self._offsets = offsets
+        self._root = skip_blank(strict, 0), len(strict.rstrip())
+        self._spans: dict[int, dict[str | int, Span]] = {}  # of each container's entries, by where it opens
+
+    def span_of(self, path: Path) -> Span:
+        """Of duplicate keys the last wins, as in the value. Raises KeyError if there is none."""
+        start, end = self._root
+        for part in path:
+            if start not in self._spans and self._strict[start] in "{[":
+                self._spans[start] = {
+                    each.key: (each.start, each.end) for each in entries_of(self._strict, start)
+                }
+            if part not in self._spans.get(start, ()):
+                raise KeyError(path)
+            start, end = self._spans[start][part]
+        return self._offsets.start_in_source(start), self._offsets.end_in_source(end)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
 
 BOM = "\ufeff"
 _PROBE = 4096
@@ -22,6 +23,25 @@ scan_once = json.JSONDecoder(parse_constant=_reject).scan_once  # type: ignore[a
 
 NOT_JSON = (StopIteration, ValueError, RecursionError)
 _BLANK = re.compile(r"[ \t\r\n]*")
+
+
+# A string less its closing quote. `re` keeps a note of every repetition of a group until the match is over,
+# so escapes are taken by the thousand in a look-ahead, which drops its notes.
+OPEN_STRING = r'"[^"\\]*(?:(?=(?P<escapes>(?:\\.[^"\\]*){1,1000}))(?P=escapes))*'
+_TOKEN = rf"""
+    "[^"\\]*" | {OPEN_STRING}"  # a string
+    | [{{}}\[\],:]                # punctuation
+    | [^\s{{}}\[\],:"]+           # a number or literal
+"""
+
+
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    return re.compile(_TOKEN, re.VERBOSE)
+
+
+def tokens_in(strict: str) -> Iterator[re.Match[str]]:
+    return _token_pattern().finditer(strict)
 
 
 def skip_blank(text: str, pos: int) -> int:
@@ -58,3 +78,33 @@ def holds_json(string: str) -> bool:
         and found[1] == len(inner)
         and (not isinstance(found[0], str) or holds_json(found[0]))
     )
+
+
+class Entry(NamedTuple):
+    """An item or member. Its value is `strict[start:end]`, and its key, if it has one, starts at `first`."""
+
+    key: str | int
+    value: Any
+    first: int
+    start: int
+    end: int
+
+
+_after_mark = re.compile(r"[ \t\r\n]*([,:\]}])?[ \t\r\n]*").match
+
+
+def entries_of(strict: str, opener: int) -> list[Entry]:
+    """The entries of the container that opens at `opener`, in order, and with any repeated keys."""
+    entries: list[Entry] = []
+    is_object = strict[opener] == "{"
+    gap: Any = _after_mark(strict, opener + 1)
+    while gap[1] in (None, ","):
+        first = start = gap.end()
+        key = len(entries)
+        if is_object:
+            key, end = scan_once(strict, first)
+            start = _after_mark(strict, end).end()  # type: ignore[union-attr]
+        value, end = scan_once(strict, start)
+        entries.append(Entry(key, value, first, start, end))
+        gap = _after_mark(strict, end)
+    return entries
