@@ -90,10 +90,8 @@ def _between(quotes: Quotes, repeat: str) -> str:
 
 def _whole_string(opener: str, closers: list[str]) -> str:
     """With escapes and line breaks. Each piece can match in one way only, so a failure takes linear time."""
-    closer, special = (
-        _any_of(map(re.escape, closers)),
-        "".join(re.escape(each[0]) for each in closers) + r"\\",
-    )
+    closer = _any_of(map(re.escape, closers))
+    special = "".join(re.escape(each[0]) for each in closers) + r"\\"
     plain = f"[^{special}]*"
     piece = rf"(?!{closer})(?:\\[\s\S]|(?!\\)[{special}]){plain}"
     return f"{re.escape(opener)}{plain}(?:{piece}){{0,{_MOST_PIECES}}}{closer}"

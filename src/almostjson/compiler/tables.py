@@ -19,27 +19,24 @@ from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.automaton.plans import REPETITION, Part, Step
 from almostjson.automaton.states import Automaton, Move, State
 from almostjson.automaton.syntax import Quotes, Syntax
-from almostjson.definition.modules import Note, built_in_modules
+from almostjson.definition.modules import Note, built_in_modules, modules_in
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 FILE = os.path.join(_PACKAGE, "generated", "tables.jsonl")
 
-# The code whose work the tables hold.
-SOURCES = (
-    *("automaton/grammar", "automaton/plans", "automaton/states", "automaton/syntax"),
-    *("compiler/composing", "compiler/earley", "compiler/loading", "compiler/shapes"),
-    *("compiler/tables", "compiler/tabulate", "compiler/transformer", "compiler/vocabulary"),
-    *("definition/modules", "definition/names"),
-)
+_CODE = ("automaton", "compiler", "definition")  # the folders whose work the tables hold
 _REMARK = re.compile(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 
 def digest() -> str:
     """Of all that the tables depend on. Checksums are enough to see an edit, and hashlib is slow to load."""
-    texts = [_REMARK.sub("", f"{name}\n{module.text}") for name, module in built_in_modules().items()]
-    for source in SOURCES:
-        with open(os.path.join(_PACKAGE, f"{source}.py"), encoding="utf-8") as file:
-            texts.append(file.read())
+    modules = (*built_in_modules().values(), *modules_in("surroundings"))
+    texts = [_REMARK.sub("", f"{module.name}\n{module.text}") for module in modules]
+    for folder in _CODE:
+        for name in sorted(os.listdir(os.path.join(_PACKAGE, folder))):
+            if name.endswith(".py"):
+                with open(os.path.join(_PACKAGE, folder, name), encoding="utf-8") as file:
+                    texts.append(file.read())
     data = "\0".join(texts).encode()
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
