@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from almostjson.automaton.syntax import Quotes, Syntax
+from almostjson.definition.markers import block_ends, markers_with
 from almostjson.definition.modules import Note
 from almostjson.definition.names import Symbol
 from almostjson.rules import Risk
@@ -43,6 +44,7 @@ def syntax_of(grammar: Composed) -> Syntax:
     for name, symbol in _users_marks(grammar):
         # Lua's `{` may open an array, but it stays what it is in JSON until it has been parsed.
         marks[name] += [regex for regex in _marks(grammar, symbol) if regex not in known]
+    marks["block-end"] = block_ends(markers_with(grammar.user_modules))
     literals = {
         word: _safe_json(word, note)
         for regex, note in _spellings(grammar, Symbol.LITERAL)
