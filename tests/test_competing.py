@@ -10,7 +10,7 @@ from promises import check
 DEDENTED = '{\n  "a": {\n    "x": 1,\n  "b": 2\n}'
 
 
-@pytest.mark.parametrize("text", [DEDENTED, "Here: {a: [1 2}. Done.", "[1]", *filter(check, texts(7, 30))])
+@pytest.mark.parametrize("text", [DEDENTED, "Here: {a: [1 2]}. Done.", "[1]", *filter(check, texts(7, 30))])
 def test_the_answer_is_listed_first(text):
     first, *rivals = competing_readings(text, Dialect())
     assert (first.chosen, first.value) == (True, repair(text).value)

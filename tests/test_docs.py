@@ -9,21 +9,18 @@ from pathlib import Path
 
 import json_repair
 import pytest
+import rule_tables
 
 import almostjson
-from almostjson import Dialect, compat, repair
+from almostjson import Dialect, compat
 from almostjson.api import check_length
-from almostjson.compiler.composing import compose
-from almostjson.compiler.extensions import ACTIONS_FOR_MODULES, EXTENDABLE
-from almostjson.diagnosis.features import describe_features
+from almostjson.definition.surface import ACTIONS, EXTENDABLE
 from almostjson.payload import choice
-from almostjson.rules import OUTSIDE_THE_GRAMMAR
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
     path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
-FEATURES = {feature["name"]: feature["dialects"] for feature in describe_features(Dialect())}
 
 
 def blocks(page, language):
@@ -75,23 +72,13 @@ def test_the_tutorial_quotes_the_example_modules():
     assert [block in modules for block in blocks("grammars.md", "lark")] == [True, True]
 
 
-def test_the_table_of_rules():
-    def text_of(cell):
-        return re.sub(r"‹(\w+)›", lambda code: chr(int(code[1], 16)), cell).replace("⏎", "\n")
-
-    rows = table("rules.md", "rule")
-    rules = (*OUTSIDE_THE_GRAMMAR, *compose(()).rules.values())
-    assert [tuple(row[:3]) for row in rows] == sorted((rule.id, rule.risk, rule.feature) for rule in rules)
-    for rule, risk, feature, example, fixed in rows:
-        schema = {"type": "array"} if rule == "unwrap-string" else None
-        result = repair(text_of(example), dialect=FEATURES.get(feature, ["llm"])[-1], schema=schema)
-        assert result.text == text_of(fixed)
-        assert (rule, risk) in [(rewrite.rule, rewrite.risk) for rewrite in result.rewrites]
+def test_the_tables_of_features_and_rules_are_fresh():
+    assert PAGES["rules.md"] == rule_tables.page(), "run `python docs/rule_tables.py`"
 
 
-def test_the_table_of_features():
-    rows = table("rules.md", "in these dialects")
-    assert {name: dialects.split() for dialects, names in rows for name in names_in([names])} == FEATURES
+def test_a_rule_id_has_one_risk():
+    risks = {(rule.id, rule.risk) for rule in rule_tables.all_rules()}
+    assert len(risks) == len(dict(risks))
 
 
 def test_the_table_of_costs():
@@ -104,7 +91,7 @@ def test_the_table_of_costs():
 
 def test_the_names_that_modules_may_use():
     assert names_in(row[0] for row in table("grammars.md", "name")) == set(EXTENDABLE)
-    assert names_in(row[0] for row in table("grammars.md", "built-in action")) == set(ACTIONS_FOR_MODULES)
+    assert names_in(row[0] for row in table("grammars.md", "built-in action")) == set(ACTIONS)
 
 
 def test_the_tables_of_error_codes_and_limits():

@@ -46,6 +46,24 @@ def test_a_prefix_is_truncated_or_refused(pair, data):
     assert result is None or (result.truncated and result.risk == "lossy")
 
 
+def grows_into(view, final):
+    if isinstance(final, dict):
+        return all(key in final and grows_into(item, final[key]) for key, item in view.items())
+    if isinstance(final, list):
+        return len(view) <= len(final) and all(map(grows_into, view, final))
+    return final.startswith(view) if isinstance(final, str) else cases.same(view, final)
+
+
+@pytest.mark.parametrize("write", [json.dumps, repr, lambda value: json.dumps(value, indent=2)])
+def test_every_prefix_of_a_plain_document_is_read(write):
+    value = {"name": "Zoë", "tags": ["a b", "c"], "box": {"open": True, "lid": None, "rows": [[1], [False]]}}
+    text = write(value)
+    for end in range(text.index(":"), len(text)):
+        result = check(text[:end])
+        assert result and result.truncated and grows_into(result.value, value), text[:end]
+    assert result.value == value
+
+
 @given(NOISE, st.sampled_from(["llm", "llm", *NAMES]))
 def test_any_text_keeps_the_promises(text, dialect):
     result = check(text, dialect=dialect)
@@ -78,7 +96,16 @@ def test_the_routes_agree_on_damaged_documents(seed):
         assert_routes_agree(case["input"])
 
 
-@given(written().map(lambda pair: pair[1]) | NOISE, st.integers(1, 9))
+@given(written(), st.integers(1, 9))
+def test_a_closed_stream_gives_the_value_that_was_written(pair, size):
+    value, text = pair
+    stream = Stream()
+    for at in range(0, len(text), size):
+        stream.feed(text[at : at + size])
+    assert cases.same(stream.close().value, value)
+
+
+@given(NOISE, st.integers(1, 9))
 def test_a_closed_stream_equals_repair(text, size):
     stream = Stream()
     for at in range(0, len(text), size):
@@ -88,14 +115,6 @@ def test_a_closed_stream_equals_repair(text, size):
         assert stream.close() == expected
     else:
         pytest.raises(RepairError, stream.close)
-
-
-def grows_into(view, final):
-    if isinstance(final, dict):
-        return all(key in final and grows_into(item, final[key]) for key, item in view.items())
-    if isinstance(final, list):
-        return len(view) <= len(final) and all(map(grows_into, view, final))
-    return final.startswith(view) if isinstance(final, str) else cases.same(view, final)
 
 
 @given(st.lists(CONTAINERS, min_size=1, max_size=6), st.sampled_from([json.dumps, repr]), st.integers(1, 20))

@@ -6,11 +6,12 @@ import json
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from almostjson.api import check_length, repair
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
+from almostjson.limits import DEFAULT_LIMITS, Budget
+from almostjson.options import Options
 from almostjson.parsing.derivations import Derivation, derivations, outline
-from almostjson.payload import choice
+from almostjson.payload import choice, shortcuts
 from almostjson.result import Result
 from almostjson.text.edits import Span
 
@@ -33,13 +34,13 @@ def competing_readings(text: str, dialect: Dialect, result: Result | None = None
     show why. Only a text with no reading at all raises its RepairError.
     """
     try:
-        result = result or repair(text, dialect=dialect)
+        result = result or shortcuts.best_result(text, Options(dialect))
         span = result.span
     except RepairError as error:
         span = _refused_span(text, dialect, error)
-    found = derivations(text, span, dialect, check_length(text, None))
+    found = derivations(text, span, dialect, Budget(DEFAULT_LIMITS, len(text)))
     with suppress(LimitError):  # a long text has too many rivals to look for
-        found += derivations(text, span, dialect, check_length(text, None), _SLACK)
+        found += derivations(text, span, dialect, Budget(DEFAULT_LIMITS, len(text)), _SLACK)
     answer = result and json.dumps(result.value)
     distinct: dict[str, Competitor] = {}
     for derivation in sorted(found, key=lambda derivation: derivation.cost):
@@ -50,7 +51,7 @@ def competing_readings(text: str, dialect: Dialect, result: Result | None = None
 
 
 def _refused_span(text: str, dialect: Dialect, error: RepairError) -> Span:
-    reading = choice.first_choice(text, dialect, check_length(text, None))
+    reading = choice.first_choice(text, dialect, Budget(DEFAULT_LIMITS, len(text)))
     if reading is None or reading.stuck:
         raise error
     return reading.start, reading.end
