@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from functools import cache, partial
+from importlib import import_module
+from types import ModuleType
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from almostjson.decoding import to_text
@@ -14,7 +16,7 @@ from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
 from almostjson.payload import shortcuts
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING, Risk
-from almostjson.schema.acceptance import accepted
+from almostjson.schema.acceptance import answer, answers, text_with_constants
 from almostjson.schema.acceptance import as_risk as as_risk
 from almostjson.schema.acceptance import too_risky as too_risky
 
@@ -42,18 +44,34 @@ def repair(
         check_length(source, limits)
     if schema is limits is None and dialect == "llm" and max_risk == "lossy" and prefer == "first":
         return shortcuts.best_result(source, DEFAULT_OPTIONS)
-    risk, validator = as_risk(max_risk), None if schema is None else _schema(schema)
-    options = options_of(dialect, limits, prefer, validator, coerce)
-    return accepted(shortcuts.best_result(source, options), validator, risk)
+    risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
+    options = options_of(dialect, limits, prefer, held_to, coerce)
+    return answer(partial(shortcuts.best_result, source), options, held_to, risk)
 
 
 @overload
 def repair_all(
-    text: str | bytes, *, return_errors: Literal[False] = False, **options: Any
+    text: str | bytes,
+    *,
+    dialect: str | Dialect = ...,
+    max_risk: str | Risk = ...,
+    schema: Any = ...,
+    limits: Limits | None = ...,
+    coerce: bool = ...,
+    return_errors: Literal[False] = ...,
 ) -> list[Result]: ...
 @overload
-def repair_all(text: str | bytes, *, return_errors: bool, **options: Any) -> list[Result | RepairError]: ...
-def repair_all(  # type: ignore[misc]
+def repair_all(
+    text: str | bytes,
+    *,
+    dialect: str | Dialect = ...,
+    max_risk: str | Risk = ...,
+    schema: Any = ...,
+    limits: Limits | None = ...,
+    coerce: bool = ...,
+    return_errors: bool,
+) -> list[Result | RepairError]: ...
+def repair_all(
     text: str | bytes,
     *,
     dialect: str | Dialect = "llm",
@@ -62,7 +80,7 @@ def repair_all(  # type: ignore[misc]
     limits: Limits | None = None,
     coerce: bool = False,
     return_errors: bool = False,
-) -> Sequence[Result | RepairError]:
+) -> list[Result] | list[Result | RepairError]:
     """Every value in the text, in order. Each result's text and rewrites cover its span alone.
 
     With `return_errors`, a RepairError stands in the list for each value that fails.
@@ -70,18 +88,14 @@ def repair_all(  # type: ignore[misc]
     from almostjson.payload import choice
 
     source = to_text(text)
-    risk, validator = as_risk(max_risk), None if schema is None else _schema(schema)
-    options = options_of(dialect, limits, "first", validator, coerce)
+    risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
+    options = options_of(dialect, limits, "first", held_to, coerce)
+    read = partial(choice.all_results, source, budget=check_length(source, limits))
     outcomes: list[Result | RepairError] = []
-    for outcome in choice.all_results(source, options, check_length(source, limits)):
-        try:
-            if isinstance(outcome, RepairError):
-                raise outcome
-            outcomes.append(accepted(outcome, validator, risk))
-        except RepairError as error:
-            if not return_errors:
-                raise
-            outcomes.append(error)
+    for outcome in answers(read, options, held_to, risk):
+        if isinstance(outcome, RepairError) and not return_errors:
+            raise outcome
+        outcomes.append(outcome)
     return outcomes
 
 
@@ -97,9 +111,11 @@ def loads(
     **json_hooks: Any,
 ) -> Any:
     """The value alone. As the record is not handed back, by default it refuses to lose data."""
-    result = repair(
-        text, dialect=dialect, max_risk=max_risk, schema=schema, limits=limits, prefer=prefer, coerce=coerce
-    )
+    keeps_constants = json_hooks.get("parse_constant") is not None
+    risk = "lossy" if keeps_constants else max_risk
+    result = repair(text, dialect=dialect, max_risk=risk, schema=schema, limits=limits, prefer=prefer, coerce=coerce)
+    if keeps_constants:
+        return json.loads(text_with_constants(result, as_risk(max_risk)), **json_hooks)
     return json.loads(result.text, **json_hooks) if json_hooks else result.value
 
 
@@ -112,11 +128,17 @@ def load(fp: IO[str] | IO[bytes], **options: Any) -> Any:
 def parse(text: str | bytes, model: type[Model], **options: Any) -> Model: ...
 @overload
 def parse(text: str | bytes, model: Any, **options: Any) -> Any: ...
-def parse(text: str | bytes, model: Any, *, max_risk: str | Risk = "inferred", **options: Any) -> Any:
-    """An instance of any type that pydantic validates. Takes `repair`'s options."""
-    from almostjson.schema.validation import PydanticSchema
-
-    schema = PydanticSchema(model)
+def parse(
+    text: str | bytes,
+    model: Any,
+    *,
+    max_risk: str | Risk = "inferred",
+    strict: bool | None = None,
+    context: Any = None,
+    **options: Any,
+) -> Any:
+    """An instance of any type that pydantic validates. Takes `repair`'s options, and two of pydantic's."""
+    schema = _validation().pydantic_schema(model, strict, context)
     return repair(text, max_risk=max_risk, schema=schema, **options).instance
 
 
@@ -159,7 +181,11 @@ def check_length(source: str, limits: Limits | None) -> Budget:
     return Budget(limits, len(source))
 
 
-def _schema(schema: Any) -> Schema:
-    from almostjson.schema.validation import as_schema
+def _schema(schema: Any, coerce: bool, dialect: str | Dialect, limits: Limits | None) -> Any:
+    return None if schema is None else _validation().as_schema(schema, coerce=coerce, dialect=dialect, limits=limits)
 
-    return as_schema(schema)
+
+@cache
+def _validation() -> ModuleType:
+    """Imported once and late: an import statement costs as much as reading a small value."""
+    return import_module("almostjson.schema.validation")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from almostjson import retry
 from almostjson.text.positions import Path, line_and_column
+
+if TYPE_CHECKING:
+    from almostjson.result import Result
 
 
 class RepairError(json.JSONDecodeError):
@@ -89,30 +92,45 @@ class Problem(NamedTuple):
 
 
 class SchemaError(RepairError):
-    """The text was read, but its value does not fit the schema."""
+    """The text was read, but its value does not fit the schema. `result` is that reading."""
 
     def __init__(
-        self, msg: str, doc: str = "", pos: int = 0, *, problems: list[Problem] | None = None
+        self,
+        msg: str,
+        doc: str = "",
+        pos: int = 0,
+        *,
+        problems: list[Problem] | None = None,
+        result: Result | None = None,
     ) -> None:
         super().__init__(msg, doc, pos, code="schema")
         self.problems = problems or []
+        self.result = result
 
     def retry_message(self) -> str:
-        return retry.for_problems(self.problems)
+        return retry.for_problems(self.problems, self.result)
 
     def to_dict(self) -> dict[str, Any]:
         problems = [{**problem._asdict(), "path": list(problem.path)} for problem in self.problems]
         return {**super().to_dict(), "problems": problems}
 
 
-class GrammarError(ValueError):
-    """A mistake in a grammar module, at `file` and `line`."""
-
-    def __init__(self, msg: str, file: str, line: int) -> None:
-        super().__init__(msg, file, line)
+class _InGrammar(Exception):
+    def __init__(self, msg: str, file: str, line: int, column: int | None = None) -> None:
+        super().__init__(msg, file, line, column)
         self.msg = msg
         self.file = file
         self.line = line
+        self.column = column
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.msg}"
+        column = "" if self.column is None else f":{self.column}"
+        return f"{self.file}:{self.line}{column}: {self.msg}"
+
+
+class GrammarError(_InGrammar, ValueError):
+    """A mistake in a grammar module, at `file`, `line` and, where it is known, `column`."""
+
+
+class GrammarWarning(_InGrammar, UserWarning):
+    """Something in a grammar module that is probably a slip."""

@@ -10,7 +10,7 @@ from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
     from almostjson.errors import Problem, RepairError
-    from almostjson.result import Rewrite
+    from almostjson.result import Result, Rewrite
 
 _MOST_CAUSES = 4
 _LONGEST_CAUSE = 200
@@ -43,9 +43,11 @@ def for_error(error: RepairError) -> str:
     return f"Your reply could not be used: {clip(error.msg, 2 * _LONGEST_CAUSE)} ({place}). {_ASK}"
 
 
-def for_problems(problems: Sequence[Problem]) -> str:
+def for_problems(problems: Sequence[Problem], result: Result | None) -> str:
     causes = [f"{format_path(problem.path)} (line {problem.line}): {problem.message}" for problem in problems]
-    return _listed("Your reply does not fit the schema", causes)
+    cuts = [each for each in result.rewrites if each.rule in TRUNCATING] if result and result.truncated else []
+    cut = f"was {cut_off_cause(cuts[0])}, and " if cuts else ""
+    return _listed(f"Your reply {cut}does not fit the schema", causes)
 
 
 def for_rewrites(rewrites: Sequence[Rewrite]) -> str:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+import json
+import math
 from typing import TYPE_CHECKING
 
 from almostjson.errors import RepairError
 from almostjson.options import Options
-from almostjson.result import Result
+from almostjson.result import Result, recorded_edits
+from almostjson.text.edits import Edit
 from almostjson.retry import cause_of
 from almostjson.rules import SEVERITY, TRUNCATING, Risk
 
 if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
+
+NON_FINITE = ("non-finite", "python-non-finite")
 
 
 def as_risk(risk: str | Risk) -> Risk:
@@ -23,18 +29,55 @@ def as_risk(risk: str | Risk) -> Risk:
 
 def accepted(result: Result, schema: Schema | None, max_risk: Risk) -> Result:
     """The result as the schema wants it. Coercions count towards `max_risk`. Raises RepairError."""
-    _check_risk(result, max_risk)
-    return _check_risk(schema.validated(result), max_risk) if schema else result
+    return schema.validated(result, max_risk) if schema else check_risk(result, max_risk)
 
 
 def answer(
     read: Callable[[Options], Result], options: Options, schema: Schema | None, max_risk: Risk
 ) -> Result:
-    """What `read` gives, accepted."""
-    return accepted(read(options), schema, max_risk)
+    """What `read` gives, accepted. With `coerce`, a text that is refused may be read again."""
+    try:
+        result = read(options)
+    except RepairError as refusal:
+        if not (schema and schema.coerce):
+            raise
+        from almostjson.schema.second_reading import read_again
+
+        result = read_again(refusal, read, options, schema)
+    return accepted(result, schema, max_risk)
 
 
-def _check_risk(result: Result, max_risk: Risk) -> Result:
+def answers(
+    read: Callable[[Options], Iterable[Result | RepairError]], options: Options, schema: Schema | None, max_risk: Risk
+) -> Iterator[Result | RepairError]:
+    """The same for each of several values. An error stands for each one that fails."""
+    if schema and schema.coerce:
+        from almostjson.schema.second_reading import read_all_again
+
+        read = partial(read_all_again, read, schema=schema)
+    for outcome in read(options):
+        try:
+            yield accepted(outcome, schema, max_risk) if isinstance(outcome, Result) else outcome
+        except RepairError as error:
+            yield error
+
+
+def text_with_constants(result: Result, max_risk: Risk) -> str:
+    """For json's `parse_constant`: with NaN and Infinity in place of null. They are then no loss."""
+    edits = [_as_constant(edit, result.source) for edit in recorded_edits(result)]
+    kept = Result(result.value, result.source, result.span, edits)
+    return check_risk(kept, max_risk).text
+
+
+def _as_constant(edit: Edit, source: str) -> Edit:
+    if edit.rule.id not in NON_FINITE or edit.replacement != "null":
+        return edit
+    written = source[edit.start : edit.end].casefold()
+    number = math.nan if "nan" in written else -math.inf if "-" in written else math.inf
+    return edit._replace(replacement=json.dumps(number), rule=edit.rule._replace(risk=Risk.SAFE))
+
+
+def check_risk(result: Result, max_risk: Risk) -> Result:
     if max_risk is not Risk.LOSSY and SEVERITY[result.risk] > SEVERITY[max_risk]:
         raise too_risky(result, max_risk)
     return result

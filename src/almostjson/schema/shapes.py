@@ -5,61 +5,17 @@ Shapes steer coercion and do not validate: a keyword that is not known here acce
 
 from __future__ import annotations
 
-import operator
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, product
 from typing import Any
 from urllib.parse import unquote
 
-Keywords = dict[str, Any]
-
-TYPE_OF: dict[type, str] = {
-    dict: "object",
-    list: "array",
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    type(None): "null",
-}
-ALL_TYPES = frozenset(TYPE_OF.values())
-
-# Keywords of our own, for what pydantic knows and JSON Schema cannot say.
-FIELD_OF = "x-almostjson-field"  # {key: its field's name}; one key of a field is enough for `required`
-PREPARED = "x-almostjson-prepared"  # a user's validator sees the value first, and may accept anything
+from almostjson.schema import keywords
+from almostjson.schema.keywords import ALL_TYPES, FIELD_OF, PREPARED, TYPE_OF, Keywords
+from almostjson.schema.words import spelling_of
 
 _MOST_SHAPES = 1024  # `allOf` multiplies unions
-
-
-def _matches(text: str, pattern: str) -> bool:
-    try:
-        return re.search(pattern, text) is not None
-    except re.error:  # pydantic's expressions are Rust's
-        return True
-
-
-Bound = Callable[[Any, Any], bool]
-_NUMBER_BOUNDS: dict[str, Bound] = {
-    "minimum": operator.ge,
-    "maximum": operator.le,
-    "exclusiveMinimum": operator.gt,
-    "exclusiveMaximum": operator.lt,
-}
-_BOUNDS: dict[type, dict[str, Bound]] = {
-    int: _NUMBER_BOUNDS,
-    float: _NUMBER_BOUNDS,
-    str: {
-        "minLength": lambda text, least: len(text) >= least,
-        "maxLength": lambda text, most: len(text) <= most,
-        "pattern": _matches,
-    },
-    list: {
-        "minItems": lambda items, least: len(items) >= least,
-        "maxItems": lambda items, most: len(items) <= most,
-    },
-}
 
 
 class Document:
@@ -68,19 +24,21 @@ class Document:
     def __init__(self, schema: Keywords | bool, *, references_stand_alone: bool = False) -> None:
         self._schema = schema
         self._references_stand_alone = references_stand_alone  # as up to draft 7
-        self._slots: dict[frozenset[int], Slot] = {}
+        self._slots: dict[frozenset[frozenset[int]], Slot] = {}
         self.root = self.slot([schema])
 
-    def slot(self, schemas: Iterable[Any]) -> Slot:
-        distinct = {id(schema): schema for schema in schemas}
-        return self._slots.setdefault(frozenset(distinct), Slot(self, list(distinct.values())))
+    def slot(self, *choices: list[Any]) -> Slot:
+        """The place that takes what satisfies all the schemas of any one choice."""
+        distinct = {frozenset(map(id, schemas)): schemas for schemas in choices}
+        key = frozenset(distinct)
+        return self._slots.get(key) or self._slots.setdefault(key, Slot(self, list(distinct.values())))
 
     def spread(self, schemas: Iterable[Any], within: frozenset[int] = frozenset()) -> list[list[Keywords]]:
         """The ways to satisfy all of these schemas, each as the plain schemas that then apply."""
         return _combined(self._ways(schema, within) for schema in schemas)
 
     def _ways(self, schema: Any, within: frozenset[int]) -> list[list[Keywords]]:
-        if not isinstance(schema, dict) or id(schema) in within:
+        if not (isinstance(schema, dict) and schema) or id(schema) in within:
             return [] if schema is False else [[]]
         within |= {id(schema)}
         referred = [self._resolved(schema["$ref"])] if "$ref" in schema else []
@@ -125,24 +83,35 @@ def objects_in(value: Any) -> Iterator[Keywords]:
 
 
 def _combined(factors: Iterable[list[list[Keywords]]]) -> list[list[Keywords]]:
-    return [[part for way in ways for part in way] for ways in islice(product(*factors), _MOST_SHAPES)]
+    combinations = islice(product(*factors), _MOST_SHAPES)
+    return [list({id(part): part for way in ways for part in way}.values()) for ways in combinations]
 
 
 class Slot:
     """One place in a value. It takes any of its shapes; with none, it is forbidden."""
 
-    def __init__(self, document: Document, schemas: list[Any]) -> None:
+    def __init__(self, document: Document, choices: list[list[Any]]) -> None:
         self._document = document
-        self._schemas = schemas
+        self._choices = choices
 
     @cached_property
     def shapes(self) -> list[Shape]:
-        shapes = (Shape(self._document, parts) for parts in self._document.spread(self._schemas))
-        return [shape for shape in shapes if shape.types]
+        ways = (parts for schemas in self._choices for parts in self._document.spread(schemas))
+        return [shape for parts in ways if (shape := Shape(self._document, parts)).types]
 
     @cached_property
     def types(self) -> frozenset[str]:
         return frozenset().union(*(shape.types for shape in self.shapes))
+
+    @cached_property
+    def free(self) -> frozenset[type]:
+        """The Python types of which any value will do."""
+        return frozenset(kind for kind in TYPE_OF if any(shape.takes_any(kind) for shape in self.shapes))
+
+    @cached_property
+    def is_tag(self) -> bool:
+        """Whether it takes one value only, as the member does that tells a union's branches apart."""
+        return len(self.shapes) == 1 and len(self.shapes[0].constants or ()) == 1
 
     @cached_property
     def properties(self) -> dict[str, frozenset[str]]:
@@ -153,31 +122,95 @@ class Slot:
                 found[key] = found.get(key, frozenset()) | slot.types
         return found
 
+    def knows(self, key: str) -> bool:
+        """Whether the key is declared, in this spelling or another."""
+        return any(spelling_of(key) in shape.keys_by_spelling for shape in self.shapes)
+
+    def at(self, step: str | int) -> Slot:
+        """The place one step further in, on any branch."""
+        if isinstance(step, str):
+            inner = [shape.member(step) for shape in self.shapes if "object" in shape.types]
+        else:
+            inner = [shape.item(step) for shape in self.shapes if "array" in shape.types]
+        return self._document.slot(*(schemas for slot in inner for schemas in slot._choices))
+
 
 class Shape:
     """One branch of a union: plain schemas that all apply."""
 
     def __init__(self, document: Document, parts: list[Keywords]) -> None:
         self._document = document
-        self._parts = parts
-        self.types = ALL_TYPES.intersection(*map(_types_of, parts))
-        self.properties = {key: self._member(key) for keys in self._each("properties") for key in keys}
+        self.parts = parts
+        self.constants = keywords.constants_of(parts)
+        self.types = ALL_TYPES.intersection(*map(keywords.types_of, parts))
+        self.required = [key for keys in self._each("required") if isinstance(keys, list) for key in keys]
+        declared = [key for keys in (*self._each("properties"), self.required) for key in keys]
+        self.properties = {key: self._member(key) for key in declared}
+        self.field_of: dict[str, str] = {key: key for key in declared}
+        for fields in self._each(FIELD_OF):
+            self.field_of.update(fields)
+        self.is_map = not declared or any(isinstance(each, dict) for each in self._each("additionalProperties"))
+        self.prepared = any(self._each(PREPARED))
+        self._bounds = {kind: keywords.bounds_of(parts, kind) for kind in TYPE_OF}
+        self._leading = max(map(len, map(keywords.leading_items, parts)), default=0)
 
     def _each(self, keyword: str) -> list[Any]:
-        return [part[keyword] for part in self._parts if keyword in part]
+        return [part[keyword] for part in self.parts if keyword in part]
+
+    def takes_kind_of(self, value: Any) -> bool:
+        whole = type(value) is float and value.is_integer()
+        return TYPE_OF[int if whole else type(value)] in self.types
+
+    def takes_any(self, kind: type) -> bool:
+        unbounded = TYPE_OF[kind] in self.types and self.constants is None and not self._bounds[kind]
+        return unbounded and not (kind in (dict, list) and self.parts)
+
+    def allows(self, value: Any) -> bool:
+        """For a value of the right kind, and with no regard to its entries."""
+        if self.constants is not None and not any(keywords.same(value, each) for each in self.constants):
+            return False
+        return all(holds(value, limit) for holds, limit in self._bounds[type(value)])
+
+    def member(self, key: str) -> Slot:
+        return self.properties.get(key) or self._member(key)
 
     def _member(self, key: str) -> Slot:
-        return self._document.slot(schema for part in self._parts for schema in _member_schemas(part, key))
+        schemas = [schema for part in self.parts for schema in keywords.member_schemas(part, key)]
+        if all(schema is True for schema in schemas) and keywords.forbids_unevaluated(self.parts, key):
+            schemas = [False]
+        return self._document.slot(schemas)
 
+    def has_pattern_for(self, key: str) -> bool:
+        return any(keywords.matches(key, pattern) for each in self._each("patternProperties") for pattern in each)
 
-def _types_of(part: Keywords) -> frozenset[str]:
-    declared = part.get("type", ALL_TYPES)
-    types = {declared} if isinstance(declared, str) else {name for name in declared if isinstance(name, str)}
-    return frozenset(types | {"integer"} if "number" in types else types)
+    def item(self, index: int) -> Slot:
+        return self._items[min(index, self._leading)]
 
+    @cached_property
+    def _items(self) -> list[Slot]:
+        return [
+            self._document.slot([keywords.item_schema(part, index) for part in self.parts])
+            for index in range(self._leading + 1)
+        ]
 
-def _member_schemas(part: Keywords, key: str) -> list[Any]:
-    schemas = [each for pattern, each in part.get("patternProperties", {}).items() if _matches(key, pattern)]
-    if key in part.get("properties", ()):
-        schemas.append(part["properties"][key])
-    return schemas or [part.get("additionalProperties", True)]
+    @cached_property
+    def keys_by_spelling(self) -> dict[str, list[str]]:
+        """The keys that a key in another spelling may stand for: one for each field."""
+        names = self._document.slot(self._each("propertyNames"))
+        listed = [key for shape in names.shapes for key in shape.constants or () if isinstance(key, str)]
+        found: dict[str, dict[str, str]] = {}
+        for key in (*self.properties, *listed):
+            field = self.field_of.get(key, key)
+            for name in (key, field):
+                found.setdefault(spelling_of(name), {}).setdefault(field, key)
+        return {spelling: list(keys.values()) for spelling, keys in found.items()}
+
+    @cached_property
+    def constants_by_spelling(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for constant in dict.fromkeys(each for each in self.constants or () if isinstance(each, str)):
+            found.setdefault(spelling_of(constant), []).append(constant)
+        return found
+
+    def is_called(self, name: str) -> bool:
+        return any(spelling_of(str(title)) == spelling_of(name) for title in self._each("title"))

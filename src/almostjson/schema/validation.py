@@ -1,181 +1,179 @@
-"""Validation after repair, against a JSON Schema or a pydantic type."""
+"""Holds a result to a JSON Schema or a pydantic type, and bends it where that is asked for."""
 
 from __future__ import annotations
 
 import json
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from importlib import import_module
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import getitem
+from typing import Any
 
-from almostjson.dialect import Dialect
-from almostjson.errors import LimitError, Problem, SchemaError
-from almostjson.extras import require
-from almostjson.limits import Limits
-from almostjson.options import Fit
-from almostjson.result import Result, locate_all
-from almostjson.retry import clip
-from almostjson.schema.shapes import Document, Slot
-from almostjson.schema.unwrap import unwrapped
-from almostjson.text.positions import Path, format_path, has_entry, lines_and_columns
+from almostjson.dialect import Dialect, as_dialect
+from almostjson.errors import LimitError, RepairError
+from almostjson.limits import DEFAULT_LIMITS, Limits
+from almostjson.options import Fit, Options
+from almostjson.payload import shortcuts
+from almostjson.result import Result, recorded_edits
+from almostjson.rules import CODE_FENCE, SURROUNDING_TEXT, Risk
+from almostjson.schema import closers, editing, rules
+from almostjson.schema.acceptance import check_risk
+from almostjson.schema.bending import Bender
+from almostjson.schema.echoes import ECHO, echoes_answer
+from almostjson.schema.json_schema import json_validator
+from almostjson.schema.plans import Gap, Plan
+from almostjson.schema.pydantic_types import pydantic_validator
+from almostjson.schema.unquoted import with_unquoted_text
+from almostjson.schema.validator import Validator, Verdict
+from almostjson.schema.violations import Violation, error_for
+from almostjson.text.strict import holds_json
 
-_MOST_ENCODINGS = 4
+_MOST_ROUNDS = 3  # one condition may bring on another
+_STARTS_OF_HELD_JSON = ('"{', '"[', '"\\')
 
 
-class Violation(NamedTuple):
-    path: Path
-    message: str
-    wants_container: bool
+def as_schema(
+    schema: Any, *, coerce: bool = False, dialect: str | Dialect = "llm", limits: Limits | None = None
+) -> Schema:
+    """For one call or stream. The dialect and limits are for JSON inside strings."""
+    if type(schema) is Schema:
+        return Schema(schema.validator, coerce or schema.coerce, dialect, limits, schema.settings)
+    is_json = not isinstance(schema, type) and isinstance(schema, (dict, bool, Mapping))
+    return Schema(json_validator(schema) if is_json else pydantic_validator(schema), coerce, dialect, limits)
 
 
-class Schema(ABC):
-    instance: Any = None
-    root: Slot = Document(True).root
+def pydantic_schema(model: Any, strict: bool | None, context: Any) -> Schema:
+    settings = None if strict is context is None else {"strict": strict, "context": context}
+    return Schema(pydantic_validator(model), settings=settings)
+
+
+JsonSchema = as_schema
+
+
+class Schema:
+    __slots__ = ("_dialect", "_limits", "_verdicts", "coerce", "root", "settings", "validator")
+
+    def __init__(
+        self,
+        validator: Validator,
+        coerce: bool = False,
+        dialect: str | Dialect = "llm",
+        limits: Limits | None = None,
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        self.validator = validator
+        self.root = validator.document.root
+        self.coerce = coerce
+        self.settings = settings or {}
+        self._dialect = dialect
+        self._limits = limits
+        self._verdicts: dict[str, Verdict] = {}  # from `fit`, so that user code does not see the answer twice
 
     @property
     def properties(self) -> dict[str, frozenset[str]]:
         """The declared members in their order, each with the JSON types that it may have."""
         return self.root.properties
 
-    @abstractmethod
-    def violations(self, value: Any, strict: str | None = None) -> list[Violation]: ...
-
     def fit(self, value: Any) -> Fit:
+        """How well a value would do as the answer."""
         try:
-            return Fit.MISSES if self.violations(value) else Fit.FITS
-        except RecursionError:
+            if echoes_answer(value, self.root):
+                return Fit.ECHO
+            plan = self._bender(self.coerce).bend(value, self.root)
+            if plan.doubts or self._is_hopeless(value, plan) or self._remembered(plan.value).violations:
+                return Fit.MISSES
+        except (RecursionError, LimitError):
             return Fit.MISSES
+        is_unrelated = plan.gap is Gap.UNRELATED or (value == {} and self.properties)
+        is_far_fetched = plan.rule in (rules.LIST_TO_OBJECT, rules.ITEM_TO_LIST)
+        return Fit.UNRELATED if is_unrelated or is_far_fetched else Fit.FITS
 
-    def validated(self, result: Result) -> Result:
-        """The result, with any string unwrapped whose JSON the schema wants. Raises SchemaError."""
-        for _ in range(_MOST_ENCODINGS):
-            try:
-                violations = self.violations(result.value, result.text)
-            except RecursionError:
-                message = "values are nested too deeply to be validated"
-                raise LimitError(message, result.source, result.span[0], limit="max_depth") from None
-            if not violations:
-                result.instance = self.instance
-                return result
-            inner = unwrapped(result, [each.path for each in violations if each.wants_container])
-            if inner is None:
-                break
-            result = inner
-        raise _error(result, violations)
+    def _is_hopeless(self, value: Any, plan: Plan) -> bool:
+        """Spares a user's validators, which may keep count, the values that cannot be the answer."""
+        if not (plan.fails and self.validator.runs_user_code):
+            return False
+        return self.coerce or self._bender(True).bend(value, self.root).fails
 
+    def _remembered(self, value: Any) -> Verdict:
+        text = json.dumps(value)
+        verdict = self._verdicts.get(text) or self.validator.check(value, text, self.settings)
+        if self.validator.runs_user_code:
+            self._verdicts[text] = verdict
+        return verdict
 
-def _error(result: Result, violations: list[Violation]) -> SchemaError:
-    # A missing field is shown at the object that lacks it.
-    spans = locate_all(result, [path for each in violations for path in (each.path, each.path[:-1])])
-    starts = [spans.get(each.path, spans.get(each.path[:-1], result.span))[0] for each in violations]
-    placed = sorted(zip(starts, violations, strict=True), key=lambda pair: pair[0])
-    places = lines_and_columns(result.source, (start for start, _ in placed))
-    problems = [
-        Problem(each.path, clip(each.message, 300), *place, start)
-        for (start, each), place in zip(placed, places, strict=True)
-    ]
-    first = problems[0]
-    more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
-    cut = " (the text was cut off)" if result.truncated else ""
-    message = f"the value does not fit the schema at {format_path(first.path)}: {first.message}{more}{cut}"
-    return SchemaError(message, result.source, first.pos, problems=problems)
-
-
-class JsonSchema(Schema):
-    def __init__(self, schema: Mapping[str, Any] | bool) -> None:
-        self._validator = _json_validator(json.dumps(schema, default=dict))
-        self.root = Document(self._validator.schema).root
-
-    def violations(self, value: Any, strict: str | None = None) -> list[Violation]:
-        from referencing.exceptions import Unresolvable
-
+    def validated(self, result: Result, max_risk: Risk = Risk.LOSSY) -> Result:
+        """The result as the schema wants it, with its `instance`. Raises SchemaError, or for the risk."""
         try:
-            errors = list(self._validator.iter_errors(value))
-        except Unresolvable as error:
-            raise ValueError(
-                f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched"
-            ) from None
-        return [
-            Violation(tuple(error.absolute_path), _short(error), _wants_container(error)) for error in errors
-        ]
+            result = check_risk(self.with_closers_placed(result), max_risk)
+            if echoes_answer(result.value, self.root):
+                raise error_for(result, [ECHO])
+            verdict = None
+            if self.coerce and not self._verdicts:
+                verdict = self.validator.check_if_exact(result.value, result.text, self.settings)
+            if verdict is None:
+                result = check_risk(self.bent(result), max_risk)
+                verdict = self._verdict(result)
+            for _ in range(_MOST_ROUNDS if verdict.violations else 0):
+                if not (wished := self._bent_as_wished(result, verdict.violations)):
+                    break
+                result = check_risk(wished, max_risk)
+                verdict = self._verdict(result)
+        except RecursionError:
+            message = "values are nested too deeply to be validated"
+            raise LimitError(message, result.source, result.span[0], limit="max_depth") from None
+        finally:
+            self._verdicts.clear()
+        if verdict.violations:
+            raise error_for(result, verdict.violations)
+        result.instance = verdict.instance
+        return result
 
+    def _verdict(self, result: Result) -> Verdict:
+        known = self._verdicts.get(json.dumps(result.value)) if self._verdicts else None
+        return known or self.validator.check(result.value, result.text, self.settings)
 
-@lru_cache(maxsize=32)
-def _json_validator(schema_text: str) -> Any:
-    jsonschema = require("jsonschema", "schema")
-    from referencing import Registry
+    def with_closers_placed(self, result: Result) -> Result:
+        moved = closers.moved(result, self.root) if recorded_edits(result) else None
+        if moved is None:
+            return result
+        bender = self._bender(True)
+        before, after = (bender.bend(each.value, self.root).score for each in (result, moved))
+        return moved if after < before else result
 
-    schema = json.loads(schema_text)
-    validator = jsonschema.validators.validator_for(schema)
-    try:
-        validator.check_schema(schema)
-    except jsonschema.SchemaError as error:
-        raise ValueError(f"the schema is not valid at {error.json_path}: {error.message}") from None
-    return validator(schema, registry=Registry())  # an empty registry retrieves nothing
+    def bent(self, result: Result) -> Result:
+        """Not yet validated."""
+        if not self.coerce and not (
+            self.validator.runs_user_code and any(start in result.text for start in _STARTS_OF_HELD_JSON)
+        ):
+            return result  # it is cheaper to validate, and to unwrap strings only if that fails
+        plan = self._bender(self.coerce).bend(result.value, self.root)
+        result = editing.written(result, plan.write)
+        if plan.doubts:
+            raise error_for(result, plan.doubts)
+        return result
 
+    def _bent_as_wished(self, result: Result, violations: Sequence[Violation]) -> Result | None:
+        bender = self._bender(self.coerce, trusting=False)
+        writers = {}
+        for path, slot in self.validator.wishes(violations).items() if violations else ():
+            plan = bender.bend(reduce(getitem, path, result.value), slot)
+            if plan.write and not plan.doubts:
+                writers[path] = plan.write
+        return editing.written(result, editing.at_paths(writers)) if writers else None
 
-def _short(error: Any) -> str:
-    """jsonschema starts with the whole value, which would crowd out the cause."""
-    shown = repr(error.instance)
-    return str(error.message).replace(shown, clip(shown, 60), 1)
+    def _bender(self, coerce: bool, trusting: bool = True) -> Bender:
+        return Bender(self._repaired if coerce else _strictly_read, coerce=coerce, trusting=trusting)
 
-
-def _wants_container(error: Any) -> bool:
-    if error.validator == "type":
-        return "object" in error.validator_value or "array" in error.validator_value
-    return any(_wants_container(branch) for branch in error.context if not branch.relative_path)
-
-
-class PydanticSchema(Schema):
-    """Made for one call, so that `instance` can keep what the last validation built."""
-
-    _CONTAINERS = ("model", "dataclass", "dict", "list", "tuple", "set", "frozen_set", "mapping", "sequence")
-
-    def __init__(self, model: Any) -> None:
-        self._pydantic = require("pydantic", "pydantic")
-        if isinstance(model, self._pydantic.TypeAdapter):
-            self._adapter = model
-        else:
-            self._adapter = (_adapter if isinstance(model, type) else self._pydantic.TypeAdapter)(model)
-        self.instance: Any = None
-
-    def violations(self, value: Any, strict: str | None = None) -> list[Violation]:
+    def _repaired(self, text: str) -> Result | None:
+        """The JSON that a string holds, unless it is only a part of the string."""
+        dialect = as_dialect(self._dialect)
+        options = Options(with_unquoted_text(dialect) or dialect, self._limits or DEFAULT_LIMITS)
         try:
-            self.instance = self._adapter.validate_json(strict or json.dumps(value))
-        except self._pydantic.ValidationError as error:
-            return [
-                Violation(
-                    _path_in(value, each["loc"], each["type"] == "missing"),
-                    each["msg"],
-                    each["type"].startswith(self._CONTAINERS),
-                )
-                for each in error.errors()
-            ]
-        return []
+            held = shortcuts.best_result(text, options)
+        except RepairError:
+            return None
+        around = {edit.rule for edit in recorded_edits(held) if edit.rule.feature == SURROUNDING_TEXT}
+        return held if around <= {CODE_FENCE} and isinstance(held.value, (dict, list, str)) else None
 
 
-@lru_cache(maxsize=32)
-def _adapter(model: type) -> Any:
-    return import_module("pydantic").TypeAdapter(model)
-
-
-def _path_in(value: Any, location: Iterable[str | int], missing: bool) -> Path:
-    """pydantic's location, less the names of union members, which are not in the value."""
-    path = []
-    parts = list(location)
-    for at, part in enumerate(parts, 1):
-        if has_entry(value, part):
-            value = value[part]
-            path.append(part)
-        elif missing and at == len(parts):
-            path.append(part)
-    return tuple(path)
-
-
-def as_schema(
-    schema: Any, *, coerce: bool = False, dialect: str | Dialect = "llm", limits: Limits | None = None
-) -> Schema:
-    if isinstance(schema, Schema):
-        return schema
-    return JsonSchema(schema) if isinstance(schema, (Mapping, bool)) else PydanticSchema(schema)
+def _strictly_read(text: str) -> Result | None:
+    return Result(json.loads(text), text, (0, len(text))) if holds_json(text) else None

@@ -1,0 +1,71 @@
+"""With `coerce`, the schema may make sense of a text that was refused for its unquoted words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from almostjson.errors import LimitError, RepairError, SchemaError
+from almostjson.options import Fit, Options
+from almostjson.result import Result
+from almostjson.rules import BYTE_ORDER_MARK
+from almostjson.schema.keywords import CONTAINERS, shown
+from almostjson.schema.rules import ENUM_SPELLING
+from almostjson.schema.unquoted import accounts_for, with_unquoted_text
+from almostjson.schema.validation import Schema
+from almostjson.text.edits import Edit
+from almostjson.text.strict import BOM
+
+Outcome = Result | RepairError
+
+
+def read_again(refusal: RepairError, read: Callable[[Options], Result], options: Options, schema: Schema) -> Result:
+    """Raises the first refusal, unless the schema accounts for all that the second reading adds."""
+    dialect = with_unquoted_text(options.dialect)
+    if refusal.code == "no-json" and (word := _lone_word(refusal.doc, schema)):
+        return word
+    if dialect and not isinstance(refusal, LimitError):
+        with suppress(RepairError):
+            if _is_accounted_for(result := read(options._replace(dialect=dialect)), schema):
+                return result
+    raise refusal from None
+
+
+def read_all_again(
+    read: Callable[[Options], Iterable[Outcome]], options: Options, schema: Schema
+) -> Iterator[Outcome]:
+    """The same for each of several values."""
+    outcomes = list(read(options))
+    dialect = with_unquoted_text(options.dialect)
+    again: list[Result] = []
+    if dialect and any(isinstance(each, RepairError) for each in outcomes):
+        with suppress(RepairError):
+            again = [each for each in read(options._replace(dialect=dialect)) if isinstance(each, Result)]
+    again.reverse()
+    for outcome in outcomes:
+        if isinstance(outcome, RepairError):
+            while again and again[-1].span[1] <= outcome.pos:
+                again.pop()
+            if again and again[-1].span[0] <= outcome.pos and _is_accounted_for(again[-1], schema):
+                outcome = again.pop()
+        yield outcome
+
+
+def _is_accounted_for(result: Result, schema: Schema) -> bool:
+    try:
+        return accounts_for(schema.root, result, partial(schema.bent, schema.with_closers_placed(result)))
+    except (SchemaError, RecursionError):
+        return False
+
+
+def _lone_word(source: str, schema: Schema) -> Result | None:
+    """A whole reply such as `yes`. Never for a string at large, since any apology is one."""
+    root, word = schema.root, source.removeprefix(BOM).strip()
+    if not CONTAINERS.isdisjoint(root.types) or any("string" in each.types and not each.constants for each in root.shapes):
+        return None
+    start = source.index(word)
+    first = int(source.startswith(BOM))
+    record = [*[Edit(0, 1, "", BYTE_ORDER_MARK)][:first], Edit(first, len(source), shown(word), ENUM_SPELLING)]
+    result = Result(word, source, (start, start + len(word)), record)
+    return result if schema.fit(word) is Fit.FITS else None
