@@ -113,7 +113,9 @@ def loads(
     """The value alone. As the record is not handed back, by default it refuses to lose data."""
     keeps_constants = json_hooks.get("parse_constant") is not None
     risk = "lossy" if keeps_constants else max_risk
-    result = repair(text, dialect=dialect, max_risk=risk, schema=schema, limits=limits, prefer=prefer, coerce=coerce)
+    result = repair(
+        text, dialect=dialect, max_risk=risk, schema=schema, limits=limits, prefer=prefer, coerce=coerce
+    )
     if keeps_constants:
         return json.loads(text_with_constants(result, as_risk(max_risk)), **json_hooks)
     return json.loads(result.text, **json_hooks) if json_hooks else result.value
@@ -182,7 +184,11 @@ def check_length(source: str, limits: Limits | None) -> Budget:
 
 
 def _schema(schema: Any, coerce: bool, dialect: str | Dialect, limits: Limits | None) -> Any:
-    return None if schema is None else _validation().as_schema(schema, coerce=coerce, dialect=dialect, limits=limits)
+    return (
+        None
+        if schema is None
+        else _validation().as_schema(schema, coerce=coerce, dialect=dialect, limits=limits)
+    )
 
 
 @cache

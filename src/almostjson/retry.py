@@ -45,7 +45,9 @@ def for_error(error: RepairError) -> str:
 
 def for_problems(problems: Sequence[Problem], result: Result | None) -> str:
     causes = [f"{format_path(problem.path)} (line {problem.line}): {problem.message}" for problem in problems]
-    cuts = [each for each in result.rewrites if each.rule in TRUNCATING] if result and result.truncated else []
+    cuts = (
+        [each for each in result.rewrites if each.rule in TRUNCATING] if result and result.truncated else []
+    )
     cut = f"was {cut_off_cause(cuts[0])}, and " if cuts else ""
     return _listed(f"Your reply {cut}does not fit the schema", causes)
 

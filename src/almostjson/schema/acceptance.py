@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 import json
 import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from almostjson.errors import RepairError
 from almostjson.options import Options
 from almostjson.result import Result, recorded_edits
-from almostjson.text.edits import Edit
 from almostjson.retry import cause_of
 from almostjson.rules import SEVERITY, TRUNCATING, Risk
+from almostjson.text.edits import Edit
 
 if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
@@ -48,7 +48,10 @@ def answer(
 
 
 def answers(
-    read: Callable[[Options], Iterable[Result | RepairError]], options: Options, schema: Schema | None, max_risk: Risk
+    read: Callable[[Options], Iterable[Result | RepairError]],
+    options: Options,
+    schema: Schema | None,
+    max_risk: Risk,
 ) -> Iterator[Result | RepairError]:
     """The same for each of several values. An error stands for each one that fails."""
     if schema and schema.coerce:

@@ -15,6 +15,7 @@ from almostjson.schema.members import bent_members
 from almostjson.schema.plans import Gap, Plan, best_of
 from almostjson.schema.shapes import Shape, Slot
 from almostjson.schema.unquoted import accounts_for
+from almostjson.schema.violations import Violation
 
 
 class Bender:
@@ -42,7 +43,9 @@ class Bender:
             if not shape.takes_kind_of(value):
                 plans += [Plan(value)] if left_to_user else []
             elif type(value) is dict:
-                plans.append(bent_members(value, shape, self.bend, coerce=self._coerce, may_drop=not left_to_user))
+                plans.append(
+                    bent_members(value, shape, self.bend, coerce=self._coerce, may_drop=not left_to_user)
+                )
             elif type(value) is list:
                 plans.append(self._bent_items(value, shape))
             else:
@@ -57,7 +60,8 @@ class Bender:
 
     def _bent_items(self, items: list[Any], shape: Shape) -> Plan:
         misses, strays, cost = int(not shape.allows(items)), 0, 0
-        bent, doubts = items.copy(), []
+        bent = items.copy()
+        doubts: list[Violation] = []
         writers: dict[str | int, editing.Writer] = {}
         for index, item in enumerate(items):
             slot = shape.item(index)
@@ -114,14 +118,24 @@ class Bender:
         if slot.knows(key):
             return None
         inner = self.bend(value[key], slot)
-        if inner.gap or inner.rule in (rules.OBJECT_TO_STRING, rules.NUMBER_TO_STRING, rules.LITERAL_TO_STRING):
+        if inner.gap or inner.rule in (
+            rules.OBJECT_TO_STRING,
+            rules.NUMBER_TO_STRING,
+            rules.LITERAL_TO_STRING,
+        ):
             return None
-        if not (words.spelling_of(key) in words.WRAPPER_WORDS or any(each.is_called(key) for each in slot.shapes)):
+        if not (
+            words.spelling_of(key) in words.WRAPPER_WORDS or any(each.is_called(key) for each in slot.shapes)
+        ):
             # Any other key may be data, so what is inside must plainly be the thing itself.
             is_record = type(inner.value) is dict and any(map(slot.knows, inner.value))
-            if not (is_record or type(inner.value) is list) or inner.rule is rules.ITEM_TO_LIST and type(value[key]) is not dict:
+            if not (is_record or type(inner.value) is list) or (
+                inner.rule is rules.ITEM_TO_LIST and type(value[key]) is not dict
+            ):
                 return None
-        return inner.changed(rules.WRAPPER_KEY, partial(editing.keep_only, key, rules.WRAPPER_KEY, inner.write))
+        return inner.changed(
+            rules.WRAPPER_KEY, partial(editing.keep_only, key, rules.WRAPPER_KEY, inner.write)
+        )
 
     def _only_item(self, items: list[Any], slot: Slot) -> Iterator[Plan]:
         if len(items) == 1:
@@ -149,7 +163,9 @@ class Bender:
         if "object" in shape.types and len(keys) == 1:
             slot = shape.member(keys[0])
             if "array" in slot.types and list not in slot.free and not (inner := self.bend(items, slot)).gap:
-                write = partial(editing.enclose, f"{{{shown(keys[0])}: ", "}", rules.LIST_TO_OBJECT, inner.write)
+                write = partial(
+                    editing.enclose, f"{{{shown(keys[0])}: ", "}", rules.LIST_TO_OBJECT, inner.write
+                )
                 outer = inner._replace(value={keys[0]: inner.value}, doubts=inner.doubts_under(keys[0]))
                 yield outer.changed(rules.LIST_TO_OBJECT, write)
 

@@ -98,8 +98,11 @@ class Translation:
                 return self._record(core, config)
             case "named-tuple" | "arguments":
                 record = self._record(core, config)
-                items = list(record["properties"].values())
-                row = {"prefixItems": items, "items": False, "minItems": len(record["required"])}
+                row = {
+                    "prefixItems": list(record["properties"].values()),
+                    "items": False,
+                    "minItems": len(record["required"]),
+                }
                 return {"anyOf": [{"type": "array", **row}, record]}
             case "chain":
                 first, *_ = [self._of(step, config) for step in core["steps"]]
@@ -121,12 +124,14 @@ class Translation:
         return {"type": "array", "prefixItems": items[:variadic], "items": {"anyOf": items[variadic:]}}
 
     def _record(self, core: Core, config: Core) -> Keywords:
-        fields = core.get("fields", core.get("arguments_schema", []))
+        fields: Any = core.get("fields", core.get("arguments_schema", []))
         by_name = config.get("validate_by_name") or config.get("populate_by_name")
         properties, field_of, required = {}, {}, []
         for name, field in fields.items() if isinstance(fields, dict) else [(f["name"], f) for f in fields]:
             schema = self._of(field["schema"], config)
-            aliases = _alias_paths(field.get("validation_alias")) if config.get("validate_by_alias", True) else []
+            aliases = (
+                _alias_paths(field.get("validation_alias")) if config.get("validate_by_alias", True) else []
+            )
             paths = [*aliases, [name]] if by_name or not aliases else aliases
             for key, *further in paths:
                 properties[key] = {} if further else schema
@@ -134,7 +139,12 @@ class Translation:
             is_required = field.get("required", core.get("total", True)) and not _has_default(field["schema"])
             if is_required and all(len(path) == 1 for path in paths):
                 required.append(paths[0][0])
-        record = {"type": "object", "properties": properties, "required": required, FIELD_OF: field_of}
+        record: Keywords = {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            FIELD_OF: field_of,
+        }
         extra = core.get("extra_behavior") or config.get("extra_fields_behavior")
         self.needs_lax_mode |= extra == "allow"
         if extra == "forbid":
@@ -166,4 +176,6 @@ def _alias_paths(alias: str | list[Any] | None) -> list[list[Any]]:
 
 
 def _has_default(core: Core) -> bool:
-    return core["type"] == "default" or (core["type"].startswith("function-") and _has_default(core.get("schema", {"type": ""})))
+    while core["type"].startswith("function-") and "schema" in core:
+        core = core["schema"]
+    return bool(core["type"] == "default")

@@ -12,9 +12,9 @@ ECHO = Violation((), "this repeats the schema; give the value that it describes"
 
 _STRUCTURAL = frozenset("$defs $ref $schema allOf anyOf definitions items oneOf properties type".split())
 KEYWORDS = _STRUCTURAL | frozenset(
-    "$comment $id additionalProperties const default description discriminator enum examples exclusiveMaximum "
-    "exclusiveMinimum format maxItems maxLength maximum minItems minLength minimum multipleOf nullable pattern "
-    "patternProperties prefixItems required title uniqueItems".split()
+    "$comment $id additionalProperties const default description discriminator enum examples "
+    "exclusiveMaximum exclusiveMinimum format maxItems maxLength maximum minItems minLength minimum "
+    "multipleOf nullable pattern patternProperties prefixItems required title uniqueItems".split()
 )
 
 
@@ -34,7 +34,9 @@ def echoes(value: dict[str, Any], slot: Slot) -> bool:
     """Whether the object describes the value that the slot wants."""
     if "object" not in slot.types:
         return _names_type(value, slot) or _quotes_schema(value, slot)
-    if not KEYWORDS.issuperset(value) or any(shape.is_map and "object" in shape.types for shape in slot.shapes):
+    if not KEYWORDS.issuperset(value) or any(
+        shape.is_map and "object" in shape.types for shape in slot.shapes
+    ):
         return False  # a map may well hold a schema
     if _STRUCTURAL.isdisjoint(value.keys() - slot.properties.keys()):
         return False
@@ -52,7 +54,7 @@ def _is_schema(value: Any) -> bool:
 
 
 def _type_names(value: dict[str, Any]) -> list[str]:
-    names = value["type"] if isinstance(value.get("type"), list) else [value.get("type")]
+    names: list[Any] = value["type"] if isinstance(value.get("type"), list) else [value.get("type")]
     return names if all(isinstance(name, str) and name in ALL_TYPES for name in names) else []
 
 

@@ -1,4 +1,4 @@
-"""Coercions as edits of a result's strict text. A writer gives the edits for one value, wherever it stands."""
+"""Coercions as edits of a result's strict text. A writer gives those for one value, wherever it stands."""
 
 from __future__ import annotations
 
@@ -40,7 +40,9 @@ class Layout:
                 open_spots.pop().end = end
             elif role in ("open", "scalar"):
                 step, spot = path[-1] if path else 0, Spot(self, start, end)
-                open_spots[-1].entries.append(Entry(step, key if isinstance(step, str) else (start, start), spot))
+                open_spots[-1].entries.append(
+                    Entry(step, key if isinstance(step, str) else (start, start), spot)
+                )
                 if role == "open":
                     open_spots.append(spot)
         self.root = top.entries[0].spot
@@ -62,7 +64,9 @@ class Spot:
     @property
     def source(self) -> str:
         offsets = self.layout.offsets
-        return self.layout.result.source[offsets.start_in_source(self.start) : offsets.end_in_source(self.end)]
+        return self.layout.result.source[
+            offsets.start_in_source(self.start) : offsets.end_in_source(self.end)
+        ]
 
     def inner(self) -> dict[str | int, Spot]:
         """Of duplicate keys the last wins, as in the value."""

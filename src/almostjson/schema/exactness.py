@@ -27,7 +27,9 @@ def exactness_test(root: Slot) -> Callable[[Any], bool]:
             open_slots.add(slot)
             definitions[slot] = _any_of([each for shape in slot.shapes for each in of_shape(shape)])
             open_slots.remove(slot)
-        return core_schema.definition_reference_schema(str(id(slot))) if slot in recursive else definitions[slot]
+        return (
+            core_schema.definition_reference_schema(str(id(slot))) if slot in recursive else definitions[slot]
+        )
 
     def of_shape(shape: Shape) -> list[Any]:
         if not shape.parts:
@@ -49,7 +51,7 @@ def exactness_test(root: Slot) -> Callable[[Any], bool]:
 
     try:
         schema = of_slot(root)
-        referred = [{**definitions[slot], "ref": str(id(slot))} for slot in recursive]
+        referred: list[Any] = [{**definitions[slot], "ref": str(id(slot))} for slot in recursive]
         validator = SchemaValidator(core_schema.definitions_schema(schema, referred))
     except (SchemaError, RecursionError):  # such as a pattern that only Python's engine reads
         return lambda value: False
@@ -58,7 +60,10 @@ def exactness_test(root: Slot) -> Callable[[Any], bool]:
 
 def _scalar(kind: str, shape: Shape) -> Any:
     bounds = _STRING_BOUNDS.items() if kind == "str" else ()
-    return {"type": kind, **{name: part[word] for word, name in bounds for part in shape.parts if word in part}}
+    return {
+        "type": kind,
+        **{name: part[word] for word, name in bounds for part in shape.parts if word in part},
+    }
 
 
 def _any_of(choices: list[Any]) -> Any:

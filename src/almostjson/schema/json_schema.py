@@ -58,7 +58,7 @@ class JsonValidator(Validator):
         token = _found.set({})
         try:
             return Verdict(_violations(self._validator.iter_errors(value)))
-        except (require("referencing.exceptions", "schema").Unresolvable) as error:
+        except require("referencing.exceptions", "schema").Unresolvable as error:
             message = f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched"
             raise ValueError(message) from None
         except (re.error, AttributeError, TypeError) as error:  # what the metaschema lets through
@@ -67,8 +67,12 @@ class JsonValidator(Validator):
             _found.reset(token)
 
     def wishes(self, violations: Sequence[Violation]) -> dict[Path, Slot]:
-        """Shapes know nothing of conditions such as `if`, but a violation names the subschema that applied."""
-        return {each.path: self.document.slot(*([one] for one in each.wanted)) for each in violations if each.wanted}
+        """Shapes do not know conditions such as `if`, but a violation names the subschema that applied."""
+        return {
+            each.path: self.document.slot(*([one] for one in each.wanted))
+            for each in violations
+            if each.wanted
+        }
 
 
 _compiled = lru_cache(maxsize=256)(JsonValidator)
@@ -92,7 +96,10 @@ def _union(validator: Any, branches: list[Any], value: Any, _: Any, only_one: bo
     for branch in branches:
         key = id(branch), id(value)
         if key not in found:
-            found[key] = value, _violations(validator.descend(value, branch))  # with the value, its id is not reused
+            found[key] = (
+                value,
+                _violations(validator.descend(value, branch)),
+            )  # with the value, its id is not reused
         if violations := found[key][1]:
             refusals.append(violations)
         elif not only_one:

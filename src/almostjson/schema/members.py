@@ -63,7 +63,9 @@ def _reason_to_drop(key: str, member: Any, slot: Slot, shape: Shape) -> Rule | N
     return rules.EMPTY_MEMBER if key in shape.properties and member in (None, "") else None
 
 
-def _respelled(value: dict[str, Any], unknown: list[str], shape: Shape) -> tuple[dict[str, str], list[Violation]]:
+def _respelled(
+    value: dict[str, Any], unknown: list[str], shape: Shape
+) -> tuple[dict[str, str], list[Violation]]:
     """The declared key for each key that is spelled another way, and the choices that cannot be made."""
     doubts = []
     claims: dict[str, list[str]] = {}
@@ -71,7 +73,9 @@ def _respelled(value: dict[str, Any], unknown: list[str], shape: Shape) -> tuple
     for key in unknown if shape.keys_by_spelling else ():
         matches = shape.keys_by_spelling.get(spelling_of(key), [])
         matches = [name for name in matches if shape.field_of.get(name) == key] or matches
-        free = [name for name in matches if name not in value and shape.field_of.get(name, name) not in present]
+        free = [
+            name for name in matches if name not in value and shape.field_of.get(name, name) not in present
+        ]
         if len(free) > 1:
             doubts.append(Violation((key,), f"this key could stand for {' or for '.join(map(shown, free))}"))
         elif free and key not in matches:

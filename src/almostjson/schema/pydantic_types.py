@@ -98,7 +98,7 @@ def _located(value: Any, error: Any) -> _Located:
 
 
 def _steps_to(target: Any, value: Any, location: Path) -> tuple[int, ...]:
-    """Which parts of a location are keys. A union's tag may equal a key, so they must lead to the faulty input."""
+    """Which parts are keys. A union's tag may equal a key, so they must lead to `target`."""
     reached, taken = value, []
     for at, part in enumerate(location):
         if has_entry(reached, part):

@@ -51,7 +51,7 @@ def _rule_of(new: list[Edit], old: list[Edit]) -> Rule:
 
 
 def _placed(result: Result, edits: Sequence[Edit]) -> list[_Placed]:
-    # At one position, a new closer goes before removed text and a new opener after it, so both hug their value.
+    # At one position, a new closer goes before removed text and a new opener after it: next to the value.
     placed = [
         _Placed(start, 1 if start == end else 3, serial, end, edit, False)
         for serial, (edit, (start, end)) in enumerate(

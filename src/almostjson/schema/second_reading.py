@@ -20,7 +20,9 @@ from almostjson.text.strict import BOM
 Outcome = Result | RepairError
 
 
-def read_again(refusal: RepairError, read: Callable[[Options], Result], options: Options, schema: Schema) -> Result:
+def read_again(
+    refusal: RepairError, read: Callable[[Options], Result], options: Options, schema: Schema
+) -> Result:
     """Raises the first refusal, unless the schema accounts for all that the second reading adds."""
     dialect = with_unquoted_text(options.dialect)
     if refusal.code == "no-json" and (word := _lone_word(refusal.doc, schema)):
@@ -62,10 +64,15 @@ def _is_accounted_for(result: Result, schema: Schema) -> bool:
 def _lone_word(source: str, schema: Schema) -> Result | None:
     """A whole reply such as `yes`. Never for a string at large, since any apology is one."""
     root, word = schema.root, source.removeprefix(BOM).strip()
-    if not CONTAINERS.isdisjoint(root.types) or any("string" in each.types and not each.constants for each in root.shapes):
+    if not CONTAINERS.isdisjoint(root.types) or any(
+        "string" in each.types and not each.constants for each in root.shapes
+    ):
         return None
     start = source.index(word)
     first = int(source.startswith(BOM))
-    record = [*[Edit(0, 1, "", BYTE_ORDER_MARK)][:first], Edit(first, len(source), shown(word), ENUM_SPELLING)]
+    record = [
+        *[Edit(0, 1, "", BYTE_ORDER_MARK)][:first],
+        Edit(first, len(source), shown(word), ENUM_SPELLING),
+    ]
     result = Result(word, source, (start, start + len(word)), record)
     return result if schema.fit(word) is Fit.FITS else None

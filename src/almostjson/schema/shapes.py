@@ -149,7 +149,9 @@ class Shape:
         self.field_of: dict[str, str] = {key: key for key in declared}
         for fields in self._each(FIELD_OF):
             self.field_of.update(fields)
-        self.is_map = not declared or any(isinstance(each, dict) for each in self._each("additionalProperties"))
+        self.is_map = not declared or any(
+            isinstance(each, dict) for each in self._each("additionalProperties")
+        )
         self.prepared = any(self._each(PREPARED))
         self._bounds = {kind: keywords.bounds_of(parts, kind) for kind in TYPE_OF}
         self._leading = max(map(len, map(keywords.leading_items, parts)), default=0)
@@ -181,7 +183,9 @@ class Shape:
         return self._document.slot(schemas)
 
     def has_pattern_for(self, key: str) -> bool:
-        return any(keywords.matches(key, pattern) for each in self._each("patternProperties") for pattern in each)
+        return any(
+            keywords.matches(key, pattern) for each in self._each("patternProperties") for pattern in each
+        )
 
     def item(self, index: int) -> Slot:
         return self._items[min(index, self._leading)]

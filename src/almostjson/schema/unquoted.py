@@ -39,7 +39,7 @@ _TYPE_NAMES = ALL_TYPES | {"str"}
 
 @lru_cache(maxsize=8)
 def with_unquoted_text(dialect: Dialect) -> Dialect | None:
-    """`llm` with that one feature more. None for the other dialects, which have it or are meant to be narrow."""
+    """`llm` with that one feature more. None for the other dialects, which have it or are kept narrow."""
     if dialect.name != "llm":
         return None
     salvage = BUILT_IN["salvage"]

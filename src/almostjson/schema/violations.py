@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from almostjson.errors import Problem, SchemaError
 from almostjson.result import Result, locate_all
-from almostjson.retry import clip, cut_off_cause
-from almostjson.rules import TRUNCATING
+from almostjson.retry import clip
 from almostjson.text.lines import lines_and_columns
 from almostjson.text.positions import Path, format_path
 

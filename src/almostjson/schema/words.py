@@ -55,7 +55,7 @@ def may_be_a_list(text: str) -> bool:
 
 
 def formatted_number(text: str) -> str | None:
-    """The JSON for `1,234`, `$12.50` or `1.234,50 €`. None for what has two readings, like `12%` or `1,23`."""
+    """The JSON for `1,234`, `$12.50` or `1.234,50 €`. None if it has two readings, like `12%` or `1,23`."""
     amount = _AMOUNT.fullmatch(text)
     if not amount:
         return None
