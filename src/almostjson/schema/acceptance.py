@@ -44,6 +44,10 @@ def answer(
         from almostjson.schema.second_reading import read_again
 
         result = read_again(refusal, read, options, schema)
+    if schema and schema.coerce and type(result.value) is dict and "array" in schema.root.types:
+        from almostjson.schema.gathering import gathered
+
+        result = gathered(result, options, schema.root)
     return accepted(result, schema, max_risk)
 
 
