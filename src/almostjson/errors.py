@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class RepairError(json.JSONDecodeError):
     """The text has no reading that can be trusted. docs/api.md lists the values of `code`."""
 
+    request = retry.ASK  # the last sentence of `retry_message`
+
     def __init__(
         self,
         msg: str,
@@ -108,7 +110,7 @@ class SchemaError(RepairError):
         self.result = result
 
     def retry_message(self) -> str:
-        return retry.for_problems(self.problems, self.result)
+        return retry.for_problems(self)
 
     def to_dict(self) -> dict[str, Any]:
         problems = [{**problem._asdict(), "path": list(problem.path)} for problem in self.problems]

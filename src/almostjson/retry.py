@@ -9,14 +9,14 @@ from almostjson.rules import SEVERITY, TRUNCATING
 from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
-    from almostjson.errors import Problem, RepairError
-    from almostjson.result import Result, Rewrite
+    from almostjson.errors import RepairError, SchemaError
+    from almostjson.result import Rewrite
 
 _MOST_CAUSES = 4
 _LONGEST_CAUSE = 200
 _CONTEXT = 30
 _THE_TEXT_WAS = "the text was "
-_ASK = "Reply again with one complete, valid JSON value and nothing else."
+ASK = "Reply again with one complete, valid JSON value and nothing else."
 
 
 def clip(text: str, width: int) -> str:
@@ -35,21 +35,24 @@ def cause_of(rewrite: Rewrite) -> str:
 
 def for_error(error: RepairError) -> str:
     if error.code in ("empty", "no-json"):
-        return f"Your reply contained no JSON. {_ASK}"
+        return f"Your reply contained no JSON. {error.request}"
     if error.rule in TRUNCATING and error.code == "risk":
-        return f"Your reply was {clip(error.msg.removeprefix(_THE_TEXT_WAS), _LONGEST_CAUSE)}. {_ASK}"
+        return (
+            f"Your reply was {clip(error.msg.removeprefix(_THE_TEXT_WAS), _LONGEST_CAUSE)}. {error.request}"
+        )
     near = " ".join(error.doc[max(0, error.pos - _CONTEXT) : error.pos + _CONTEXT].split())
     place = f"line {error.lineno}, column {error.colno}, near `{near}`"
-    return f"Your reply could not be used: {clip(error.msg, 2 * _LONGEST_CAUSE)} ({place}). {_ASK}"
+    return f"Your reply could not be used: {clip(error.msg, 2 * _LONGEST_CAUSE)} ({place}). {error.request}"
 
 
-def for_problems(problems: Sequence[Problem], result: Result | None) -> str:
+def for_problems(error: SchemaError) -> str:
+    problems, result = error.problems, error.result
     causes = [f"{format_path(problem.path)} (line {problem.line}): {problem.message}" for problem in problems]
     cuts = (
         [each for each in result.rewrites if each.rule in TRUNCATING] if result and result.truncated else []
     )
     cut = f"was {cut_off_cause(cuts[0])}, and " if cuts else ""
-    return _listed(f"Your reply {cut}does not fit the schema", causes)
+    return _listed(f"Your reply {cut}does not fit the schema", causes, error.request)
 
 
 def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
@@ -58,7 +61,7 @@ def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
     firsts: dict[str, Rewrite] = {}
     for rewrite in rewrites:
         if rewrite.rule in TRUNCATING:
-            return f"Your reply was {cut_off_cause(rewrite)}. {_ASK}"
+            return f"Your reply was {cut_off_cause(rewrite)}. {ASK}"
         firsts.setdefault(rewrite.rule, rewrite)
     causes = [
         f"line {rewrite.line}, column {rewrite.column}, at {format_path(rewrite.path)}: {rewrite.message}"
@@ -67,8 +70,8 @@ def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
     return _listed("Your reply was not strict JSON", causes)
 
 
-def _listed(heading: str, causes: list[str]) -> str:
+def _listed(heading: str, causes: list[str], request: str = ASK) -> str:
     lines = [f"- {clip(cause, _LONGEST_CAUSE)}" for cause in causes[:_MOST_CAUSES]]
     if len(causes) > _MOST_CAUSES:
         lines.append(f"- and {len(causes) - _MOST_CAUSES} more")
-    return "\n".join([f"{heading}:", *lines, _ASK])
+    return "\n".join([f"{heading}:", *lines, request])

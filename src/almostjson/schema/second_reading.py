@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 
-from almostjson.errors import LimitError, RepairError, SchemaError
+from almostjson.errors import LimitError, RepairError
 from almostjson.options import Fit, Options
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
 from almostjson.schema.keywords import CONTAINERS, shown
 from almostjson.schema.rules import ENUM_SPELLING
-from almostjson.schema.unquoted import accounts_for, with_unquoted_text
+from almostjson.schema.unquoted import with_unquoted_text
 from almostjson.schema.validation import Schema
 from almostjson.text.edits import Edit
 from almostjson.text.strict import BOM
@@ -29,7 +28,7 @@ def read_again(
         return word
     if dialect and not isinstance(refusal, LimitError):
         with suppress(RepairError):
-            if _is_accounted_for(result := read(options._replace(dialect=dialect)), schema):
+            if schema.accounts_for(result := read(options._replace(dialect=dialect))):
                 return result
     raise refusal from None
 
@@ -49,16 +48,9 @@ def read_all_again(
         if isinstance(outcome, RepairError):
             while again and again[-1].span[1] <= outcome.pos:
                 again.pop()
-            if again and again[-1].span[0] <= outcome.pos and _is_accounted_for(again[-1], schema):
+            if again and again[-1].span[0] <= outcome.pos and schema.accounts_for(again[-1]):
                 outcome = again.pop()
         yield outcome
-
-
-def _is_accounted_for(result: Result, schema: Schema) -> bool:
-    try:
-        return accounts_for(schema.root, result, partial(schema.bent, schema.with_closers_placed(result)))
-    except (SchemaError, RecursionError):
-        return False
 
 
 def _lone_word(source: str, schema: Schema) -> Result | None:

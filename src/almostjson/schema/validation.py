@@ -9,7 +9,7 @@ from operator import getitem
 from typing import Any
 
 from almostjson.dialect import Dialect, as_dialect
-from almostjson.errors import LimitError, RepairError
+from almostjson.errors import LimitError, RepairError, SchemaError
 from almostjson.limits import DEFAULT_LIMITS, Limits
 from almostjson.options import Fit, Options
 from almostjson.payload import shortcuts
@@ -22,7 +22,7 @@ from almostjson.schema.echoes import ECHO, echoes_answer
 from almostjson.schema.json_schema import json_validator
 from almostjson.schema.plans import Gap, Plan
 from almostjson.schema.pydantic_types import pydantic_validator
-from almostjson.schema.unquoted import with_unquoted_text
+from almostjson.schema.unquoted import accounts_for, with_unquoted_text
 from almostjson.schema.validator import Validator, Verdict
 from almostjson.schema.violations import Violation, error_for
 from almostjson.text.strict import holds_json
@@ -103,14 +103,14 @@ class Schema:
     def validated(self, result: Result, max_risk: Risk = Risk.LOSSY) -> Result:
         """The result as the schema wants it, with its `instance`. Raises SchemaError, or for the risk."""
         try:
-            result = check_risk(self.with_closers_placed(result), max_risk)
+            result = check_risk(self._with_closers_placed(result), max_risk)
             if echoes_answer(result.value, self.root):
                 raise error_for(result, [ECHO])
             verdict = None
             if self.coerce and not self._verdicts:
                 verdict = self.validator.check_if_exact(result.value, result.text, self.settings)
             if verdict is None:
-                result = check_risk(self.bent(result), max_risk)
+                result = check_risk(self._bent(result), max_risk)
                 verdict = self._verdict(result)
             for _ in range(_MOST_ROUNDS if verdict.violations else 0):
                 if not (wished := self._bent_as_wished(result, verdict.violations)):
@@ -127,11 +127,18 @@ class Schema:
         result.instance = verdict.instance
         return result
 
+    def accounts_for(self, result: Result) -> bool:
+        """Whether each unquoted text in the result stands for something that the schema asks for."""
+        try:
+            return accounts_for(self.root, result, lambda: self._bent(self._with_closers_placed(result)))
+        except (SchemaError, RecursionError):
+            return False
+
     def _verdict(self, result: Result) -> Verdict:
         known = self._verdicts.get(json.dumps(result.value)) if self._verdicts else None
         return known or self.validator.check(result.value, result.text, self.settings)
 
-    def with_closers_placed(self, result: Result) -> Result:
+    def _with_closers_placed(self, result: Result) -> Result:
         moved = closers.moved(result, self.root) if recorded_edits(result) else None
         if moved is None:
             return result
@@ -139,7 +146,7 @@ class Schema:
         before, after = (bender.bend(each.value, self.root).score for each in (result, moved))
         return moved if after < before else result
 
-    def bent(self, result: Result) -> Result:
+    def _bent(self, result: Result) -> Result:
         """Not yet validated."""
         if not self.coerce and not (
             self.validator.runs_user_code and any(start in result.text for start in _STARTS_OF_HELD_JSON)
