@@ -6,7 +6,7 @@
   types: [json]
 - id: almostjson-fix
   name: almostjson fix
-  description: Apply the safe repairs to JSON files.
-  entry: almostjson fix --in-place
+  description: Apply the safe repairs to JSON files. Comments stay, and a file with other text is refused.
+  entry: almostjson fix --in-place --keep-text
   language: python
   types: [json]

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import argparse
 import codecs
+import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from almostjson.cli.dialects import add_dialect_flags
+from almostjson.cli.inputs import TARGETS
+from almostjson.cli.terminal import WRONG_CALL, visible
 from almostjson.dialect import NAMES
+from almostjson.options import PREFERENCES
 from almostjson.rules import Risk
 
 _RISKS = [risk.value for risk in Risk]
@@ -20,6 +25,24 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = build_parser()
+    if not argv:
+        parser.print_help(sys.stderr)
+        parser.exit(WRONG_CALL)
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse takes only the first run of file names, and its intermixed parsing has no subcommands.
+    names = getattr(arguments, "files", None) or getattr(arguments, "modules", None)
+    if rest and names:
+        later = argparse.ArgumentParser(add_help=False)
+        later.add_argument("names", nargs="*")
+        more, rest = later.parse_known_args(rest)
+        names += more.names
+    if rest:
+        parser.error(visible(f"unrecognized arguments: {' '.join(rest)}"))
+    return arguments
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="almostjson",
@@ -29,25 +52,10 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    fix = _command(commands, "fix", "print strict JSON, and the changes on standard error")
-    _add_files(fix)
-    _add_max_risk(fix, "refuse a rewrite above this (default: lossy; with -i: safe)")
-    _add_format(fix)
-    fix.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
-    fix.add_argument("--all", action="store_true", help="every value in the text, one a line")
-    fix.add_argument("--diff", action="store_true", help="print a unified diff and change nothing")
-    layout = fix.add_mutually_exclusive_group()
-    layout.add_argument("--indent", type=_count, metavar="N", help="lay out again, indented by N spaces")
-    layout.add_argument("--compact", action="store_true", help="lay out again, with no spaces")
-    target = fix.add_mutually_exclusive_group()
-    target.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
-    target.add_argument("-i", "--in-place", action="store_true", help="replace each file")
-    fix.add_argument("-q", "--quiet", action="store_true", help="do not list safe changes")
-    fix.add_argument("--jsonl", action="store_true", help="repair a log line by line")
-    _add_log_options(fix)
+    _add_fix_flags(_command(commands, "fix", "print strict JSON, and the changes on standard error"))
 
     check = _command(commands, "check", "list what is not JSON, or not the given --dialect")
-    _add_files(check)
+    _add_tree(check, "check a log line by line")
     _add_max_risk(check, "pass rewrites up to this")
     _add_format(check, "github")
 
@@ -55,11 +63,13 @@ def build_parser() -> argparse.ArgumentParser:
     _add_files(explain)
     _add_max_risk(explain, "refuse a rewrite above this")
     _add_format(explain)
+    _add_answer_flags(explain)
 
     stats = _command(commands, "stats", "count the outcomes and rules in a JSON Lines log")
     _add_log(stats)
     stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
     _add_max_risk(stats, "count a rewrite above this as failed")
+    _add_answer_flags(stats)
 
     calls = _command(commands, "calls", "print the tool calls in a model's reply")
     _add_files(calls)
@@ -90,6 +100,29 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_fix_flags(fix: argparse.ArgumentParser) -> None:
+    _add_tree(fix, "repair a log line by line")
+    _add_max_risk(fix, "refuse a rewrite above this (default: lossy; with -i: safe)")
+    _add_format(fix)
+    _add_answer_flags(fix)
+    fix.add_argument("--all", action="store_true", help="every value in the text, one a line")
+    fix.add_argument("--to", choices=TARGETS, help="make only the changes that this dialect needs")
+    fix.add_argument(
+        "--keep-text",
+        action="store_true",
+        help="repair a file with comments as jsonc, and refuse one with text around its value",
+    )
+    fix.add_argument("--diff", action="store_true", help="print a unified diff and change nothing")
+    fix.add_argument("--exit-code", action="store_true", help="exit with status 1 if there is a difference")
+    layout = fix.add_mutually_exclusive_group()
+    layout.add_argument("--indent", type=_count, metavar="N", help="lay out again, indented by N spaces")
+    layout.add_argument("--compact", action="store_true", help="lay out again, with no spaces")
+    target = fix.add_mutually_exclusive_group()
+    target.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+    target.add_argument("-i", "--in-place", action="store_true", help="replace each file")
+    fix.add_argument("-q", "--quiet", action="store_true", help="do not list safe changes")
+
+
 def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
@@ -98,9 +131,24 @@ def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _add_files(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="default: standard input")
+def _add_files(parser: argparse.ArgumentParser, meaning: str = "default: standard input") -> None:
+    parser.add_argument("files", nargs="*", default=["-"], metavar="FILE", help=meaning)
     _add_encoding(parser)
+
+
+def _add_tree(parser: argparse.ArgumentParser, jsonl: str) -> None:
+    _add_files(parser, "a file or a directory (default: standard input)")
+    parser.add_argument(
+        "--exclude", action="append", default=[], metavar="PATTERN", help="leave out, as in a .gitignore"
+    )
+    parser.add_argument("--jsonl", action="store_true", help=jsonl)
+    _add_log_options(parser)
+
+
+def _add_answer_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
+    parser.add_argument("--coerce", action="store_true", help="bend the value to the --schema")
+    parser.add_argument("--prefer", choices=PREFERENCES, help="which of several values (default: first)")
 
 
 def _add_log(parser: argparse.ArgumentParser) -> None:

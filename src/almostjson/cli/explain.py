@@ -5,21 +5,33 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.console import Console
 from rich.text import Text
 
-from almostjson.api import too_risky
-from almostjson.cli.dialects import dialect_of
+from almostjson.api import repair
+from almostjson.cli.alternatives import draw_alternatives
 from almostjson.cli.excerpt import underlined
 from almostjson.cli.files import Document, for_each_document
-from almostjson.cli.terminal import OK, REFUSED, RISK_STYLES, console, json_line, visible, write_data
+from almostjson.cli.reading import options_of
+from almostjson.cli.terminal import (
+    OK,
+    REFUSED,
+    RISK_STYLES,
+    console,
+    counted,
+    json_line,
+    report_of,
+    visible,
+    write_data,
+)
 from almostjson.diagnosis import Diagnosis, diagnose
-from almostjson.errors import RepairError
+from almostjson.errors import RepairError, SchemaError
 from almostjson.result import Rewrite
 from almostjson.retry import cause_of, clip
-from almostjson.rules import SEVERITY, Risk
+from almostjson.rules import Risk
+from almostjson.suspects import notes_on
 from almostjson.text.characters import name_of
 from almostjson.text.positions import format_path, line_and_column
 
@@ -42,21 +54,40 @@ class _Remark(NamedTuple):
 
 
 def run(arguments: Namespace) -> int:
-    dialect = dialect_of(arguments)
+    options = options_of(arguments)
     out = console()
 
     def explain(document: Document) -> int:
-        diagnosis = diagnose(document.text, dialect=dialect)
-        max_risk = Risk(arguments.max_risk or "lossy")
-        if diagnosis.result and SEVERITY[diagnosis.result.risk] > SEVERITY[max_risk]:
-            diagnosis = diagnosis._replace(result=None, problems=[too_risky(diagnosis.result, max_risk)])
+        diagnosis = diagnose(document.text, dialect=options["dialect"])
+        if arguments.max_risk or arguments.schema or arguments.prefer:
+            diagnosis = _as_asked(diagnosis, document.text, options)
+        result = diagnosis.result
         if arguments.format == "json":
-            write_data(json_line({"file": document.name, **diagnosis.to_dict()}))
+            answer = {
+                "result": result and report_of(result),
+                "alternatives": result.alternatives if result else [],
+            }
+            write_data(json_line({"file": document.name, **diagnosis.to_dict(), **answer}))
         else:
             draw(out, document.name, document.text, diagnosis)
-        return OK if diagnosis.result else REFUSED
+        return OK if result else REFUSED
 
     return for_each_document(arguments.files, arguments.encoding, explain)
+
+
+def _as_asked(diagnosis: Diagnosis, text: str, options: dict[str, Any]) -> Diagnosis:
+    """With the result or the refusal that `fix` would give for the same flags."""
+    try:
+        result = repair(text, **options)
+    except SchemaError as error:
+        problems = [
+            RepairError(f"{format_path(problem.path)}: {problem.message}", text, problem.pos, code=error.code)
+            for problem in error.problems
+        ]
+        return diagnosis._replace(result=None, problems=problems or [error])
+    except RepairError as error:
+        return diagnosis._replace(result=None, problems=diagnosis.problems or [error])
+    return diagnosis._replace(result=result, problems=[], notes=notes_on(result))
 
 
 def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
@@ -75,6 +106,8 @@ def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
         for at, remark in enumerate(drawn):
             _draw_remark(out, name, source, remark, gutter, headed=level == "error" or at == 0)
         out.print()
+    if diagnosis.result and diagnosis.result.alternatives:
+        draw_alternatives(out, diagnosis.result)
     out.print(Text(visible(f"{name}: {_verdict(diagnosis)}"), "bold"), soft_wrap=True)
     out.print(_divergences(diagnosis), soft_wrap=True)
 
@@ -167,16 +200,12 @@ def _draw_remark(out: Console, name: str, source: str, remark: _Remark, gutter: 
 def _verdict(diagnosis: Diagnosis) -> str:
     result = diagnosis.result
     if result is None:
-        return f"refused, with {_counted(len(diagnosis.problems), 'problem')}"
+        return f"refused, with {counted(len(diagnosis.problems), 'problem')}"
     if not result.rewrites:
-        return "valid JSON" + (f", with {_counted(len(diagnosis.notes), 'note')}" if diagnosis.notes else "")
+        return "valid JSON" + (f", with {counted(len(diagnosis.notes), 'note')}" if diagnosis.notes else "")
     risks = [rewrite.risk for rewrite in result.rewrites]
     counts = ", ".join(f"{risks.count(risk)} {risk}" for risk in Risk if risk in risks)
-    return f"{result.stage}, with {_counted(len(risks), 'rewrite')} ({counts})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{result.stage}, with {counted(len(risks), 'rewrite')} ({counts})"
 
 
 def _divergences(diagnosis: Diagnosis) -> Text:

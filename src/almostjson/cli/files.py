@@ -1,15 +1,14 @@
-"""Reading inputs, and replacing a file with nothing but its text changed."""
+"""Reading inputs, in such a way that they can be written back as they were."""
 
 from __future__ import annotations
 
 import codecs
 import json
 import os
-import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from almostjson.cli.terminal import OK, WRONG_CALL, complain, describe_os_error, tell_error
 from almostjson.decoding import decode
@@ -63,62 +62,45 @@ def read_document(path: str, encoding: str | None = None) -> Document:
     return Document(path, text.removeprefix(BOM), encoding, BOM * text.startswith(BOM))
 
 
-def for_each_document(
-    paths: Iterable[str],
-    encoding: str | None,
-    handle: Callable[[Document], int],
-    undecodable: Callable[[str, RepairError], None] = tell_error,
-) -> int:
-    """The worst exit status. One bad file does not stop the others."""
-    status = OK
-    for path in paths:
-        try:
-            status = max(status, handle(read_document(path, encoding)))
-        except RepairError as error:
-            undecodable(name_of(path), error)
-            status = WRONG_CALL
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            complain(describe_os_error(error))
-            status = WRONG_CALL
-    return status
+def read_schema(path: str) -> Any:
+    from almostjson.schema.validation import as_schema
 
-
-@contextmanager
-def replacing(path: str) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is whole. A symlink stays, and so does the mode."""
-    import tempfile
-
-    target = os.path.realpath(path)
-    if not os.path.isfile(target):
-        with open(path, "wb") as file:  # new, or a device such as /dev/stdout
-            yield file
-        return
-    original = os.stat(target)
-    descriptor, temporary = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".almostjson-")
     try:
-        with open(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        if hasattr(os, "chown") and os.geteuid() == 0:
-            os.chown(temporary, original.st_uid, original.st_gid)
-        os.chmod(temporary, stat.S_IMODE(original.st_mode))
-        os.replace(temporary, target)
-    except BaseException:
-        os.unlink(temporary)
+        schema = json.loads(read_document(path).text)
+        if not isinstance(schema, (dict, bool)):
+            raise ValueError("a JSON Schema is an object")
+        as_schema(schema)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return schema
+
+
+def is_same_file(path: str, other: str | int) -> bool:
+    """`other` is a path or a descriptor."""
+    try:
+        return os.path.isfile(path) and os.path.samestat(os.stat(path), os.stat(other))
+    except OSError:
+        return False
+
+
+def status_of(
+    path: str, handle: Callable[[str], int], undecodable: Callable[[str, RepairError], None] = tell_error
+) -> int:
+    """A file that cannot be read or written is reported here, so that it does not stop the others."""
+    try:
+        return handle(path)
+    except RepairError as error:
+        undecodable(name_of(path), error)
+    except UnicodeError as error:
+        complain(f"{name_of(path)}: {error} (see --encoding)")
+    except BrokenPipeError:
         raise
+    except OSError as error:
+        complain(describe_os_error(error))
+    return WRONG_CALL
 
 
-def encode(text: str, encoding: str) -> bytes:
-    """What the encoding cannot hold can only be in a string, so it is written as a JSON escape."""
-    return text.encode(encoding, "json-escape")
-
-
-def _json_escape(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
-
-
-codecs.register_error("json-escape", _json_escape)
+def for_each_document(paths: Iterable[str], encoding: str | None, handle: Callable[[Document], int]) -> int:
+    """The worst exit status."""
+    statuses = (status_of(path, lambda path: handle(read_document(path, encoding))) for path in paths)
+    return max(statuses, default=OK)

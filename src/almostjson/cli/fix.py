@@ -2,133 +2,187 @@
 
 from __future__ import annotations
 
-import json
-import re
+import os
+import sys
 from argparse import Namespace
-from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from almostjson.api import repair, repair_all
 from almostjson.cli import layout
-from almostjson.cli.dialects import dialect_of
-from almostjson.cli.files import STDIN, Document, encode, for_each_document, read_document, replacing
-from almostjson.cli.terminal import OK, REFUSED, describe_change, json_line, tell, tell_error, write_data
+from almostjson.cli.amended import sparing_final_newline
+from almostjson.cli.changes import list_changes, list_text_between
+from almostjson.cli.files import STDIN, Document, is_same_file, read_document
+from almostjson.cli.inputs import Inputs, dialect_by_suffix
+from almostjson.cli.reading import options_of, repair_keeping
+from almostjson.cli.terminal import (
+    OK,
+    REFUSED,
+    WRONG_CALL,
+    json_line,
+    report_of,
+    tell,
+    tell_error,
+    write_bytes,
+)
+from almostjson.cli.writing import encode, open_output, replacing
 from almostjson.errors import RepairError
 from almostjson.result import Result
-from almostjson.retry import cause_of
-from almostjson.rules import TRUNCATING
+from almostjson.rules import Risk, worst
 
-_SHOWN_OF_A_SAFE_RULE = 5
+# Each flag, the flags that it does not go with, and why.
+_CLASHES = (
+    ("jsonl", ("all", "diff", "indent", "to", "keep_text"), "writes one line of JSON for each line"),
+    ("all", ("indent", "to", "keep_text", "prefer"), "writes every value as one line of JSON"),
+    ("to", ("indent", "compact"), "keeps the layout"),
+)
 
 
 def run(arguments: Namespace) -> int:
     _check_flags(arguments)
-    options: dict[str, Any] = {
-        "dialect": dialect_of(arguments),
-        "max_risk": arguments.max_risk or ("safe" if arguments.in_place else "lossy"),
-        "schema": _read_schema(arguments.schema) if arguments.schema else None,
-    }
+    inputs = Inputs(arguments)
+    _check_output(arguments, inputs.paths)
+    options = options_of(arguments, Risk.SAFE if arguments.in_place else Risk.LOSSY)
     if arguments.jsonl:
-        from almostjson.cli.fix_log import fix_logs
+        from almostjson.cli.fix_log import LogFixer
 
-        return fix_logs(arguments, options)
-    kept_for_output: list[str] = []
-    emit = kept_for_output.append if arguments.output else write_data
-
-    def refuse(name: str, error: RepairError) -> None:
-        tell_error(name, error)
-        if arguments.format == "json":
-            emit(json_line({"file": name, "error": error.to_dict()}))
-
-    def fix(document: Document) -> int:
-        try:
-            results = (
-                repair_all(document.text, **options) if arguments.all else [repair(document.text, **options)]
-            )
-        except RepairError as error:
-            refuse(document.name, error)
-            return REFUSED
-        fixed = _fixed_text(document, results, arguments)
-        if arguments.format == "json":
-            emit("".join(json_line({"file": document.name, **result.to_dict()}) for result in results))
-        elif arguments.diff:
-            emit(_diff(document, fixed))
-        elif not arguments.in_place:
-            emit(fixed if fixed.endswith("\n") else fixed + "\n")
-        if arguments.in_place and not arguments.diff and fixed != document.text:
-            with replacing(document.path) as file:
-                file.write(encode(document.bom + fixed, document.encoding))
-        for result in results if arguments.format == "text" else ():
-            _list_changes(document.name, result, arguments.quiet)
-        return OK
-
-    status = for_each_document(arguments.files, arguments.encoding, fix, refuse)
-    if kept_for_output:
-        with replacing(arguments.output) as file:
-            file.write(encode("".join(kept_for_output), "utf-8"))
-    return status
+        fixer: LogFixer | _Fixer = LogFixer(arguments, inputs, options)
+    else:
+        fixer = _Fixer(arguments, inputs, options)
+    status = fixer.run()
+    changed = "fixed" if arguments.in_place and not arguments.diff else "to fix"
+    inputs.sum_up({changed: fixer.changed, "unchanged": fixer.unchanged, "refused": inputs.count(REFUSED)})
+    return max(status, REFUSED if arguments.exit_code and fixer.changed else OK)
 
 
 def _check_flags(arguments: Namespace) -> None:
+    given = {name for name, value in vars(arguments).items() if value is not None and value is not False}
+    for flag, others, reason in _CLASHES:
+        for other in others if flag in given else ():
+            if other in given:
+                raise ValueError(f"--{flag} {reason}, so it does not go with --{other.replace('_', '-')}")
     if arguments.in_place and STDIN in arguments.files:
         raise ValueError("-i needs files to replace, and cannot read standard input")
-    if arguments.field and not arguments.jsonl:
-        raise ValueError("--field goes with --jsonl")
-    if arguments.jsonl and (arguments.all or arguments.diff or arguments.indent is not None):
-        raise ValueError(
-            "--jsonl writes one line for each line, so it does not go with --all, --diff or --indent"
-        )
-    if arguments.all and arguments.indent is not None:
-        raise ValueError("--all writes one value a line, so it does not go with --indent")
+    if arguments.in_place and arguments.jsonl and arguments.format == "json":
+        raise ValueError("with --jsonl, -i writes the log itself, so it does not go with --format json")
 
 
-def _read_schema(path: str) -> Any:
-    from almostjson.schema.validation import JsonSchema
-
-    try:
-        schema = json.loads(read_document(path).text)
-        if not isinstance(schema, (dict, bool)):
-            raise ValueError("a JSON Schema is an object")
-        JsonSchema(schema)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    return schema
+def _check_output(arguments: Namespace, paths: list[str]) -> None:
+    is_report = arguments.diff or arguments.format == "json"
+    if arguments.output and is_report and any(is_same_file(path, arguments.output) for path in paths):
+        raise ValueError(f"{arguments.output}: -o would replace this input with a report on it")
 
 
-def _fixed_text(document: Document, results: list[Result], arguments: Namespace) -> str:
-    """With the document's line ends, and its final one even if the text around the value took it."""
-    newline = "\r\n" if "\r\n" in document.text and (arguments.in_place or arguments.diff) else "\n"
-    if arguments.all:
-        return "".join(layout.compact(result.text) + newline for result in results)
-    text = results[0].text
-    if arguments.compact or arguments.indent is not None:
-        text = layout.compact(text) if arguments.compact else layout.indented(text, arguments.indent, newline)
-    return text + newline if document.text.endswith("\n") and not text.endswith("\n") else text
+class _Fixed(NamedTuple):
+    text: str
+    results: list[Result]
 
 
-def _diff(document: Document, fixed: str) -> str:
-    from difflib import unified_diff
+class _Fixer:
+    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any]) -> None:
+        self.changed = self.unchanged = 0
+        self._arguments = arguments
+        self._inputs = inputs
+        self._options = options
+        self._kept_for_output: list[bytes] = []
+        self._emit = self._kept_for_output.append if arguments.output else write_bytes
+        if arguments.diff:
+            from almostjson.cli.diff import labels_for
 
-    before, after = (re.findall(r".*\n|.+", text) for text in (document.text, fixed))
-    lines = unified_diff(before, after, document.name, document.name)
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
+            self._labels = labels_for(inputs.paths)
+
+    def run(self) -> int:
+        arguments = self._arguments
+        status = self._inputs.run(self._fix, self._refuse)
+        # A JSON report is whole even then, since it holds the refusals.
+        is_whole = status == OK or (arguments.format == "json" and status != WRONG_CALL)
+        if arguments.output and is_whole:
+            with open_output(arguments.output) as file:
+                file.writelines(self._kept_for_output)
+        elif arguments.output:
+            tell(f"{arguments.output}: not written, since an input failed")
+        return status
+
+    def _refuse(self, name: str, error: RepairError) -> None:
+        tell_error(name, error)
+        if self._arguments.format == "json":
+            self._emit_text(json_line({"file": name, "error": error.to_dict()}))
+
+    def _emit_text(self, text: str) -> None:
+        self._emit(encode(text, "utf-8"))
+
+    def _fix(self, path: str) -> int:
+        arguments = self._arguments
+        original = os.stat(path) if arguments.in_place and not arguments.diff else None
+        document = read_document(path, arguments.encoding)
+        try:
+            fixed = self._fixed(document)
+        except RepairError as error:
+            self._refuse(document.name, error)
+            return REFUSED
+        differs = fixed.text != document.text
+        if original and differs:
+            with replacing(path, original) as file:
+                file.write(encode(document.bom + fixed.text, document.encoding))
+        self.changed += differs
+        self.unchanged += not differs
+        self._report(document, fixed)
+        return OK
+
+    def _fixed(self, document: Document) -> _Fixed:
+        arguments, text = self._arguments, document.text
+        is_file = arguments.in_place or arguments.diff
+        newline = "\r\n" if is_file and "\r\n" in text else "\n"
+        target = self._inputs.own_dialect(document.path) or arguments.to
+        if arguments.all and not target:
+            results = repair_all(text, **self._options)
+            return _Fixed("".join(layout.compact(result.text) + newline for result in results), results)
+        if arguments.keep_text:
+            target = target or dialect_by_suffix(document.path)
+        if target or arguments.keep_text:
+            result, target = repair_keeping(text, target, arguments.keep_text, self._options)
+        else:
+            result = repair(text, **self._options)
+        if is_file:
+            result = sparing_final_newline(result, newline)
+        if not (arguments.compact or arguments.indent is not None):
+            return _Fixed(result.text, [result])
+        if target:
+            tell(f"{document.name}: not laid out again, since it is kept as {target}")
+            return _Fixed(result.text, [result])
+        if arguments.compact:
+            laid_out = layout.compact(result.text)
+        else:
+            laid_out = layout.indented(result.text, arguments.indent, newline)
+        return _Fixed(laid_out + newline * text.endswith("\n"), [result])
+
+    def _report(self, document: Document, fixed: _Fixed) -> None:
+        arguments, name = self._arguments, document.name
+        if arguments.format == "json":
+            self._emit_text("".join(json_line({"file": name, **report_of(each)}) for each in fixed.results))
+        elif arguments.diff:
+            self._emit(self._diff(document, fixed))
+        elif not arguments.in_place:
+            self._emit_text(fixed.text if fixed.text.endswith("\n") else fixed.text + "\n")
+        for result in fixed.results if arguments.format == "text" else ():
+            list_changes(name, result, arguments.quiet)
+        if arguments.all and arguments.in_place and not arguments.quiet:
+            list_text_between(name, fixed.results)
+        if arguments.diff and not arguments.max_risk:
+            _warn_of_refusal(name, fixed.results)
+
+    def _diff(self, document: Document, fixed: _Fixed) -> bytes:
+        from almostjson.cli.diff import unified
+
+        if sys.stdout.isatty() and not self._arguments.output:  # to be read, not applied
+            document = document._replace(encoding="utf-8", bom="")
+        rewrites = [rewrite for result in fixed.results for rewrite in result.rewrites]
+        return unified(self._labels[document.path], document, fixed.text, rewrites)
 
 
-def _list_changes(name: str, result: Result, quiet: bool) -> None:
-    seen: Counter[str] = Counter()
-    for rewrite in result.rewrites:
-        if rewrite.risk == "safe":
-            seen[rewrite.rule] += 1
-            if quiet or seen[rewrite.rule] > _SHOWN_OF_A_SAFE_RULE:
-                continue
-        what = describe_change(rewrite)
-        if rewrite.rule in TRUNCATING:
-            what = f"{cause_of(rewrite)}; {what}"
-        tell(f"{name}:{rewrite.line}:{rewrite.column}: {rewrite.rule} ({rewrite.risk}): {what}")
-    for rule, count in seen.items():
-        if count > _SHOWN_OF_A_SAFE_RULE and not quiet:
-            tell(
-                f"{name}: {rule} (safe): {count - _SHOWN_OF_A_SAFE_RULE} more, which `almostjson check` lists"
-            )
+def _warn_of_refusal(name: str, results: list[Result]) -> None:
+    risk = worst(result.risk for result in results)
+    for rewrite in (rewrite for result in results for rewrite in result.rewrites):
+        if rewrite.risk is risk is not Risk.SAFE:
+            cause = f"{rewrite.rule} is {risk}, so -i would refuse this file without --max-risk {risk}"
+            tell(f"{name}:{rewrite.line}:{rewrite.column}: warning: {cause}")
+            return

@@ -3,85 +3,186 @@
 from __future__ import annotations
 
 import json
-import sys
+import os
 from argparse import Namespace
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from itertools import islice
 from typing import IO, Any, NamedTuple
+from unicodedata import category
 
 from almostjson.api import repair
 from almostjson.cli import layout
-from almostjson.cli.files import encode, replacing
-from almostjson.cli.logs import BadLine, Line, Log, open_log, text_of
-from almostjson.cli.terminal import OK, REFUSED, json_line, tell, write_data
+from almostjson.cli.files import is_same_file
+from almostjson.cli.inputs import Inputs
+from almostjson.cli.lines import Line
+from almostjson.cli.logs import BadLine, Log, open_log, text_of
+from almostjson.cli.reading import other_text, refuse_text
+from almostjson.cli.terminal import OK, REFUSED, WRONG_CALL, counted, json_line, report_of, tell, write_bytes
+from almostjson.cli.writing import STDOUT, descriptor_named, encode, open_output, replacing
 from almostjson.errors import RepairError
-from almostjson.text.positions import find_values
+from almostjson.result import Result, recorded_edits
+from almostjson.retry import clip
+from almostjson.rules import CODE_FENCE, Risk
 
 
 class _Fixed(NamedTuple):
-    text: str | None  # None: the line stays as it is
+    text: str | None  # what is written; None if that is the line as it is
     message: str = ""
     failed: bool = False
+    changed: bool = False
+    trimmed: bool = False  # its field lost words that no message tells of
 
 
-def fix_logs(arguments: Namespace, options: dict[str, Any]) -> int:
-    if arguments.in_place and arguments.format == "json":
-        raise ValueError("with --jsonl, -i writes the log itself, so it does not go with --format json")
-    work = partial(_fix_line, arguments.field, options, arguments.compact, arguments.format == "json")
-    status = OK
-    with ExitStack() as outputs:
-        shared = outputs.enter_context(replacing(arguments.output)) if arguments.output else None
-        for path in arguments.files:
-            with ExitStack() as own:
-                target = own.enter_context(replacing(path)) if arguments.in_place else shared
-                log = own.enter_context(open_log(path, arguments.encoding))
-                for line, fixed in log.map(work, arguments.jobs):
-                    _write(target, log, line, fixed.text, arguments.in_place)
-                    if fixed.message:
-                        tell(f"{log.name}:{line.number}: {fixed.message}")
-                    status = REFUSED if fixed.failed else status
-    return status
+class _InputFailed(Exception):
+    """Leaves what `-o` names as it was."""
 
 
-def _write(target: IO[bytes] | None, log: Log, line: Line, fixed: str | None, in_place: bool) -> None:
-    text = line.text if fixed is None else fixed
-    if in_place:
-        text = log.bom * (line.number == 1) + text
-    elif not text.endswith(("\n", "\r")):
-        text += "\n"
-    if target is None and sys.stdout.isatty():
-        write_data(text)
-        return
-    encoding = log.encoding if in_place else "utf-8"
-    data = text.encode(encoding, log.errors) if fixed is None else encode(text, encoding)
-    (target or sys.stdout.buffer).write(data)
-
-
-def _fix_line(field: str | None, options: dict[str, Any], compact: bool, report: bool, line: Line) -> _Fixed:
-    if not line.text.strip():
-        return _Fixed("" if report else None)
-    try:
-        text, _, path = text_of(line, field)
-        result = repair(text, **options)
-    except (BadLine, RepairError) as error:
-        details = (
-            error.to_dict() if isinstance(error, RepairError) else {"code": "bad-line", "message": str(error)}
+class LogFixer:
+    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any]) -> None:
+        self.changed = self.unchanged = 0
+        self._arguments = arguments
+        self._inputs = inputs
+        # A line's other text is the log's own data, where a field's is a model's chatter.
+        keeps_text = arguments.in_place and not arguments.field and options["max_risk"] != Risk.LOSSY
+        self._line_fixer = _LineFixer(
+            arguments.field, options, arguments.compact, arguments.format == "json", keeps_text
         )
-        cause = f"{details['code']}: {details['message']}"
-        return _Fixed(json_line({"line": line.number, "error": details}) if report else None, cause, True)
-    if report:
-        return _Fixed(json_line({"line": line.number, **result.to_dict()}))
-    doubts = (
-        sorted({rewrite.rule for rewrite in result.rewrites if rewrite.risk != "safe"})
-        if result.risk != "safe"
-        else []
+
+    def run(self) -> int:
+        output = self._arguments.output
+        if self._arguments.in_place:
+            return self._inputs.run(self._replace)
+        descriptor = descriptor_named(output) if output else STDOUT
+        for path in self._inputs.paths:
+            if descriptor and is_same_file(path, descriptor):
+                raise ValueError(f"{path}: this input is also the output, so it would never end; use -i")
+        if not output:
+            return self._inputs.run(lambda path: self._copy(path, write_bytes))
+        with suppress(_InputFailed), open_output(output) as file:
+            status = self._inputs.run(lambda path: self._copy(path, file.write))
+            if status == WRONG_CALL:
+                raise _InputFailed
+            return status
+        if descriptor is None:
+            tell(f"{output}: not written, since an input failed")
+        return WRONG_CALL
+
+    def _copy(self, path: str, write: Callable[[bytes], object]) -> int:
+        tally = _Tally()
+        with open_log(path, self._arguments.encoding) as log:
+            for line, text in self._fixed_lines(log, tally):
+                data = line.text.encode("utf-8", log.errors) if text is None else encode(text, "utf-8")
+                write(data if data.endswith((b"\n", b"\r")) or not data else data + b"\n")
+        return self._counted(tally)
+
+    def _replace(self, path: str) -> int:
+        original, tally = os.stat(path), _Tally()
+        file: IO[bytes] | None = None
+        # The log is closed first: Windows replaces no file that is open.
+        with ExitStack() as replacement, open_log(path, self._arguments.encoding) as log:
+            for line, text in self._fixed_lines(log, tally):
+                if file is None and text is not None:  # a log that needs no change is never written
+                    file = replacement.enter_context(replacing(path, original))
+                    file.writelines(self._head(path, line.number - 1))
+                if file:
+                    file.write(_as_read(line.text, log) if text is None else encode(text, log.encoding))
+        return self._counted(tally)
+
+    def _head(self, path: str, count: int) -> Iterator[bytes]:
+        """The byte order mark and the first lines, read again."""
+        with open_log(path, self._arguments.encoding) as log:
+            yield _as_read(log.bom, log)
+            yield from (_as_read(line.text, log) for line in islice(log.lines(), count))
+
+    def _fixed_lines(self, log: Log, tally: _Tally) -> Iterator[tuple[Line, str | None]]:
+        trimmed = 0
+        for line, fixed in log.map(self._line_fixer.fix, self._arguments.jobs):
+            yield line, fixed.text
+            if fixed.message and not line.continues:
+                tell(f"{log.name}:{line.number}: {fixed.message}")
+            tally.failed |= fixed.failed
+            tally.changed |= fixed.changed
+            trimmed += fixed.trimmed
+        if trimmed and not self._arguments.quiet:
+            tell(f"{log.name}: comments or text around the value were removed in {counted(trimmed, 'line')}")
+
+    def _counted(self, tally: _Tally) -> int:
+        self.changed += tally.changed and not tally.failed
+        self.unchanged += not (tally.changed or tally.failed)
+        return REFUSED if tally.failed else OK
+
+
+class _Tally:
+    changed = failed = False
+
+
+def _as_read(text: str, log: Log) -> bytes:
+    return text.encode(log.encoding, log.errors)
+
+
+class _LineFixer(NamedTuple):
+    """It goes to the worker processes."""
+
+    field: str | None
+    options: dict[str, Any]
+    compact: bool
+    reports: bool
+    keeps_text: bool
+
+    def fix(self, line: Line) -> _Fixed:
+        if not line.text.strip():
+            return _Fixed("" if self.reports else None)
+        try:
+            content = text_of(line, self.field)
+            result = repair(content.text, **self.options)
+            if self.keeps_text:
+                words = [
+                    rewrite for rewrite in other_text(result) if _has_words(rewrite.rule, rewrite.original)
+                ]
+                refuse_text(result, words, "allow it with --max-risk lossy")
+        except BadLine as error:
+            return self._failed(line, {"code": error.code, "message": str(error)})
+        except RepairError as error:
+            return self._failed(line, error.to_dict())
+        changed = bool(recorded_edits(result))
+        if self.reports:
+            return _Fixed(json_line({"line": line.number, **report_of(result)}), changed=changed)
+        if not changed and not (self.compact and (content.quoted or not self.field)):
+            return _Fixed(None)
+        on_one_line = self.compact or (not content.quoted and "\n" in result.text)
+        strict = layout.compact(result.text) if on_one_line else result.text
+        start, end = content.span_in(line)
+        new = json.dumps(strict, ensure_ascii=False) if content.quoted else strict
+        text = line.text[:start] + new + line.text[end:]
+        if text == line.text:
+            return _Fixed(None, _doubts(result))
+        removed = _removed_words(result)
+        loss = f"removed {clip(' … '.join(removed), 80)}" if removed and not self.field else ""
+        message = "; ".join(filter(None, [_doubts(result), loss]))
+        return _Fixed(text, message, changed=True, trimmed=bool(removed and self.field))
+
+    def _failed(self, line: Line, error: dict[str, Any]) -> _Fixed:
+        hint = f"; {error['hint']}" if error.get("hint") else ""
+        report = json_line({"line": line.number, "error": error}) if self.reports else None
+        return _Fixed(report, f"{error['code']}: {error['message']}{hint}", failed=True)
+
+
+def _doubts(result: Result) -> str:
+    rules = sorted({edit.rule.id for edit in recorded_edits(result) if edit.rule.risk is not Risk.SAFE})
+    return f"{result.risk}: {', '.join(rules)}" if rules else ""
+
+
+def _removed_words(result: Result) -> list[str]:
+    """Comments, and text around the value: they are safe to remove, but somebody wrote them."""
+    deleted = (
+        (edit.rule.id, result.source[edit.start : edit.end])
+        for edit in recorded_edits(result)
+        if not edit.replacement
     )
-    message = f"{result.risk}: {', '.join(doubts)}" if doubts else ""
-    if (result.stage == "raw" and not compact) or (field and path is None):
-        return _Fixed(None)
-    strict = layout.compact(result.text) if compact or (not field and "\n" in result.text) else result.text
-    start, end = find_values(line.text, [path])[path] if path else (0, len(text))
-    return _Fixed(
-        line.text[:start] + (json.dumps(strict, ensure_ascii=False) if path else strict) + line.text[end:],
-        message,
-    )
+    return [text.strip() for rule, text in deleted if _has_words(rule, text)]
+
+
+def _has_words(rule: str, text: str) -> bool:
+    """Punctuation and white space say nothing, and nor does a fence."""
+    return rule != CODE_FENCE.id and any(category(character)[0] in "LNS" for character in text)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from almostjson.text.positions import STRICT_TOKEN
+import re
+
+from almostjson.text.strict import tokens_in
 
 
 def compact(strict: str) -> str:
-    return "".join(STRICT_TOKEN.findall(strict))
+    return "".join(token.group() for token in tokens_in(strict))
 
 
 def indented(strict: str, width: int, newline: str = "\n") -> str:
     pieces = []
     depth = 0
     previous = ""
-    for token in STRICT_TOKEN.findall(strict):
+    for token in map(re.Match.group, tokens_in(strict)):
         opens, closes = previous in ("{", "["), token in ("}", "]")
         depth += opens - closes
         if opens != closes or previous == ",":

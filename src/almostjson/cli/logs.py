@@ -5,9 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
-import re
 import signal
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,71 +14,60 @@ from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from almostjson.cli.files import exact_encoding, name_of, open_input
+from almostjson.cli.lines import Line, lines_of
+from almostjson.cli.progress import Progress
 from almostjson.retry import clip
-from almostjson.text.positions import Path
+from almostjson.text.edits import Span
+from almostjson.text.positions import Path, find_values
 from almostjson.text.strict import BOM
+
+__all__ = ["BadLine", "Line", "Log", "field_of", "open_log", "record_of", "text_of"]
 
 Outcome = TypeVar("Outcome")
 _BATCH = 100  # lines
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-
-
-class Line(NamedTuple):
-    number: int
-    text: str  # with its line end
 
 
 class BadLine(ValueError):
     """A line that holds no text to repair."""
+
+    code = "bad-line"
 
 
 class Log:
     def __init__(self, path: str, file: IO[bytes], encoding: str | None) -> None:
         self.name = name_of(path)
         self._file = file
-        self.encoding = exact_encoding(file.peek(4)[:4], encoding)  # type: ignore[attr-defined]
+        head = file.peek(4)[:4]  # type: ignore[attr-defined]
+        self.encoding = exact_encoding(head, encoding)
         # Undecodable bytes survive, so that their line is reported and written out unchanged.
         self.errors = "surrogatepass" if self.encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
-        self.bom = ""
+        self.bom = BOM * head.decode(self.encoding, "ignore").startswith(BOM)
+        self.progress = Progress("lines", os.fstat(file.fileno()).st_size if file.seekable() else None)
 
     def map(self, work: Callable[[Line], Outcome], jobs: int) -> Iterator[tuple[Line, Outcome]]:
-        lines = self._lines()
+        lines = self.lines()
         batches = iter(lambda: list(islice(lines, _BATCH)), [])
-        with self._progress() as report:
-            for batch, outcomes in _map_batches(partial(_each, work), batches, jobs):
-                yield from zip(batch, outcomes, strict=True)
-                report(batch[-1].number)
+        for batch, outcomes in _map_batches(partial(_each, work), batches, jobs):
+            yield from zip(batch, outcomes, strict=True)
+            self.progress.show(self._file.tell() if self._file.seekable() else 0, batch[-1].number)
 
-    def _lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[Line]:
+        return lines_of(self._pieces())
+
+    def _pieces(self) -> Iterator[str]:
         reader = io.TextIOWrapper(self._file, self.encoding, self.errors, newline="")
-        for number, text in enumerate(reader, 1):
-            if number == 1 and text.startswith(BOM):
-                self.bom, text = BOM, text[1:]
-            yield Line(number, text)
+        if first := reader.readline().removeprefix(BOM):
+            yield first
+        yield from reader
         reader.detach()
-
-    @contextmanager
-    def _progress(self) -> Iterator[Callable[[int], None]]:
-        if not sys.stderr.isatty():
-            yield lambda lines: None
-            return
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-
-        size = os.fstat(self._file.fileno()).st_size if self._file.seekable() else None
-        columns = BarColumn(), TextColumn("{task.fields[lines]:,} lines"), TimeRemainingColumn()
-        console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-        with Progress(
-            *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-        ) as progress:
-            task = progress.add_task("", total=size, lines=0)
-            yield lambda lines: progress.update(task, completed=self._file.tell() if size else 0, lines=lines)
 
 
 @contextmanager
 def open_log(path: str, encoding: str | None) -> Iterator[Log]:
     with open_input(path) as file:
-        yield Log(path, file, encoding)
+        log = Log(path, file, encoding)
+        with log.progress:
+            yield log
 
 
 def _each(work: Callable[[Line], Outcome], batch: list[Line]) -> list[Outcome]:
@@ -93,26 +80,42 @@ def _map_batches(
     if jobs == 1:
         yield from ((batch, work(batch)) for batch in batches)
         return
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     jobs = jobs or os.cpu_count() or 1
-    with get_context("spawn").Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        # Pool.imap would read the whole log ahead.
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        # The pool's own map would read the whole log ahead.
         running: deque[tuple[list[Line], Any]] = deque()
         for batch in batches:
-            running.append((batch, pool.apply_async(work, (batch,))))
+            running.append((batch, pool.submit(work, batch)))
             if len(running) > 2 * jobs:
                 done, outcomes = running.popleft()
-                yield done, outcomes.get()
-        yield from ((done, outcomes.get()) for done, outcomes in running)
+                yield done, outcomes.result()
+        yield from ((done, outcomes.result()) for done, outcomes in running)
+    except BrokenExecutor:
+        raise OSError("a worker process was ended before it had finished") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _checked(line: Line) -> str:
+    if line.part_of is not None:
+        raise BadLine(
+            f"the value at line {line.part_of} is spread over several lines, which is not JSON Lines"
+        )
+    try:
+        line.text.encode("utf-8")
+    except UnicodeError:
+        raise BadLine("the line is not in the log's encoding (see --encoding)") from None
+    return line.text
 
 
 def record_of(line: Line) -> Any:
+    text = _checked(line)
     try:
-        line.text.encode("utf-8")
-        return json.loads(line.text)
-    except UnicodeError:
-        raise BadLine("the line is not in the log's encoding (see --encoding)") from None
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadLine(f"the line is not one JSON value: {getattr(error, 'msg', error)}") from None
 
@@ -134,14 +137,26 @@ def field_of(record: Any, dotted: str) -> tuple[Any, Path]:
     return record, tuple(path)
 
 
-def text_of(line: Line, field: str | None) -> tuple[str, Any, Path | None]:
-    """The text to repair, the line's record, and the field's path if it is a string."""
+class Content(NamedTuple):
+    """What is to be repaired in a line."""
+
+    text: str
+    record: Any = None  # the line's value, if the text is one of its fields
+    path: Path | None = None
+    quoted: bool = False  # whether the line holds the text as a string
+
+    def span_in(self, line: Line) -> Span:
+        return find_values(line.text, [self.path])[self.path] if self.path else (0, len(self.text))
+
+
+def text_of(line: Line, field: str | None) -> Content:
     if field is None:
-        if _UNDECODED_BYTE.search(line.text):
-            record_of(line)  # raises
-        return line.text.rstrip("\r\n"), None, None
+        return Content(_checked(line).rstrip("\r\n"))
     record = record_of(line)
     value, path = field_of(record, field)
     if value is None:
         raise BadLine(f"the field {field} is null")
-    return (value, record, path) if isinstance(value, str) else (json.dumps(value), record, None)
+    if isinstance(value, str):
+        return Content(value, record, path, quoted=True)
+    start, end = find_values(line.text, [path])[path]
+    return Content(line.text[start:end], record, path)

@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
-from almostjson.cli.dialects import dialect_of
 from almostjson.cli.logs import BadLine, Line, field_of, open_log, record_of, text_of
+from almostjson.cli.reading import options_of
 from almostjson.cli.terminal import OK, REFUSED, RISK_STYLES, console, json_line, tell, visible, write_data
 from almostjson.errors import RepairError
 from almostjson.result import recorded_edits
@@ -28,7 +28,7 @@ class _Verdict(NamedTuple):
 
 
 def run(arguments: Namespace) -> int:
-    options = {"dialect": dialect_of(arguments), "max_risk": arguments.max_risk or "lossy"}
+    options = options_of(arguments)
     work = partial(_judge, arguments.field, arguments.by, options)
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     causes: Counter[tuple[str, str]] = Counter()
@@ -38,7 +38,8 @@ def run(arguments: Namespace) -> int:
         for line, verdict in log.map(work, arguments.jobs):
             if verdict.outcome == "bad":
                 bad_lines += 1
-                tell(f"{log.name}:{line.number}: {verdict.group}")
+                if not line.continues:
+                    tell(f"{log.name}:{line.number}: {verdict.group}")
             elif verdict.outcome != "blank":
                 groups[verdict.group][verdict.outcome] += 1
                 causes.update(verdict.causes)
@@ -71,16 +72,16 @@ def _judge(field: str | None, by: str | None, options: dict[str, Any], line: Lin
     if not line.text.strip():
         return _Verdict("blank")
     try:
-        text, record, _ = text_of(line, field)
+        content = text_of(line, field)
     except BadLine as error:
         return _Verdict("bad", str(error))
     try:
-        value = field_of(record if field else record_of(line), by)[0] if by else _NO_GROUP
+        value = field_of(content.record if field else record_of(line), by)[0] if by else _NO_GROUP
         group = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     except BadLine:
         group = _NO_GROUP
     try:
-        result = repair(text, **options)
+        result = repair(content.text, **options)
     except RepairError as error:
         return _Verdict("failed", group, ((error.code, "error"),))
     rules = dict.fromkeys((edit.rule.id, edit.rule.risk.value) for edit in recorded_edits(result))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from typing import TYPE_CHECKING, Any
 
 from almostjson.errors import RepairError, SchemaError
-from almostjson.result import Rewrite
+from almostjson.result import Result, Rewrite
 from almostjson.retry import clip
+from almostjson.text.dumping import dumps
 from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 OK, REFUSED, WRONG_CALL = 0, 1, 2
 RISK_STYLES = {"safe": "green", "inferred": "yellow", "lossy": "red"}
 
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+_CONTROLS = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)"
 
 
 def visible(text: str) -> str:
@@ -31,16 +31,24 @@ def visible(text: str) -> str:
 def write_data(text: str) -> None:
     """Data goes to a pipe as it is. A terminal gets JSON escapes for what it would obey."""
     if sys.stdout.isatty():
-        text = _CONTROLS.sub(lambda control: f"\\u{ord(control.group()):04x}", text)
+        text = re.sub(_CONTROLS, lambda control: f"\\u{ord(control.group()):04x}", text)
     sys.stdout.write(text)
 
 
+def write_bytes(data: bytes) -> None:
+    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+        write_data(data.decode("utf-8", "surrogateescape"))
+    else:
+        sys.stdout.buffer.write(data)
+
+
 def json_line(report: Any) -> str:
-    # 1e999 is valid JSON, but Python reads it as a float that it writes as Infinity.
-    line = json.dumps(report, ensure_ascii=False)
-    return (
-        re.sub(r'("[^"\\]*(?:\\.[^"\\]*)*")|Infinity', lambda found: found.group(1) or "1e999", line) + "\n"
-    )
+    return dumps(report, ensure_ascii=False) + "\n"
+
+
+def report_of(result: Result) -> dict[str, Any]:
+    """With its value as it is: `json_line` can write a number that is too large for a float."""
+    return {**result.to_dict(), "value": result.value}
 
 
 def tell(message: str) -> None:
@@ -49,6 +57,10 @@ def tell(message: str) -> None:
 
 def complain(message: str) -> None:
     tell(f"almostjson: {message}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def describe_os_error(error: OSError) -> str:
