@@ -9,13 +9,15 @@ from typing import Any
 from almostjson.result import Result
 from almostjson.rules import UNWRAP_STRING
 from almostjson.schema import editing, rules, scalars, words
-from almostjson.schema.echoes import ECHO, KEYWORDS, echoes
+from almostjson.schema.echoes import ECHO, echoes, is_filled_in
 from almostjson.schema.keywords import CONTAINERS, TYPE_OF, shown
 from almostjson.schema.members import bent_members
 from almostjson.schema.plans import Gap, Plan, best_of
 from almostjson.schema.shapes import Shape, Slot
 from almostjson.schema.unquoted import accounts_for
 from almostjson.schema.violations import Violation
+
+_TO_STRING = (rules.OBJECT_TO_STRING, rules.NUMBER_TO_STRING, rules.LITERAL_TO_STRING)
 
 
 class Bender:
@@ -110,32 +112,16 @@ class Bender:
         return inner.changed(UNWRAP_STRING, partial(editing.unquote, held, inner.write))
 
     def _inside_wrapper(self, value: dict[str, Any], slot: Slot) -> Plan | None:
-        # A model may fill its answer into the schema's `properties`, and leave the other keywords around it.
-        filled_in = "properties" in value and KEYWORDS.issuperset(value)
-        if len(value) != 1 and not filled_in:
-            return None
-        key = "properties" if filled_in else next(iter(value))
-        if slot.knows(key):
+        key = "properties" if is_filled_in(value) else next(iter(value)) if len(value) == 1 else None
+        if key is None or slot.knows(key):
             return None
         inner = self.bend(value[key], slot)
-        if inner.gap or inner.rule in (
-            rules.OBJECT_TO_STRING,
-            rules.NUMBER_TO_STRING,
-            rules.LITERAL_TO_STRING,
-        ):
+        if inner.gap or inner.rule in _TO_STRING:
             return None
-        if not (
-            words.spelling_of(key) in words.WRAPPER_WORDS or any(each.is_called(key) for each in slot.shapes)
-        ):
-            # Any other key may be data, so what is inside must plainly be the thing itself.
-            is_record = type(inner.value) is dict and any(map(slot.knows, inner.value))
-            if not (is_record or type(inner.value) is list) or (
-                inner.rule is rules.ITEM_TO_LIST and type(value[key]) is not dict
-            ):
-                return None
-        return inner.changed(
-            rules.WRAPPER_KEY, partial(editing.keep_only, key, rules.WRAPPER_KEY, inner.write)
-        )
+        if not (_only_wraps(key, slot) or _is_the_thing_itself(value[key], inner, slot)):
+            return None
+        write = partial(editing.keep_only, key, rules.WRAPPER_KEY, inner.write)
+        return inner.changed(rules.WRAPPER_KEY, write)
 
     def _only_item(self, items: list[Any], slot: Slot) -> Iterator[Plan]:
         if len(items) == 1:
@@ -168,6 +154,17 @@ class Bender:
                 )
                 outer = inner._replace(value={keys[0]: inner.value}, doubts=inner.doubts_under(keys[0]))
                 yield outer.changed(rules.LIST_TO_OBJECT, write)
+
+
+def _only_wraps(key: str, slot: Slot) -> bool:
+    return words.spelling_of(key) in words.WRAPPER_WORDS or any(shape.is_called(key) for shape in slot.shapes)
+
+
+def _is_the_thing_itself(inside: Any, plan: Plan, slot: Slot) -> bool:
+    """What it takes to drop a key that may say something, as in `{"usd": 5}` or `{"error": "no access"}`."""
+    if type(plan.value) is dict:
+        return plan.rule is not rules.LIST_TO_OBJECT and any(map(slot.knows, plan.value))
+    return type(plan.value) is list and (plan.rule is not rules.ITEM_TO_LIST or type(inside) is dict)
 
 
 def _as_string(value: dict[str, Any], slot: Slot) -> Iterator[Plan]:

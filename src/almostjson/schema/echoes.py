@@ -11,7 +11,7 @@ from almostjson.schema.violations import Violation
 ECHO = Violation((), "this repeats the schema; give the value that it describes")
 
 _STRUCTURAL = frozenset("$defs $ref $schema allOf anyOf definitions items oneOf properties type".split())
-KEYWORDS = _STRUCTURAL | frozenset(
+_KEYWORDS = _STRUCTURAL | frozenset(
     "$comment $id additionalProperties const default description discriminator enum examples "
     "exclusiveMaximum exclusiveMinimum format maxItems maxLength maximum minItems minLength minimum "
     "multipleOf nullable pattern patternProperties prefixItems required title uniqueItems".split()
@@ -34,7 +34,7 @@ def echoes(value: dict[str, Any], slot: Slot) -> bool:
     """Whether the object describes the value that the slot wants."""
     if "object" not in slot.types:
         return _names_type(value, slot) or _quotes_schema(value, slot)
-    if not KEYWORDS.issuperset(value) or any(
+    if not _KEYWORDS.issuperset(value) or any(
         shape.is_map and "object" in shape.types for shape in slot.shapes
     ):
         return False  # a map may well hold a schema
@@ -45,8 +45,13 @@ def echoes(value: dict[str, Any], slot: Slot) -> bool:
     return _names_type(value, slot) or _quotes_schema(value, slot)
 
 
+def is_filled_in(value: dict[str, Any]) -> bool:
+    """Whether an answer may stand in `properties`, with the schema's other keywords left around it."""
+    return "properties" in value and _KEYWORDS.issuperset(value) and value.get("type", "object") == "object"
+
+
 def _is_schema(value: Any) -> bool:
-    if not (isinstance(value, dict) and KEYWORDS.issuperset(value)):
+    if not (isinstance(value, dict) and _KEYWORDS.issuperset(value)):
         return False
     if "type" in value:
         return bool(_type_names(value))
@@ -63,7 +68,7 @@ def _names_type(value: dict[str, Any], slot: Slot) -> bool:
 
 
 def _quotes_schema(value: dict[str, Any], slot: Slot) -> bool:
-    if not (value and KEYWORDS.issuperset(value)):
+    if not (value and _KEYWORDS.issuperset(value)):
         return False
     return not value.keys().isdisjoint(("$ref", "anyOf", "oneOf", "allOf", "enum")) or any(
         value.items() <= part.items() for shape in slot.shapes for part in shape.parts

@@ -6,7 +6,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from almostjson.result import Result, offsets_of, recorded_edits
 from almostjson.rules import UNWRAP_STRING, Rule
@@ -76,8 +76,8 @@ class Spot:
 Writer = Callable[[Spot], Iterable[Edit]]
 
 
-def written(result: Result, write: Writer | None) -> Result:
-    return with_edits(result, list(write(Layout(result).root))) if write else result
+def written(result: Result, write: Writer | None, bend: Callable[[Any], Any] | None = None) -> Result:
+    return with_edits(result, list(write(Layout(result).root)), bend) if write else result
 
 
 def replace(text: str, rule: Rule, spot: Spot) -> Iterator[Edit]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from almostjson.result import Result, extent_of, offsets_of, recorded_edits
 from almostjson.rules import TRUNCATING, Rule, riskiest
@@ -23,8 +23,8 @@ class _Placed(NamedTuple):
     is_new: bool
 
 
-def with_edits(result: Result, edits: Sequence[Edit]) -> Result:
-    """Edits that overlap become one, under the riskiest of their rules."""
+def with_edits(result: Result, edits: Sequence[Edit], bend: Callable[[Any], Any] | None = None) -> Result:
+    """Edits that overlap become one, under the riskiest of their rules. `bend` is for the alternatives."""
     text, extent = result.text, extent_of(result)
     record = []
     ahead = extent[0] if extent else 0  # how far the source is ahead of the strict text
@@ -42,7 +42,12 @@ def with_edits(result: Result, edits: Sequence[Edit]) -> Result:
         elif edit.rule.id in TRUNCATING and new[0].rule is not MOVED_BRACKET:
             record.append(edit._replace(replacement=edit.replacement + " "))  # the cut stays on the record
     value = json.loads(patch(text, edits, 0, len(text)))
-    return Result(value, result.source, result.span, record, extent, lambda: result.alternatives)
+
+    def alternatives() -> list[Any]:
+        others = map(bend, result.alternatives) if bend else result.alternatives
+        return [other for other in others if other != value]
+
+    return Result(value, result.source, result.span, record, extent, alternatives)
 
 
 def _rule_of(new: list[Edit], old: list[Edit]) -> Rule:

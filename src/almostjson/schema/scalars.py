@@ -17,10 +17,14 @@ from almostjson.schema.shapes import Shape
 
 
 def conversions(value: Any, shape: Shape) -> Iterator[Plan]:
-    """Each is of a kind that the shape takes, and counts a miss if it is out of the shape's bounds."""
+    """Those of a kind that the shape takes."""
     for plan in _from_string(value, shape) if isinstance(value, str) else _from_literal(value):
-        if shape.takes_kind_of(plan.value):
-            yield plan._replace(misses=not shape.allows(plan.value))
+        if not shape.takes_kind_of(plan.value):
+            continue
+        if shape.allows(plan.value):
+            yield plan
+        elif shape.constants is None:
+            yield plan._replace(misses=1)  # so that the error tells of the bound, not of the type
 
 
 def _written(text: str, rule: Rule) -> Plan:
@@ -30,17 +34,19 @@ def _written(text: str, rule: Rule) -> Plan:
 def _from_string(text: str, shape: Shape) -> Iterator[Plan]:
     text = text.strip()
     word = text.casefold()
-    constants = shape.constants_by_spelling.get(words.spelling_of(text), ()) if shape.constants else ()
-    for constant in constants:
-        yield _written(shown(constant), rules.ENUM_SPELLING)
+    bare = words.undecorated(text)
+    if shape.constants:
+        spelled = shape.constants_by_spelling
+        for constant in spelled.get(words.spelling_of(text)) or spelled.get(words.spelling_of(bare), ()):
+            yield _written(shown(constant), rules.ENUM_SPELLING)
     if word in words.NULL_WORDS:
         # An enum's own "none" comes first.
         null = _written("null", rules.NULL_WORD)
         yield null._replace(cost=null.cost + 1)
     if word in words.BOOLEANS:
         yield _written(shown(words.BOOLEANS[word]), rules.STRING_TO_BOOLEAN)
-    if word in words.BOOLEAN_WORDS:
-        yield _written(shown(words.BOOLEAN_WORDS[word]), rules.BOOLEAN_WORD)
+    elif bare.casefold() in words.BOOLEAN_WORDS:
+        yield _written(shown(words.BOOLEAN_WORDS[bare.casefold()]), rules.BOOLEAN_WORD)
     if "integer" in shape.types:
         yield from _number(text, shape)
 

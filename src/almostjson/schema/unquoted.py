@@ -34,6 +34,7 @@ _NOT_A_WORD = re.compile(
     """,
     re.VERBOSE,
 )
+_GOES_ON = re.compile(r"\d,\d{3}")  # `[$1,234]` may be one amount or two
 _TYPE_NAMES = ALL_TYPES | {"str"}
 
 
@@ -53,12 +54,14 @@ def _is_unquoted(rule: Rule) -> bool:
 
 def accounts_for(root: Slot, read: Result, bend: Callable[[], Result]) -> bool:
     """Whether each unquoted text in the result was converted, or stands where a string is asked for."""
-    starts = [edit.start for edit in recorded_edits(read) if _is_unquoted(edit.rule)]
-    if not starts:
+    edits = [edit for edit in recorded_edits(read) if _is_unquoted(edit.rule)]
+    if not edits:
         return True
+    if any(_GOES_ON.match(read.source, edit.end - 1) for edit in edits):
+        return False
     rewrites = [rewrite for rewrite in bend().rewrites if rewrite.original]
     places = [rewrite.start for rewrite in rewrites]
-    return all(_is_wanted(rewrites[bisect_right(places, start) - 1], root) for start in starts)
+    return all(_is_wanted(rewrites[bisect_right(places, edit.start) - 1], root) for edit in edits)
 
 
 def _is_wanted(rewrite: Rewrite, root: Slot) -> bool:

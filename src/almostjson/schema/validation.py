@@ -78,7 +78,7 @@ class Schema:
         try:
             if echoes_answer(value, self.root):
                 return Fit.ECHO
-            plan = self._bender(self.coerce).bend(value, self.root)
+            plan = self._plan_for(value)
             if plan.doubts or self._is_hopeless(value, plan) or self._remembered(plan.value).violations:
                 return Fit.MISSES
         except (RecursionError, LimitError):
@@ -152,8 +152,8 @@ class Schema:
             self.validator.runs_user_code and any(start in result.text for start in _STARTS_OF_HELD_JSON)
         ):
             return result  # it is cheaper to validate, and to unwrap strings only if that fails
-        plan = self._bender(self.coerce).bend(result.value, self.root)
-        result = editing.written(result, plan.write)
+        plan = self._plan_for(result.value)
+        result = editing.written(result, plan.write, lambda other: self._plan_for(other).value)
         if plan.doubts:
             raise error_for(result, plan.doubts)
         return result
@@ -166,6 +166,9 @@ class Schema:
             if plan.write and not plan.doubts:
                 writers[path] = plan.write
         return editing.written(result, editing.at_paths(writers)) if writers else None
+
+    def _plan_for(self, value: Any) -> Plan:
+        return self._bender(self.coerce).bend(value, self.root)
 
     def _bender(self, coerce: bool, trusting: bool = True) -> Bender:
         return Bender(self._repaired if coerce else _strictly_read, coerce=coerce, trusting=trusting)

@@ -7,8 +7,8 @@ import unicodedata
 
 BOOLEANS = {"true": True, "false": False}
 BOOLEAN_WORDS = {
-    **dict.fromkeys(("yes", "y", "on", "1"), True),
-    **dict.fromkeys(("no", "n", "off", "0"), False),
+    **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0"), False),
 }
 NULL_WORDS = frozenset({"", "null", "none", "nil", "n/a"})
 WRAPPER_WORDS = frozenset(
@@ -18,6 +18,7 @@ WRAPPER_WORDS = frozenset(
 
 # Marks that only join words. Those at an end (`A-`) or between digits (`1.5`) carry meaning.
 _JOINER = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])")
+_DECORATED = re.compile(r"""(?P<mark>['"`]|\*\*|)(?P<word>.*[^\W\d])(?P=mark)[.!]?""")
 _LIST_MARK = re.compile(r"[,;|\n，、；]|\s(?:and|or|[&/+•])\s|^\s*[\[{]", re.IGNORECASE)
 
 PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
@@ -47,7 +48,13 @@ THOUSANDS_OR_FRACTION = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 def spelling_of(name: str) -> str:
     """What `roomId`, `room_id` and `Room ID` have in common."""
-    return _JOINER.sub("", unicodedata.normalize("NFC", name).strip()).casefold()
+    return _JOINER.sub("", unicodedata.normalize("NFC", name).strip().strip("_")).casefold()
+
+
+def undecorated(text: str) -> str:
+    """`paid` for `paid.`, `'paid'` and `**paid**`."""
+    decorated = _DECORATED.fullmatch(text)
+    return decorated["word"] if decorated else text
 
 
 def may_be_a_list(text: str) -> bool:
