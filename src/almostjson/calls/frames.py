@@ -1,0 +1,184 @@
+"""The families' tables, with the expressions that match their tokens in a dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from almostjson.compiler.calls import (
+    SLOTS,
+    Move,
+    Slot,
+    Table,
+    Token,
+    built_in_tables,
+    check,
+    shared_terminals,
+)
+from almostjson.dialect import Dialect, extensions_of
+from almostjson.payload.patterns import Patterns, any_of, patterns_of
+
+_ALIKE = ("ALIKE_BAR", "ALIKE_JOINT", "ALIKE_EQUALS", "ALIKE_TAG_END")
+_BLANK = r"\s*(?!\s)"
+
+
+def is_marker(token: Token) -> bool:
+    """Whether it shows that a call was meant, as a lone bracket does not."""
+    return len(token.literal) > 1 or not token.literal.isascii()
+
+
+def regex_of(token: Token) -> str:
+    return _loosely(token.literal) if token.literal else f"(?:{token.regex})"
+
+
+@cache
+def _loosely(literal: str) -> str:
+    alike = [shared_terminals()[name] for name in _ALIKE]
+    parts = [
+        next((f"(?:{regex})" for regex in alike if re.fullmatch(regex, character)), re.escape(character))
+        for character in literal
+    ]
+    if len(literal) == 1:
+        return parts[0]
+    # A search is many times quicker if each choice begins with one fixed character.
+    first, rest = re.escape(literal[0]), "".join(parts[1:])
+    rest = rf"(?<!\w.){rest}" if literal[0].isalnum() else f"(?i:{rest})"
+    return first + rest + r"(?!\w)" * literal[-1].isalnum()
+
+
+class Step(NamedTuple):
+    token: Token
+    state: State
+    ends_call: bool
+    is_marker: bool
+
+
+class State:
+    """A place in a frame. Its expressions are compiled when a text first gets here."""
+
+    def __init__(self, family: Family, moves: list[Move], may_end: bool) -> None:
+        self.family = family
+        self._moves = sorted(moves, key=lambda move: (-move.token.priority, -len(move.token.literal)))
+        self.may_end = may_end
+        self.call_is_whole = may_end or any(move.ends_call for move in moves)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """In the order of the groups of `token`. Raw text is last, as anything may begin it."""
+        moves = sorted(self._moves, key=lambda move: not move.token.regex)
+        states = self.family.states
+        return [Step(move.token, states[move.row], move.ends_call, is_marker(move.token)) for move in moves]
+
+    @cached_property
+    def token(self) -> re.Pattern[str]:
+        """Matches the next token, in the group of its step."""
+        choices = [f"({regex_of(step.token)})" for step in self.steps if step.token.regex]
+        raw = "|()" if len(choices) < len(self.steps) else ""
+        return self.family.patterns[_BLANK + any_of(choices) + raw]
+
+    @cached_property
+    def way_on(self) -> re.Pattern[str]:
+        """Finds where the frame goes on convincingly: for two tokens, or to the end of a line."""
+        return self.family.patterns[any_of(self.pairs(shared_terminals()["LINE_END"]))]
+
+    @cached_property
+    def goes_on(self) -> Callable[[str, int], re.Match[str] | None]:
+        """Matches if a token follows, or nothing need."""
+        ends = [shared_terminals()["LINE_END"] if self.may_end else r"\s*\Z"]
+        return self.family.patterns[any_of([self.token.pattern, *ends])].match
+
+    @property
+    def expected(self) -> str:
+        names = [
+            step.token.literal or step.token.name.lower().replace("_", " ")
+            for step in self.steps
+            if not step.token.doubt
+        ]
+        return " or ".join(names)
+
+    def pairs(self, at_end: str, free_ends: bool = True) -> list[str]:
+        """Each token that may come next, with a look at the one after it."""
+        pairs = []
+        for token, state, *_ in self.steps:
+            if token.name in SLOTS and token.name not in (Slot.NAME, Slot.KEY):
+                pairs.append(regex_of(token))
+            elif not (token.doubt and free_ends):
+                after = [regex_of(each.token) for each in state.steps if not (each.token.doubt and free_ends)]
+                ends = [at_end if state.may_end else r"\s*\Z"]
+                pairs.append(f"{regex_of(token)}(?={'|'.join([_BLANK + any_of(after), *ends])})")
+        return pairs
+
+
+class Family:
+    def __init__(self, table: Table, patterns: Patterns) -> None:
+        self.patterns = patterns
+        self.states = [State(self, *row) for row in table.rows]
+        self.tokens = {move.token.name: move.token for row in table.rows for move in row.moves}
+        self.gate = patterns[any_of(self.states[0].pairs("", free_ends=False))]
+        self._around = table.around
+        self._brackets: dict[str, re.Pattern[str]] = {}
+
+    def brackets(self, slot: str) -> re.Pattern[str]:
+        """Finds what closes raw text, and with a group, what opens the next."""
+        if slot not in self._brackets:
+            openers, closers = (
+                [regex_of(self.tokens[name]) for name in sorted(names - SLOTS) if name in self.tokens]
+                for names in self._around[slot]
+            )
+            self._brackets[slot] = self.patterns[any_of([*closers, *(f"{each}()" for each in openers)])]
+        return self._brackets[slot]
+
+
+class Formats:
+    """Every family that a dialect reads. A user's come first, and so win a tie."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        added = [check(each) for each in extensions_of(dialect) if each.module().is_call_family]
+        tables = [*added, *built_in_tables()]
+        self.patterns = patterns = patterns_of(dialect)
+        self.families = [Family(table, patterns) for table in tables]
+        self.terminals = _Terminals(patterns)
+        self.keys: dict[str, list[str]] = {}
+        for fact in (fact for table in tables for fact in table.module.facts["call"] if fact.words):
+            self.keys.setdefault(fact.words[0], []).extend(fact.words[1:])
+        self.marker = patterns[_markers(each for family in self.families for each in family.tokens.values())]
+        first_steps = [step for family in self.families for step in family.states[0].steps]
+        self.opener = patterns[_markers(step.token for step in first_steps)]
+        # Few words begin a call, so they are looked at together with the token after them.
+        after_name = {
+            regex_of(each.token)
+            for step in first_steps
+            if step.token.name == Slot.NAME
+            for each in step.state.steps
+        }
+        beginnings = {regex_of(step.token) for step in first_steps if step.token.name != Slot.NAME}
+        word = rf"(?<![\w.\\-]){shared_terminals()[Slot.NAME]}{_BLANK}{any_of(sorted(after_name))}"
+        landmarks = ["(?#reasoning)", "(?#fence)", self.marker.pattern, *sorted(beginnings), word]
+        self.landmark = patterns[
+            rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={any_of(landmarks)})\S"
+        ]
+
+
+class _Terminals(dict[str, "re.Pattern[str]"]):
+    """Those of shared/frames.lark, by name."""
+
+    def __init__(self, patterns: Patterns) -> None:
+        self._patterns = patterns
+
+    def __missing__(self, name: str) -> re.Pattern[str]:
+        pattern = self[name] = self._patterns[shared_terminals()[name]]
+        return pattern
+
+
+def _markers(tokens: Iterable[Token]) -> str:
+    literals = sorted(
+        {token.literal for token in tokens if is_marker(token)}, key=lambda each: (-len(each), each)
+    )
+    return any_of(map(_loosely, literals))
+
+
+@lru_cache(maxsize=16)
+def formats_of(dialect: Dialect) -> Formats:
+    return Formats(dialect)

@@ -1,0 +1,51 @@
+"""One reply, and all that reading it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from almostjson.calls.frames import formats_of
+from almostjson.calls.tools import Tools
+from almostjson.calls.values import Values
+from almostjson.limits import Budget
+from almostjson.options import Options
+
+if TYPE_CHECKING:
+    from almostjson.schema.validation import Schema
+
+
+class Reply:
+    def __init__(self, text: str, tools: Tools | None, options: Options, budget: Budget) -> None:
+        self.text = text
+        self.tools = tools
+        self.options = options
+        self.budget = budget
+        self.formats = formats_of(options.dialect)
+        self.values = Values(text, self.formats, options, budget)
+        self._schemas: dict[str, Schema] = {}
+
+    def is_tool(self, name: str) -> bool:
+        """Whether it is a tool's name, or was meant for one."""
+        return self.tools is not None and self.tools.resembles(name)
+
+    def schema(self, tool: str) -> Schema | None:
+        if self.tools is None or self.tools.schemas[tool] is None:
+            return None
+        if tool not in self._schemas:
+            from almostjson.schema.validation import as_schema
+
+            dialect, limits, coerce = self.options.dialect, self.options.limits, self.options.coerce
+            try:
+                self._schemas[tool] = as_schema(
+                    self.tools.schemas[tool], coerce=coerce, dialect=dialect, limits=limits
+                )
+            except ValueError as error:
+                raise ValueError(f"the tool {tool!r}: {error}") from None
+        return self._schemas[tool]
+
+    def parameters(self, name: str) -> Mapping[str, frozenset[str]]:
+        """Those of the tool that is meant, in order, each with its JSON types."""
+        matches = self.tools.matches(name) if self.tools else []
+        schema = self.schema(matches[0]) if len(matches) == 1 else None
+        return schema.properties if schema else {}
