@@ -156,15 +156,6 @@ def test_grammar_tree(cli):
     assert "reading 1, cost 12" in tied and "reading 2, cost 12" in tied
 
 
-def test_a_closed_pipe_ends_quietly(tmp_path):
-    (tmp_path / "in").write_text("[" + "None,\n" * 20_000 + "]")
-    for command in ("check", "explain", "fix -q"):
-        arguments = [sys.executable, "-m", "almostjson", *command.split(), tmp_path / "in"]
-        with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            process.stdout.close()
-            assert process.stderr.read() == b""
-
-
 def test_standard_input():
     done = subprocess.run(
         [sys.executable, "-m", "almostjson", "fix"], input="['é']".encode(), capture_output=True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -63,11 +64,11 @@ class Comments:
             return list(found) or [_Comment("", rewrite.original, is_native=False)]
         first, last = result.span
         in_prose = rewrite.end <= first or rewrite.start >= last  # where # begins a heading
-        return [
-            each
-            for each in found
-            if (each.is_native or not in_prose) and each.text not in rewrite.replacement
-        ]
+        # One that stands within a string is in the replacement too.
+        gone = Counter(self._opener.findall(rewrite.original)) - Counter(
+            self._opener.findall(rewrite.replacement)
+        )
+        return [each for each in found if each.opener in gone and (each.is_native or not in_prose)]
 
     def _scan(self, source: str, start: int, end: int) -> Iterator[_Comment]:
         pos = start

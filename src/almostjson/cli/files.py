@@ -93,9 +93,9 @@ def status_of(
         undecodable(name_of(path), error)
     except UnicodeError as error:
         complain(f"{name_of(path)}: {error} (see --encoding)")
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if error.filename is None or isinstance(error, BrokenPipeError):  # not this file's fault
+            raise
         complain(describe_os_error(error))
     return WRONG_CALL
 

@@ -43,75 +43,59 @@ def _joined(pieces: Iterable[str]) -> Iterator[str]:
 def _one_or_several(run: list[str]) -> list[str]:
     first, *others = [piece for piece in run if piece.strip()] or [""]
     whole = "".join(run)
-    if others and _depth(_skeleton(first)) <= 0:
+    if others and _depth(first) <= 0:
         return run
-    return [whole] if whole.endswith("\n") or _depth(_skeleton(whole)) == 0 else run
+    return [whole] if whole.endswith("\n") or _depth(whole) == 0 else run
 
 
 def _marking_spread_values(lines: Iterable[Line]) -> Iterator[Line]:
-    value: _OpenValue | None = None
+    group: _Group | None = None
     for line in lines:
-        if value and value.take(line):
-            if value.depth <= 0 or len(value.held) == _MOST_HELD:
-                yield from value.release()
-                value = value if value.depth > 0 and value.is_spread else None
-            continue
-        if value:
-            yield from value.release()
-        value = _OpenValue.begun_by(line)
-        if value is None:
-            yield line
-    if value:
-        yield from value.release()
+        if group and group.take(line):
+            yield from group.release() if len(group.held) == _MOST_HELD else ()
+        else:
+            yield from group.release() if group else ()
+            group = _Group(line)
+    yield from group.release() if group else ()
 
 
-class _OpenValue:
-    """A line that leaves brackets open, and those that seem to go on with it."""
+class _Group:
+    """A line and, if it leaves brackets open, the lines that seem to go on with it."""
 
-    def __init__(self, first: Line, skeleton: str) -> None:
-        self.depth = _depth(skeleton)
+    def __init__(self, first: Line) -> None:
         self.held = [first]
         self._first = first
-        self._last_mark = skeleton[-1]
+        self._last_mark = first.text.rstrip()[-1:]
+        self._depth: int | None = None  # worked out only if a line follows that may go on with it
         self._further_lines = 0
 
-    @classmethod
-    def begun_by(cls, line: Line) -> _OpenValue | None:
-        text = line.text
-        # Counting is far quicker than telling strings apart, and settles nearly every line.
-        if _depth(text) == 0 and "," not in text[-3:]:
-            return None
-        skeleton = _skeleton(text)
-        return cls(line, skeleton) if _depth(skeleton) > 0 else None
-
-    @property
-    def is_spread(self) -> bool:
-        """A record that was cut off is never closed: at most one more fits after it, or more cut ones."""
-        return 2 * max(self.depth, 0) < self._further_lines
-
     def take(self, line: Line) -> bool:
-        if skeleton := _skeleton(line.text):
-            punctuated = self._last_mark in "{[,:" or skeleton[0] in "}],:"
-            if not (punctuated or _indent(line) > _indent(self._first)):
-                return False
-            self.depth += _depth(skeleton)
-            self._last_mark = skeleton[-1]
-            self._further_lines += 1
+        text = line.text.strip()
+        goes_on = self._last_mark in "{[,:" or text[:1] in "}],:" or _indent(line) > _indent(self._first)
+        if goes_on and self._depth is None:
+            self._depth = _depth(self._first.text)
+        if not goes_on or self._depth is None or self._depth <= 0:
+            return False
         self.held.append(line)
+        if text:
+            self._depth += _depth(text)
+            self._last_mark = text[-1]
+            self._further_lines += 1
         return True
 
     def release(self) -> list[Line]:
         held, self.held = self.held, []
-        return [line._replace(part_of=self._first.number) for line in held] if self.is_spread else held
-
-
-def _skeleton(text: str) -> str:
-    """With each string, closed or not, as one quote."""
-    return re.sub(f'{OPEN_STRING}"?', '"', text).strip()
+        # A record that was cut off stays open: at most one whole record fits after it, or more cut ones.
+        if self._further_lines > 2 * max(self._depth or 0, 0):
+            return [line._replace(part_of=self._first.number) for line in held]
+        self._depth = 0
+        return held
 
 
 def _depth(text: str) -> int:
-    return text.count("{") + text.count("[") - text.count("}") - text.count("]")
+    """How many more brackets it opens than it closes."""
+    marks = re.sub(f'{OPEN_STRING}"?', "", text)
+    return marks.count("{") + marks.count("[") - marks.count("}") - marks.count("]")
 
 
 def _indent(line: Line) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,8 @@ class Exclusions:
 
     def __init__(self, values: Sequence[str]) -> None:
         patterns = [pattern for value in values for pattern in value.split(",") if pattern]
+        if malformed := [pattern for pattern in patterns if not _is_pattern(pattern)]:
+            raise ValueError(f"--exclude: {malformed[0]!r} is not a pattern")
         self._paths = set(map(_absolute, patterns))
         self._spec = GitIgnoreSpec.from_lines(
             pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in patterns
@@ -113,7 +116,7 @@ def _is_pattern(line: str) -> bool:
     """git passes over a malformed line, where pathspec raises."""
     try:
         GitIgnoreSpec.from_lines([line])
-    except ValueError:
+    except (ValueError, re.error):
         return False
     return True
 

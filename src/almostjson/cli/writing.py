@@ -72,7 +72,7 @@ def _replacing(path: str, original: os.stat_result | None) -> Iterator[IO[bytes]
             raise _left_alone(path, "another program changed the file meanwhile")
         os.replace(temporary, target)
     except OSError as error:
-        if error.filename == temporary:
+        if error.filename in (None, temporary):
             error.filename = path
         raise
     finally:
