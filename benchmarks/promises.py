@@ -16,7 +16,8 @@ def check_record(result, whole=True):
     pieces = []
     for rewrite in result.rewrites:
         assert done <= rewrite.start <= rewrite.end <= end
-        assert rewrite.original == source[rewrite.start : rewrite.end] != rewrite.replacement
+        assert rewrite.original == source[rewrite.start : rewrite.end]
+        assert rewrite.original != rewrite.replacement or rewrite.risk != "safe"  # it may only record a doubt
         pieces += [source[done : rewrite.start], rewrite.replacement]
         done = rewrite.end
     assert "".join(pieces) + source[done:end] == result.text

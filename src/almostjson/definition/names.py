@@ -39,6 +39,8 @@ class RuleId:
     FINAL_BACKSLASH = "final-backslash"
     RAW_NEWLINE = "raw-newline"
     STRAY_BACKSLASH = "stray-backslash"
+    LITERAL_BACKSLASH = "literal-backslash"
+    DOUBTFUL_ESCAPE = "doubtful-escape"
     ELLIPSIS = "ellipsis"
     UNQUOTED_TEXT = "unquoted-text"
 

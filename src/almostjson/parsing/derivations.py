@@ -54,7 +54,8 @@ def _derive(text: str, reader: Reader, ending: Cursor, reading: Reading) -> Deri
     chart = Earley(grammar.productions, grammar.cost_of).chart([Symbol.ROOT], names)
     root = chart.finished()[Symbol.ROOT]
     tree = chart.trees(root)[0]
-    edits = edits_of(text, [*comments, (plan_of(tree, grammar), tuple(spans))], grammar, reader.escapes)
+    entries = [*comments, (plan_of(tree, grammar), tuple(spans))]
+    edits = edits_of(text, entries, grammar, reader.escapes, (spans[0], spans[-1]))
     places = lines_and_columns(text, spans[::2])
     tokens = [
         Token(name, text[start:end], start, line, column, end_pos=end)

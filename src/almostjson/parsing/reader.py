@@ -104,7 +104,8 @@ class Reader:
         reading = Reading(spans[0], spans[-1], cost=cost, stop=stop)
         reading.failures = parse.failures
         try:
-            edits = self._edits(text, log)
+            whole = reading.start, reading.end
+            edits = edits_of(text, entries_of(log), self.grammar, self.escapes, whole)
             reading.take_edits(edits)
             reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(
                 text, reading

@@ -10,6 +10,7 @@ from almostjson.automaton.plans import Spans, Step
 from almostjson.automaton.syntax import Quotes
 from almostjson.definition.names import RuleId
 from almostjson.rewriting.actions import Workbench, action, rule_of
+from almostjson.rewriting.backslashes import Habit
 from almostjson.rewriting.escapes import without_half_escape
 from almostjson.rewriting.string_actions import STYLES, Quoted, Style, enclose, quotes_at, string
 from almostjson.rules import Rule
@@ -56,14 +57,11 @@ def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
     elif foreign and foreign.opener == foreign.closer and _holds(text, first, last, foreign.closer):
         # Such a quote needs no change in JSON, so the doubt is recorded on the opening one.
         edits.append(Edit(start, first, '"', rules[RuleId.INNER_APOSTROPHE]))
-    edits += bench.escapes.edits(
-        text,
-        first,
-        last,
-        rules[foreign.rule if foreign else RuleId.INNER_QUOTE],
-        foreign.closer[-1] if foreign else '"',
-        unescaped=closer is not None and closer.rule.id == RuleId.FINAL_BACKSLASH,
+    quoting, quote = (
+        (rules[foreign.rule], foreign.closer[-1]) if foreign else (rules[RuleId.INNER_QUOTE], '"')
     )
+    habit = Habit.RAW_BACKSLASHES if closer and closer.rule.id == RuleId.FINAL_BACKSLASH else Habit.ESCAPES
+    edits += bench.escapes.edits(text, first, last, quoting, quote, habit=habit)
     if closer:
         edits.append(closer)
 

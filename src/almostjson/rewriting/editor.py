@@ -9,15 +9,20 @@ from almostjson.automaton.plans import REPETITION, Part, Plan, Spans
 from almostjson.rewriting import damaged_strings  # noqa: F401 (adds to ACTIONS)
 from almostjson.rewriting.actions import ACTIONS, Workbench
 from almostjson.rewriting.escapes import Escapes
+from almostjson.rewriting.habits import with_habits
 from almostjson.rewriting.ordering import in_order
 from almostjson.rewriting.user_actions import UserActions
-from almostjson.text.edits import BUNDLED, Bundle, Edit
+from almostjson.text.edits import BUNDLED, Bundle, Edit, Span
 
 
 def edits_of(
-    text: str, entries: Iterable[tuple[Plan | Bundle, Spans]], grammar: Grammar, escapes: Escapes
+    text: str,
+    entries: Iterable[tuple[Plan | Bundle, Spans]],
+    grammar: Grammar,
+    escapes: Escapes,
+    whole: Span | None = None,
 ) -> list[Edit]:
-    """Sorted, and with no overlap."""
+    """Sorted, and with no overlap. `whole` is the payload's span, if the entries read all of it."""
     bench = Workbench(text, escapes, grammar)
     users = UserActions(text, grammar) if grammar.user_actions else None
     edits = bench.edits
@@ -42,7 +47,10 @@ def edits_of(
                 edits.append(users.apply(action, step, spans, inner))
             else:
                 ACTIONS[note.action or ""](bench, step, spans, start, end)
-    return in_order(edits, escapes.features)
+    edits = in_order(edits, escapes.features)
+    if whole and escapes.weighs_evidence and text.find("\\", *whole) >= 0:
+        return with_habits(bench, edits, whole)
+    return edits
 
 
 def _take_back_insertions(bench: Workbench, first_child: Part, spans: Spans) -> None:

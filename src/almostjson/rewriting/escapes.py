@@ -1,34 +1,27 @@
-"""What is wrong inside a string, as the `//@ escape` terminals of a dialect tell it.
-
-The kinds: `newline` and `control` get JSON's escape; `decode` is read as Python reads it; `character`
-stands for itself and `nothing` for nothing; a `stray` backslash is text. A LaTeX `command` is text in any
-string that needs a repair, but a `suspect` or a `path` only where the writer was not escaping.
-"""
+"""What is wrong inside a string, as the `//@ escape` terminals of a dialect tell it."""
 
 from __future__ import annotations
 
 import codecs
 import json
 import re
+from collections.abc import Iterable
 from functools import cached_property
-from operator import itemgetter
+from itertools import islice
 
 from almostjson.automaton.grammar import Grammar, Terminal
+from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
-from almostjson.rules import Rule
-from almostjson.text.edits import Edit, Span
+from almostjson.rewriting.backslashes import CUES, Doubt, Evidence, Habit, Kind
+from almostjson.rules import SEVERITY, Risk, Rule
+from almostjson.text.edits import Edit, patch
 
-_JUDGEMENTS = ("command", "suspect", "path")  # these overrule a valid escape, so they never compete
-_VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 _SPECIAL = r'"\\\x00-\x1f'
-NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
-
-_REPLACEMENT = itemgetter(2)
-_BACKSLASH = re.compile(r"\\\\?")
-_PLAINLY_A_BREAK = re.compile(r"(?<!\\)\\[nrt](?![a-z0-9_.])")
-_NO_ESCAPE = re.compile(r"(?<!\\)\\(?![\\bfnrt]|u[0-9a-fA-F]{4})")
-_EXTENSION = re.compile(r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)")
-_ROOTED = re.compile(r"[A-Zc-h]:|\\\\|[.%~]")
+_VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
+_NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
+# These overrule a valid escape, so they are no rivals in a dialect that lacks them.
+_JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
+_MARKS_IN_A_PIECE = 20_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
@@ -38,7 +31,8 @@ _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
 
 def escape(text: str) -> str:
     """As the inside of a JSON string. What cannot be seen is written as an escape."""
-    return json.dumps(text, ensure_ascii=not text.isprintable())[1:-1]
+    written = json.dumps(text, ensure_ascii=False)
+    return (written if written.isprintable() else json.dumps(text))[1:-1]
 
 
 def without_half_escape(text: str, start: int, end: int) -> int:
@@ -53,33 +47,34 @@ def without_half_escape(text: str, start: int, end: int) -> int:
 
 class Escapes:
     def __init__(self, grammar: Grammar, features: frozenset[str]) -> None:
-        def applies(terminal: Terminal) -> bool:
-            rival = "llm" in terminal.module.dialects and terminal.note.escape not in _JUDGEMENTS
-            return bool(terminal.note.escape) and (terminal.module.name in features or rival)
-
-        self._terminals = sorted(
-            filter(applies, grammar.terminals.values()),
-            key=lambda terminal: (
-                terminal.module.name not in features,
-                terminal.built_in,
-                -terminal.priority,
-            ),
-        )
-        self._paths = [terminal for terminal in self._terminals if terminal.note.escape == "path"]
         self.features = features
+        self._rules = grammar.rules
+        self._terminals = [terminal for terminal in grammar.terminals.values() if terminal.note.escape]
+        self._cues = {
+            terminal.note.escape or "": terminal
+            for terminal in self._terminals
+            if terminal.note.escape in CUES and self._allows(terminal)
+        }
+        self.weighs_evidence = bool(self._cues)
+
+    def _allows(self, terminal: Terminal) -> bool:
+        return terminal.module.name in self.features
 
     @cached_property
-    def _scanner(self) -> tuple[re.Pattern[str], dict[int | None, tuple[str, Rule]]]:
+    def _scanner(self) -> tuple[re.Pattern[str], dict[int | None, tuple[str, Rule | None]]]:
+        """Finds the next character that needs a look. Its group tells the kind and the rule."""
         before: list[str] = []
         after: list[str] = []
-        kinds = {}
-        for terminal in self._terminals:
-            if terminal.note.escape and terminal.note.rule and terminal not in self._paths:
-                overrules = terminal.priority > 0 and terminal.module.name in self.features
-                (before if overrules else after).append(f"(?P<{terminal.name}>{terminal.regex})")
-                kinds[terminal.name] = terminal.note.escape, terminal.note.rule
-        valid = f"(?={_VALID})(?:{'|'.join([*before, _VALID])})"
-        choices = "|".join([valid, *after, r'(?P<quote>")', r"[\s\S]", r"\Z"])
+        kinds: dict[str, tuple[str, Rule | None]] = {"valid": (Kind.VALID, None), "quote": (Kind.QUOTE, None)}
+        for each in sorted(self._terminals, key=lambda each: (not self._allows(each), -each.priority)):
+            kind = each.note.escape or ""
+            is_rival = "llm" in each.module.dialects and kind not in _JUDGEMENTS
+            if kind not in CUES and (self._allows(each) or is_rival):
+                overrules = each.priority > 0 and self._allows(each)
+                (before if overrules else after).append(f"(?P<{each.name}>{each.regex})")
+                kinds[each.name] = kind, each.note.rule
+        valid = f"(?={_VALID})(?:{'|'.join([*before, f'(?P<valid>{_VALID})'])})"
+        choices = "|".join([valid, *after, '(?P<quote>")', r"[\s\S]", r"\Z"])
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
         return pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()}
 
@@ -91,95 +86,100 @@ class Escapes:
         quoting: Rule,
         closer: str,
         multiline: bool = False,
-        unescaped: bool = False,
+        habit: Habit = Habit.ESCAPES,
     ) -> list[Edit]:
         """The edits that make `text[start:end]` the inside of a JSON string.
 
         What only the change of delimiters calls for, such as escaping a `"`, goes under `quoting`.
-        `unescaped` is whether the writer is known not to have been escaping.
+        `habit` is what is known of the writer from outside this text.
         """
-        if not NEEDS_WORK(text, start, end):
+        if not _NEEDS_WORK(text, start, end):
             return []
-        pattern, kinds = self._scanner
-        edits: list[Edit] = []
-        suspects: list[Edit] = []
-        for match in pattern.finditer(text, start, end):
-            group = match.lastindex
-            if group is None:
-                continue
-            at, to = match.span(group)
-            kind, rule = kinds.get(group) or ("quote", quoting)
-            if kind == "stray" and text[to : to + 1] != closer:  # the commonest come first
-                unescaped = True
-                edits.append(Edit(at, to, "\\\\", rule))
-            elif kind == "newline":
-                unescaped = unescaped or not multiline
-                edits.append(Edit(at, to, "\\n", quoting if multiline else rule))
-            elif kind == "quote" or (multiline and kind == "control"):
-                edits.append(Edit(at, to, '\\"' if kind == "quote" else escape(text[at]), quoting))
-            elif kind == "suspect":
-                suspects.append(Edit(at, at + 1, "\\\\", rule))
-            elif text[at] == "\\" and text[at + 1 : at + 2] == closer and at + 1 < end:
-                edits.append(Edit(at, at + 2, closer, quoting))
-            elif kind == "stray" or kind == "command":
-                unescaped = True
-                edits.append(Edit(at, at + 1, "\\\\", rule))
-            else:
-                edits.append(Edit(at, to, _replacement(kind, text, at, to), rule))
-        if unescaped and (suspects or self._paths):
-            return self._with_literal_backslashes(text, start, end, edits, suspects)
+        marks = self._scanner[0].finditer(text, start, end)
+        evidence = Evidence(text, start, end, closer, habit, self._cues)
+        if end - start <= _MARKS_IN_A_PIECE:
+            edits = self._piece(marks, evidence, quoting, multiline)
+        else:
+            edits = []
+            while piece := list(islice(marks, _MARKS_IN_A_PIECE)):
+                evidence.start, evidence.end = piece[0].start(), piece[-1].end()
+                found = self._piece(piece, evidence, quoting, multiline)
+                edits += self._merged(text, found) if len(piece) == _MARKS_IN_A_PIECE else found
+        if evidence.kept and evidence.is_in_doubt and all(edit.rule.risk is Risk.SAFE for edit in edits):
+            return self._flagged(text, edits, evidence.kept)
         return edits
 
-    def _with_literal_backslashes(
-        self, text: str, start: int, end: int, edits: list[Edit], suspects: list[Edit]
+    def _piece(
+        self, marks: Iterable[re.Match[str]], evidence: Evidence, quoting: Rule, multiline: bool
     ) -> list[Edit]:
-        literal = {edit.start: edit for edit in suspects}
-        # Looking for paths is slow, and needless if no single backslash is still read as an escape.
-        single = text.count("\\", start, end) - 2 * text.count("\\\\", start, end)
-        if single > len(suspects) and single > len(suspects) + list(map(_REPLACEMENT, edits)).count("\\\\"):
-            for terminal in self._paths:
-                assert terminal.note.rule is not None
-                for path_start, path_end in _paths_in(terminal, text, start, end):
-                    for backslash in _BACKSLASH.finditer(text, path_start, path_end):
-                        if len(backslash.group()) == 1:
-                            literal[backslash.start()] = Edit(*backslash.span(), "\\\\", terminal.note.rule)
-        if not literal:
+        text, closer, kinds = evidence.text, evidence.closer, self._scanner[1]
+        edits: list[Edit] = []
+        doubts: list[Doubt] = []
+        for mark in marks:
+            group = mark.lastindex
+            if group is None:
+                continue
+            at, to = mark.span(group)
+            kind, rule = kinds[group]
+            if kind == Kind.VALID or kind == Kind.SUSPECT:
+                doubts.append(Doubt(at, text[at + 1], kind))
+            elif rule is None:
+                evidence.raw_quotes += closer == '"'
+                edits.append(Edit(at, to, '\\"', quoting))
+            elif kind == Kind.NEWLINE:
+                evidence.raw_newlines += not multiline
+                edits.append(Edit(at, to, "\\n", quoting if multiline else rule))
+            elif kind == Kind.CONTROL:
+                edits.append(Edit(at, to, escape(text[at]), quoting if multiline else rule))
+            elif text[at + 1 : at + 2] == closer and at + 1 < evidence.end:
+                edits.append(Edit(at, at + 2, closer, quoting))
+            elif kind == Kind.STRAY or kind == Kind.COMMAND:
+                evidence.strays += 1
+                edits.append(Edit(at, at + 1, "\\\\", rule))
+            else:
+                doubts.append(Doubt(at, text[at + 1], kind))
+                edits.append(Edit(at, to, _meaning(kind, text, at, to), rule))
+        if not (doubts and self.weighs_evidence and (literal := evidence.text_among(doubts))):
             return edits
-        for edit in edits:
-            if edit.start not in literal or edit.replacement == "\\\\":
-                literal[edit.start] = edit
-        return sorted(literal.values())
+        by_start = {edit.start: edit for edit in edits}
+        by_start.update((doubt.at, self._as_text(text, doubt)) for doubt in literal)
+        return sorted(by_start.values())
+
+    def _as_text(self, text: str, doubt: Doubt) -> Edit:
+        """The character after the backslash is left alone, unless JSON cannot hold it as it is."""
+        width = 3 if text.startswith("\r\n", doubt.at + 1) else 2 if _NEEDS_WORK(doubt.letter) else 1
+        written = text[doubt.at : doubt.at + width].replace("\r\n", "\n")
+        return Edit(doubt.at, doubt.at + width, escape(written), self._rules[RuleId.LITERAL_BACKSLASH])
+
+    def _flagged(self, text: str, edits: list[Edit], kept: Doubt) -> list[Edit]:
+        """Records that an escape may have been text, though that changes no character."""
+        rule = self._rules[RuleId.DOUBTFUL_ESCAPE]
+        for index, edit in enumerate(edits):
+            if edit.start <= kept.at < edit.end:
+                edits[index] = edit._replace(rule=self._worst(rule, edit.rule))
+                return edits
+        return sorted([*edits, Edit(kept.at, kept.at + 2, text[kept.at : kept.at + 2], rule)])
+
+    def _merged(self, text: str, edits: list[Edit]) -> list[Edit]:
+        if not edits:
+            return []
+        start, end = edits[0].start, edits[-1].end
+        rules = {id(edit.rule): edit.rule for edit in edits}
+        return [Edit(start, end, patch(text, edits, start, end), self._worst(*rules.values()))]
+
+    def _worst(self, *rules: Rule) -> Rule:
+        """One that the dialect forbids, or else the riskiest."""
+        return max(rules, key=lambda rule: (rule.feature not in self.features, SEVERITY[rule.risk]))
 
 
-def _paths_in(terminal: Terminal, text: str, start: int, end: int) -> list[Span]:
-    """Of the words joined by backslashes, those that are paths and not lines joined by \\n."""
-    spans = []
-    for match in terminal.pattern.finditer(text, start, end):
-        path = match.group()
-        if newline := _PLAINLY_A_BREAK.search(path):
-            path = path[: newline.start()]
-        if extension := _EXTENSION.search(path):
-            path = (
-                path[: extension.end()] if path.startswith(("\\n", "\\t", "\\r"), extension.end()) else path
-            )
-        stray = bool(_NO_ESCAPE.search(path))
-        if _ROOTED.match(path):
-            is_path = (
-                stray or extension or (path[0].isupper() and (path.count("\\") > 1 or "\\n" not in path))
-            )
-        else:
-            is_path = stray and (extension or len(path) == end - start)
-        if is_path:
-            spans.append((match.start(), match.start() + len(path)))
-    return spans
-
-
-def _replacement(kind: str, text: str, start: int, end: int) -> str:
+def _meaning(kind: str, text: str, start: int, end: int) -> str:
     found = text[start:end]
-    if kind == "nothing":
+    if kind == Kind.NOTHING:
         return ""
-    if kind != "decode":
-        return escape(found.removeprefix("\\") if kind == "character" else found)
+    if kind != Kind.DECODE:
+        return escape(found[1:])
+    if found[1] in "01234567":  # the codec warns of those above \377
+        return escape(chr(int(found[1:], 8)))
     try:
         return escape(codecs.decode(found, "unicode_escape"))
     except UnicodeError:

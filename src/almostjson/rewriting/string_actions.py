@@ -14,6 +14,7 @@ from almostjson.rewriting.escapes import escape, without_half_escape
 from almostjson.rules import Rule, riskiest
 from almostjson.text.edits import Edit, patch
 
+_LONG = 100_000
 _ESCAPED_AGAIN = re.compile(r'\\([\\"])')
 
 
@@ -39,8 +40,8 @@ def quotes_at(syntax: Syntax, text: str, pos: int) -> Quotes | None:
 
 
 def requote(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -> None:
-    """One edit for the whole string, unless other rules had work inside it."""
-    if inside and any(edit.rule is not rule for edit in inside):
+    """One edit for the whole string, unless other rules had work inside it or it is too long to copy."""
+    if quoted.end - quoted.start > _LONG or (inside and any(edit.rule is not rule for edit in inside)):
         enclose(bench, quoted, rule, inside)
     else:
         content = patch(bench.text, inside, quoted.first, quoted.last)
