@@ -196,7 +196,7 @@ def _within(spans: Iterable[Span], doubts: list[Doubt]) -> list[Doubt]:
 
 
 _PLAINLY_A_BREAK = r"(?<!\\)\\[nrt](?![a-z0-9_.])"
-_NO_ESCAPE = r"(?<!\\)\\(?![\\bfnrt_]|u[0-9a-fA-F]{4}|x(?!(?:64|86)\b)[0-9a-fA-F]{2})"
+_NO_ESCAPE = r"(?<!\\)\\(?![\\bfnrt_]|(?:u|U00)[0-9a-fA-F]{4}|x(?!(?:64|86)\b)[0-9a-fA-F]{2})"
 _EXTENSION = r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)"
 _ROOTED = r"[A-Zc-h]:|\\\\|[.%~]"
 
@@ -208,11 +208,11 @@ def _length_of_path(words: str, is_whole_string: bool) -> int:
     extension = re.search(_EXTENSION, words)
     if extension and words.startswith(("\\n", "\\t", "\\r"), extension.end()):
         words = words[: extension.end()]
-    stray = re.search(_NO_ESCAPE, words)
+    stray, named = bool(re.search(_NO_ESCAPE, words)), bool(extension)
     if re.match(_ROOTED, words):
-        is_path = stray or extension or (words[0].isupper() and (words.count("\\") > 1 or "\\n" not in words))
+        is_path = stray or named or (words[0].isupper() and (words.count("\\") > 1 or "\\n" not in words))
     elif is_whole_string:
-        is_path = stray or (extension and not re.search(r"\\[nux_]", words))
+        is_path = stray or (named and not re.search(r"\\[nux_]", words))
     else:
-        is_path = stray and extension
+        is_path = stray and named
     return len(words) if is_path else 0
