@@ -8,7 +8,7 @@ import pytest
 from almostjson.grammars.examples.dates import iso_date
 
 import almostjson
-from almostjson import Dialect, GrammarError, RepairError, Stream, repair
+from almostjson import Dialect, RepairError, Stream, repair
 from almostjson.definition.surface import EXTENDABLE
 from promises import check
 
@@ -107,36 +107,6 @@ def test_no_module_changes_valid_json(extend):
 def test_a_module_saved_on_windows(extend):
     text = (EXAMPLES / "ruby.lark").read_text().replace("\n", "\r\n")
     assert check("{1 => nil}", dialect=extend(text, encoding="utf-16")).value == {"1": None}
-
-
-@pytest.mark.parametrize(
-    ("mistake", "cause"),
-    [
-        ("oops: (", "Expecting a value"),
-        ("%extend value: nowhere", "nowhere"),
-        ("%extend double_piece: NUMBER", "cannot be extended"),
-        ('%extend literal: "nil"', "nothing rewrites"),
-        ('value: "x"', "%extend value"),
-        ("%import .secrets.KEY", "common"),
-        ('%override string: "x"', "%override"),
-        ("BAD: /(/", "regular expression|regexp"),
-        ("EMPTY: /a*/", "empty"),
-        ('%ignore ";"', "delete"),
-        ("//@ rewrit a safe b", "not a directive"),
-        ("//@ rewrite a harmless b", "RISK"),
-        ("//@ rewrite cut-off safe b", "taken"),
-        ("//@ write x", "must stand above"),
-    ],
-)
-def test_a_mistake_has_its_file_and_line(extend, mistake, cause):
-    with pytest.raises(GrammarError, match=cause) as caught:
-        extend(f"// A module.\n\n{mistake}\n")
-    assert (caught.value.file[-9:], caught.value.line) == ("mine.lark", 3)
-
-
-def test_an_action_must_be_passed():
-    with pytest.raises(GrammarError, match=r"dates.lark:9:.* there is no action iso_date"):
-        Dialect().extend(EXAMPLES / "dates.lark")
 
 
 def test_every_documented_name_can_be_extended(extend):

@@ -113,10 +113,8 @@ def extended(dialect: Dialect, file: str, text: str, actions: Mapping[str, Actio
     name = feature_name(os.path.basename(file))
     extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
     wider = _made(dialect.name, dialect._removed, tuple(dict.fromkeys((*dialect._extensions, extension))))
-    # The only calls upwards: a mistake is reported now, not at the first broken input.
-    if extension.module().is_call_family:
-        import_module("almostjson.compiler.calls").check(extension)
-    import_module("almostjson.compiler.door").grammar_of(wider)
+    # The one call upwards: a mistake is reported now, not at the first broken input.
+    import_module("almostjson.compiler.checks.admission").admit(extension, wider)
     return wider
 
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from almostjson.api import check_length
+from almostjson.api import repair
 from almostjson.cli import examples
 from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import Document, for_each_document
@@ -16,11 +16,10 @@ from almostjson.cli.terminal import OK, REFUSED, console, json_line, tell, tell_
 from almostjson.compiler.composing import compose
 from almostjson.definition.names import Feature
 from almostjson.diagnosis import attempt
+from almostjson.diagnosis.competing import competing_readings
 from almostjson.diagnosis.features import describe_features
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.errors import RepairError
-from almostjson.parsing.derivations import COMPETING, derivations, outline
-from almostjson.payload import choice
 from almostjson.retry import clip
 
 
@@ -34,9 +33,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _show(arguments: Namespace, dialect: Dialect) -> int:
+    own = [added.module() for added in extensions_of(dialect)]
     grammar = compose(extensions_of(dialect))
     features = dialect.features | {Feature.JSON}
-    for module in grammar.modules:
+    for module in [module for module in grammar.modules if module not in grammar.user_modules] + own:
         if features.intersection((module.name, *module.supports)):
             write_data(f"// ==== {visible(module.file)} ====\n{module.text.rstrip()}\n\n")
     return OK
@@ -70,6 +70,7 @@ def _tree(arguments: Namespace, dialect: Dialect) -> int:
             if arguments.all:
                 outcome = reading["refused"] or json.dumps(reading["value"], ensure_ascii=False)
                 print(visible(f"reading {number}, cost {reading['cost']}: {outcome}"))
+                print(f"rules: {', '.join(reading['rules']) or 'none'}")
             print(*map(visible, reading["tree"]), sep="\n", end="\n\n" if number < len(readings) else "\n")
         return OK
 
@@ -78,26 +79,11 @@ def _tree(arguments: Namespace, dialect: Dialect) -> int:
 
 def _readings(text: str, dialect: Dialect, competing: bool) -> list[dict[str, Any]]:
     """With `competing`, a refused text has readings too: they show why."""
-    outcome = attempt(text, dialect)
-    chosen = choice.first_choice(text, dialect, check_length(text, None))
-    if isinstance(outcome, RepairError) and not (competing and chosen and not chosen.stuck):
-        raise outcome
-    assert chosen is not None
-    found = derivations(
-        text, (chosen.start, chosen.end), dialect, check_length(text, None), COMPETING * competing
-    )
-    distinct: dict[str, dict[str, Any]] = {}
-    for derivation in found if competing else found[:1]:
-        reading = derivation.reading
-        refused = reading.error and f"refused: {reading.error.msg}"
-        entry = {
-            "cost": derivation.cost,
-            "value": reading.value,
-            "refused": refused,
-            "tree": list(outline(derivation.tree)),
-        }
-        distinct.setdefault(refused or json.dumps(reading.value), entry)
-    return list(distinct.values())
+    found = competing_readings(text, dialect, None if competing else repair(text, dialect=dialect))
+    return [
+        {**reading._asdict(), "refused": reading.refused and f"refused: {reading.refused}"}
+        for reading in (found if competing else found[:1])
+    ]
 
 
 def _compare(arguments: Namespace, dialect: Dialect) -> int:

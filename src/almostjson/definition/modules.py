@@ -8,6 +8,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from almostjson.definition import surface
 from almostjson.definition.names import Feature
 from almostjson.errors import GrammarError
 from almostjson.rules import Risk, Rule
@@ -20,8 +21,10 @@ FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
 TAGS: tuple[str, ...] = ()
 # A list names other things, for the whole module: `module.needs`.
 _LISTS = ("dialects", "supports", "needs")
+_NOTES = ("write", "delete", "keep", "action", "cost", "frame", "escape", "when", "eager", "place")
+DIRECTIVE_WORDS = ("rewrite", "use", *_NOTES, *FACTS, *TAGS, *_LISTS)
 DEFINITION = re.compile(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
-_DIRECTIVE = re.compile(r"\s*//@\s*(\S*) ?(.*)")
+_DIRECTIVE = re.compile(r"\s*//@\s*(\S*)\s*(.*)")
 _RULE_ID = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 
 
@@ -110,16 +113,27 @@ class Module:
             elif pending and line.lstrip().startswith("%"):
                 break
         if pending:
-            raise GrammarError(
-                "this directive must stand above a rule or terminal of its own", self.file, pending
-            )
+            raise self._mistake("this directive must stand above a rule or terminal of its own", pending)
+
+    def _mistake(self, message: str, line: int, word: int = 0) -> GrammarError:
+        """At a word of a directive's line, counted from its name, or at the line's end."""
+        text = self.text.split("\n")[line - 1]
+        starts = [found.start() for found in re.compile(r"\S+").finditer(text, text.index("//@") + 3)]
+        return GrammarError(message, self.file, line, 1 + (starts[word] if word < len(starts) else len(text)))
 
     def _declare(self, rest: str, line: int) -> Rule:
-        words = rest.split(maxsplit=2)
-        if len(words) < 3 or not _RULE_ID.fullmatch(words[0]) or words[1] not in list(Risk):
-            message = "write `//@ rewrite RULE-ID RISK MESSAGE`, where RISK is safe, inferred or lossy"
-            raise GrammarError(message, self.file, line)
-        rule = self.rules[words[0]] = Rule(words[0], Risk(words[1]), words[2], self.name)
+        rule_id, risk, message = [*rest.split(maxsplit=2), "", "", ""][:3]
+        for word, (is_right, form) in enumerate(
+            (
+                (_RULE_ID.fullmatch(rule_id), "RULE-ID is in lower case with hyphens"),
+                (risk in list(Risk), "RISK is safe, inferred or lossy"),
+                (message, "MESSAGE tells people why the text was changed"),
+            ),
+            1,
+        ):
+            if not is_right:
+                raise self._mistake(f"write `//@ rewrite RULE-ID RISK MESSAGE`, where {form}", line, word)
+        rule = self.rules[rule_id] = Rule(rule_id, Risk(risk), message, self.name)
         return rule
 
     def _annotate(self, note: Note, word: str, rest: str, line: int) -> None:
@@ -127,7 +141,7 @@ class Module:
             setattr(note, "guard" if word == "when" else word, rest)
         elif word == "delete":
             note.write = ""
-        elif word == "cost" and rest.isdecimal():
+        elif word == "cost" and rest.isdecimal() and len(rest) < 7:
             note.cost = int(rest)
         elif word in ("eager", "place"):
             setattr(note, word, True)
@@ -138,11 +152,21 @@ class Module:
         elif word == "frame":
             note.frame, note.verbatim = True, rest == "verbatim"
         else:
-            message = (
-                f"`{f'{word} {rest}'.strip()}` is not a directive; try rewrite, write, delete, action or cost"
-            )
-            raise GrammarError(message, self.file, line)
+            raise self._mistake(_advice_on(word), line, int(word in _NOTES))
         note.rewrites = note.write is not None or note.action is not None
+
+
+def _advice_on(word: str) -> str:
+    from difflib import get_close_matches
+
+    forms = {form.split()[0]: form for form in surface.DIRECTIVES}
+    if word in _NOTES:
+        return f"write `//@ {forms.get(word, f'{word} NAME')}`" + ", where N is a whole number" * (
+            word == "cost"
+        )
+    meant = get_close_matches(word.lower(), forms, 1)
+    advice = f"did you mean `//@ {forms[meant[0]]}`?" if meant else f"these are: {', '.join(forms)}"
+    return f"`{word}` is not a directive; {advice}"
 
 
 def feature_name(file_name: str) -> str:

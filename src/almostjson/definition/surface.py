@@ -39,12 +39,15 @@ DIRECTIVES = {
     "frame": "the rule is a container, and may nest to any depth",
     "quotes OPENER CLOSER": "these enclose a string",
     "comment OPENER": "this begins a comment",
+    "marker KIND OPENER CLOSER": "these stand around a value, as a fence or a tag does",
     "example TEXT ⟹ JSON": "a test of the module; ⏎ stands for a line break",
 }
 
 ACTIONS = {
     "string": "a string of what is between the first and last characters, or of the terminal's group",
     "multiline_string": "as `string`, where a line break is no fault",
+    "literal_string": "as `string`, where a backslash escapes only the closing quote and itself",
+    "raw_string": "as `string`, where nothing is an escape",
     "text": "a string of the whole match",
     "number": "the number in decimal, with no `+` or `_`",
     "lower_case": "the match in lower case",

@@ -1,0 +1,134 @@
+"""Directives that lack something, or do not suit the definition below them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from almostjson.automaton.guards import GUARDS
+from almostjson.compiler.checks.alone import Alone
+from almostjson.compiler.checks.source import Source
+from almostjson.definition.examples import examples_of
+from almostjson.definition.modules import DIRECTIVE_WORDS, Module, Note
+from almostjson.definition.surface import ACTIONS
+from almostjson.errors import GrammarWarning
+
+# The parser acts on these ids. The set may not grow, since a user's rule may have any other.
+_RESERVED_RULES = frozenset(
+    {
+        *("cut-off", "missing-quote-or-cut", "missing-quote", "missing-bracket", "concatenation", "ellipsis"),
+        *("inner-quote", "inner-apostrophe", "final-backslash", "raw-newline", "stray-backslash"),
+    }
+)
+_DIRECTIVE_IN_COMMENT = re.compile(r"(?:/{2,}|#)[ \t]*@[ \t]*(\w+)")
+_BARE_DIRECTIVE = re.compile(
+    r"//[ \t]*(?:(rewrite) \S+ (?:safe|inferred|lossy) .*|(write|action|keep) \S+|(delete))\s*"
+)
+_REWRITING = r"[ \t]*//@[ \t]*(?:write|delete|keep|action)\b"
+_TWO_REWRITES = re.compile(rf"(?m)^{_REWRITING}.*\n(?=(?:[ \t]*(?://.*)?\n)*?{_REWRITING})")
+_GROUP = re.compile(r"(?<!\\)\((?!\?)|\(\?P<")
+_BEGINS_WITH_A_WORD = re.compile(r"\w\w")
+
+
+def near_misses(source: Source) -> Iterator[GrammarWarning]:
+    """Comments that look as if they were meant as directives."""
+    for word in source.words:
+        found = _DIRECTIVE_IN_COMMENT.match(word.text) or _BARE_DIRECTIVE.fullmatch(word.text)
+        directive = found and found.group(found.lastindex or 0)
+        if word.kind != "comment" or directive not in DIRECTIVE_WORDS:
+            continue
+        if not word.text.startswith("//@"):
+            yield source.warning(
+                f"this is only a comment; the directive is written `//@ {directive}`", word.pos
+            )
+        elif source.text[: word.pos].rpartition("\n")[2].strip():
+            yield source.warning("this is only a comment; a directive stands on a line of its own", word.pos)
+
+
+def overridden(source: Source) -> Iterator[GrammarWarning]:
+    for found in _TWO_REWRITES.finditer(source.text):
+        yield source.warning(
+            "the directive below takes this one's place; is a definition missing?", found.start()
+        )
+
+
+def check_directives(module: Module, alone: Alone, passed_actions: Collection[str]) -> None:
+    source = alone.source
+    examples_of(module)
+    for rule_id in sorted(_RESERVED_RULES.intersection(module.rules)):
+        raise source.mistake(f"the rule id {rule_id} is taken", _place_of_rule(rule_id, source))
+    for word, counts in (("quotes", (1, 2)), ("comment", range(1, 100))):
+        for fact in module.facts[word]:
+            if len(fact.words) not in counts:
+                form = "quotes OPENER CLOSER" if word == "quotes" else "comment OPENER"
+                raise source.mistake(f"write `//@ {form}`", source.pos_of(fact.line))
+    for name, note in module.notes.items():
+        for directive, message in _mistakes_in(
+            name, note, alone, passed_actions, bool(module.facts["quotes"])
+        ):
+            raise source.mistake(message, source.directive_above(name, directive))
+
+
+def _mistakes_in(
+    name: str, note: Note, alone: Alone, passed: Collection[str], has_quotes: bool
+) -> Iterator[tuple[str, str]]:
+    """Each with the directive that it is about."""
+    if note.rewrites and not note.rule:
+        yield "(?:write|delete|action|keep)", "this needs a `//@ rewrite RULE-ID RISK MESSAGE` line above it"
+    if note.escape or note.borrowed_rule or note.verbatim or note.place or note.guard not in (None, *GUARDS):
+        message = "escape, use, when, place and verbatim are for the built-in modules"
+        yield "(?:escape|use|when|place|frame)", message
+    if note.frame and name.isupper():
+        yield "frame", "only a rule can be a frame, not a terminal"
+    if note.keep:
+        yield from (("keep", message) for message in _mistakes_in_keep(name, note.keep, alone))
+    elif note.action and note.action not in passed:
+        if note.action not in ACTIONS:
+            meant = get_close_matches(note.action, [*passed, *ACTIONS], 1, 0.75)
+            advice = f"use one of {', '.join([*passed, *ACTIONS])}, or supply it from Python"
+            yield (
+                "action",
+                f"there is no action {note.action}; {f'did you mean {meant[0]}?' if meant else advice}",
+            )
+        elif note.action.endswith("string") and not has_quotes and (word := _word_for_a_quote(name, alone)):
+            yield "action", (
+                f"the action {note.action} takes off one character at each end, and {word} is no quote; "
+                "use `//@ keep CHILD`, or mark the text with a group in a regular expression"
+            )  # fmt: skip
+
+
+def _mistakes_in_keep(name: str, child: str, alone: Alone) -> Iterator[str]:
+    if name.isupper():
+        yield "a terminal has no child to keep; write it as a rule, in lower case"
+    if child.startswith("_"):
+        yield f"{child} leaves no node in the tree to keep; drop the underscore"
+    for production in alone.productions_of.get(name, ()):
+        children = [part.name for part in production.expansion]
+        if children.count(child) != 1:
+            named = [each for each in children if alone.spelling_of(each) == each and each[0] != "_"]
+            choice = f"; it has {', '.join(named)}" if named else ""
+            yield f"each alternative of {name} must have {child} exactly once{choice}"
+
+
+def _word_for_a_quote(name: str, alone: Alone) -> str | None:
+    firsts = [each.expansion[0].name for each in alone.productions_of.get(name, ()) if each.expansion]
+    for terminal in firsts or [name]:
+        pattern = alone.patterns.get(terminal)
+        is_word = pattern and alone.is_own(terminal) and _BEGINS_WITH_A_WORD.match(pattern.value)
+        if pattern and is_word and not _GROUP.search(pattern.to_regexp()):
+            return pattern.raw or terminal
+    return None
+
+
+def unused_rules(module: Module, source: Source) -> Iterator[GrammarWarning]:
+    used = {note.rule.id for note in module.notes.values() if note.rule and note.rewrites}
+    for rule_id in module.rules:
+        if rule_id not in used:
+            message = f"nothing is recorded as {rule_id}: no write, delete, keep or action follows it"
+            yield source.warning(message, _place_of_rule(rule_id, source))
+
+
+def _place_of_rule(rule_id: str, source: Source) -> int:
+    found = re.search(rf"//@\s*rewrite\s+({rule_id})\s", source.text)
+    return found.start(1) if found else 0
