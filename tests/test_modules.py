@@ -109,6 +109,7 @@ def test_a_module_saved_on_windows(extend):
     assert check("{1 => nil}", dialect=extend(text, encoding="utf-16")).value == {"1": None}
 
 
+@pytest.mark.filterwarnings("ignore:.*never gives JSON")
 def test_every_documented_name_can_be_extended(extend):
     rules = [f"%extend {name}: mine" for name in EXTENDABLE if name.islower()]
     terminals = [f'%extend {name}: "§{name}"' for name in EXTENDABLE if name.isupper()]

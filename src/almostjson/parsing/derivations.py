@@ -21,8 +21,6 @@ from almostjson.rewriting.editor import edits_of
 from almostjson.text.edits import Bundle, Edit, Span
 from almostjson.text.positions import lines_and_columns
 
-COMPETING = 12  # how much dearer than the best a reading may be and still be worth showing
-
 
 class Derivation(NamedTuple):
     tree: Tree[Token]

@@ -83,7 +83,7 @@ def _unexpected(error: UnexpectedCharacters | UnexpectedToken, source: Source) -
         return source.mistake("a definition has one colon; begin the next on a line of its own", pos)
     if found.isalnum() or "_" in found:
         return source.mistake(f"`{found}` cannot follow `{before[-1].text}`", pos)
-    return source.mistake(f'`{found}` cannot stand here; to match it, put it in double quotes', pos)
+    return source.mistake(f"`{found}` cannot stand here; to match it, put it in double quotes", pos)
 
 
 def _last_open(words: list[Word], opener: str, otherwise: int) -> int:

@@ -73,7 +73,9 @@ def check_terminals(alone: Alone) -> None:
                 raise source.mistake(message, pos) from None
         else:
             if is_empty and name in tokens:
-                raise source.mistake(f"{alone.spelling_of(name)} can match empty text, which no terminal may", pos)
+                raise source.mistake(
+                    f"{alone.spelling_of(name)} can match empty text, which no terminal may", pos
+                )
 
 
 def _compile(regex: str, flags: int = 0) -> re.Pattern[str]:
