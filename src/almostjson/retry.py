@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from almostjson.rules import SEVERITY, TRUNCATING
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
     from almostjson.errors import RepairError, SchemaError
     from almostjson.result import Rewrite
 
-_MOST_CAUSES = 4
+_MOST_CAUSES = 12
+_LONGEST_LIST = 810
 _LONGEST_CAUSE = 200
 _CONTEXT = 30
 _THE_TEXT_WAS = "the text was "
@@ -72,6 +75,6 @@ def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
 
 def _listed(heading: str, causes: list[str], request: str = ASK) -> str:
     lines = [f"- {clip(cause, _LONGEST_CAUSE)}" for cause in causes[:_MOST_CAUSES]]
-    if len(causes) > _MOST_CAUSES:
-        lines.append(f"- and {len(causes) - _MOST_CAUSES} more")
-    return "\n".join([f"{heading}:", *lines, request])
+    shown = bisect_right(list(accumulate(map(len, lines))), _LONGEST_LIST)
+    more = [f"- and {len(causes) - shown} more"] if len(causes) > shown else []
+    return "\n".join([f"{heading}:", *lines[:shown], *more, request])

@@ -37,7 +37,7 @@ def exactness_test(root: Slot) -> Callable[[Any], bool]:
         if shape.constants is not None:
             return [core_schema.literal_schema(shape.constants)]
         choices = [_scalar(kind, shape) for name, kind in _SCALARS.items() if name in shape.types]
-        if "array" in shape.types and shape.item(0) is shape.item(1 << 30):
+        if "array" in shape.types and not shape.leading:
             choices.append(core_schema.list_schema(of_slot(shape.item(0))))
         if "object" in shape.types and not shape.properties and not shape.keys_by_spelling:
             choices.append(core_schema.dict_schema(values_schema=of_slot(shape.member(""))))

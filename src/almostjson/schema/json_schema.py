@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cache, lru_cache, partial
+from itertools import islice
 from typing import Any
 
 from almostjson.extras import require
 from almostjson.retry import clip
+from almostjson.schema.members import has_loose_keys
 from almostjson.schema.shapes import Document, Slot
 from almostjson.schema.validator import Validator, Verdict
 from almostjson.schema.violations import Violation, nearest
@@ -20,11 +22,25 @@ from almostjson.text.positions import Path
 _found: ContextVar[dict[tuple[int, int], tuple[Any, list[Violation]]]] = ContextVar("found")
 
 
+# By id: the schema, which keeps its id its own, a copy that shows whether it was changed, and its validator.
+# To compare a schema is several times quicker than to encode it.
+_recent: dict[int, tuple[Any, Any, JsonValidator]] = {}
+_MOST_SCHEMAS = 256
+
+
 def json_validator(schema: Mapping[str, Any] | bool) -> JsonValidator:
+    _, copy, validator = _recent.get(id(schema), (None, None, None))
+    if validator and copy == schema:
+        return validator
     try:
-        return _compiled(_encode(schema))
+        text = _encode(schema)
+        validator = _compiled(text)
     except (TypeError, RecursionError) as error:
         raise ValueError(f"the schema is not valid: {error}") from None
+    if len(_recent) >= _MOST_SCHEMAS:
+        _recent.clear()
+    _recent[id(schema)] = schema, json.loads(text), validator
+    return validator
 
 
 def _as_dict(value: Any) -> dict[str, Any]:
@@ -55,9 +71,12 @@ class JsonValidator(Validator):
         self.document = Document(schema, references_stand_alone="unevaluatedItems" not in draft.VALIDATORS)
 
     def check(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict:
+        return Verdict(self._first_violations(value, None))
+
+    def _first_violations(self, value: Any, most: int | None) -> list[Violation]:
         token = _found.set({})
         try:
-            return Verdict(_violations(self._validator.iter_errors(value)))
+            return _violations(islice(self._validator.iter_errors(value), most))
         except require("referencing.exceptions", "schema").Unresolvable as error:
             message = f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched"
             raise ValueError(message) from None
@@ -65,6 +84,11 @@ class JsonValidator(Validator):
             raise ValueError(f"the schema is not valid: {error}") from error
         finally:
             _found.reset(token)
+
+    def check_if_exact(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict | None:
+        if has_loose_keys(value, self.document.root) or self._first_violations(value, 1):
+            return None
+        return Verdict()
 
     def wishes(self, violations: Sequence[Violation]) -> dict[Path, Slot]:
         """Shapes do not know conditions such as `if`, but a violation names the subschema that applied."""
@@ -75,7 +99,7 @@ class JsonValidator(Validator):
         }
 
 
-_compiled = lru_cache(maxsize=256)(JsonValidator)
+_compiled = lru_cache(maxsize=_MOST_SCHEMAS)(JsonValidator)
 
 
 @cache

@@ -22,6 +22,9 @@ TYPE_OF: dict[type, str] = {
 }
 ALL_TYPES = frozenset(TYPE_OF.values())
 CONTAINERS = frozenset({"object", "array"})
+OF_ENTRIES = frozenset(
+    "additionalProperties items patternProperties prefixItems properties propertyNames required".split()
+)
 
 # Keywords of our own, for what pydantic knows and JSON Schema cannot say.
 FIELD_OF = "x-almostjson-field"  # {key: its field's name}; any one key of a field meets `required`

@@ -55,6 +55,22 @@ def bent_members(value: dict[str, Any], shape: Shape, bend: Bend, *, coerce: boo
     return Plan(bent, gap, misses, strays, cost, write, doubts=tuple(doubts))
 
 
+def has_loose_keys(value: Any, slot: Slot) -> bool:
+    """Whether a valid value may yet be bent: for a misspelled key, or what may be a wrapper or an echo."""
+    if type(value) not in (dict, list) or not slot.describes_entries:
+        return False
+    if type(value) is list:
+        if not slot.leading and not slot.at(0).describes_entries:
+            return False
+        return any(has_loose_keys(item, slot.at(min(at, slot.leading))) for at, item in enumerate(value))
+    if slot.spellings and (unknown := value.keys() - slot.properties.keys()):
+        is_suspect = len(unknown) == len(value) or "type" in unknown or "properties" in unknown
+        if is_suspect or not slot.spellings.isdisjoint(map(spelling_of, unknown)):
+            return True
+    containers = [key for key, member in value.items() if type(member) in (dict, list)]
+    return any(has_loose_keys(value[key], slot.at(key)) for key in containers)
+
+
 def _reason_to_drop(key: str, member: Any, slot: Slot, shape: Shape) -> Rule | None:
     if any(shape.field_of[required] == shape.field_of.get(key) for required in shape.required):
         return None

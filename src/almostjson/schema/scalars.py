@@ -37,7 +37,7 @@ def _from_string(text: str, shape: Shape) -> Iterator[Plan]:
     bare = words.undecorated(text)
     if shape.constants:
         spelled = shape.constants_by_spelling
-        for constant in spelled.get(words.spelling_of(text)) or spelled.get(words.spelling_of(bare), ()):
+        for constant in spelled.get(words.spelling_of(text)) or spelled.get(words.spelling_of(bare), []):
             yield _written(shown(constant), rules.ENUM_SPELLING)
     if word in words.NULL_WORDS:
         # An enum's own "none" comes first.

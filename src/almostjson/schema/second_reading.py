@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from almostjson.errors import LimitError, RepairError
+from almostjson.errors import RepairError
 from almostjson.options import Fit, Options
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
@@ -26,7 +26,7 @@ def read_again(
     dialect = with_unquoted_text(options.dialect)
     if refusal.code == "no-json" and (word := _lone_word(refusal.doc, schema)):
         return word
-    if dialect and not isinstance(refusal, LimitError):
+    if dialect:
         with suppress(RepairError):
             if schema.accounts_for(result := read(options._replace(dialect=dialect))):
                 return result

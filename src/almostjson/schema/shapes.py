@@ -93,6 +93,7 @@ class Slot:
     def __init__(self, document: Document, choices: list[list[Any]]) -> None:
         self._document = document
         self._choices = choices
+        self._inner: dict[str | int, Slot] = {}
 
     @cached_property
     def shapes(self) -> list[Shape]:
@@ -122,17 +123,35 @@ class Slot:
                 found[key] = found.get(key, frozenset()) | slot.types
         return found
 
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        return frozenset(spelling for shape in self.shapes for spelling in shape.keys_by_spelling)
+
     def knows(self, key: str) -> bool:
         """Whether the key is declared, in this spelling or another."""
-        return any(spelling_of(key) in shape.keys_by_spelling for shape in self.shapes)
+        return spelling_of(key) in self.spellings
+
+    @cached_property
+    def describes_entries(self) -> bool:
+        return any(not keywords.OF_ENTRIES.isdisjoint(part) for shape in self.shapes for part in shape.parts)
 
     def at(self, step: str | int) -> Slot:
         """The place one step further in, on any branch."""
+        if known := self._inner.get(step):
+            return known
         if isinstance(step, str):
             inner = [shape.member(step) for shape in self.shapes if "object" in shape.types]
         else:
             inner = [shape.item(step) for shape in self.shapes if "array" in shape.types]
-        return self._document.slot(*(schemas for slot in inner for schemas in slot._choices))
+        slot = self._document.slot(*(schemas for slot in inner for schemas in slot._choices))
+        if step in self.properties or step in range(self.leading + 1):
+            self._inner[step] = slot
+        return slot
+
+    @cached_property
+    def leading(self) -> int:
+        """How many items have a place of their own, as in a tuple."""
+        return max((shape.leading for shape in self.shapes), default=0)
 
 
 class Shape:
@@ -154,7 +173,7 @@ class Shape:
         )
         self.prepared = any(self._each(PREPARED))
         self._bounds = {kind: keywords.bounds_of(parts, kind) for kind in TYPE_OF}
-        self._leading = max(map(len, map(keywords.leading_items, parts)), default=0)
+        self.leading = max(map(len, map(keywords.leading_items, parts)), default=0)
 
     def _each(self, keyword: str) -> list[Any]:
         return [part[keyword] for part in self.parts if keyword in part]
@@ -188,13 +207,13 @@ class Shape:
         )
 
     def item(self, index: int) -> Slot:
-        return self._items[min(index, self._leading)]
+        return self._items[min(index, self.leading)]
 
     @cached_property
     def _items(self) -> list[Slot]:
         return [
             self._document.slot([keywords.item_schema(part, index) for part in self.parts])
-            for index in range(self._leading + 1)
+            for index in range(self.leading + 1)
         ]
 
     @cached_property

@@ -120,6 +120,9 @@ class Schema:
         except RecursionError:
             message = "values are nested too deeply to be validated"
             raise LimitError(message, result.source, result.span[0], limit="max_depth") from None
+        except LimitError as error:
+            error.doc, error.pos = result.source, result.span[0]  # it came from inside a string
+            raise
         finally:
             self._verdicts.clear()
         if verdict.violations:
@@ -175,10 +178,14 @@ class Schema:
 
     def _repaired(self, text: str) -> Result | None:
         """The JSON that a string holds, unless it is only a part of the string."""
+        if text.lstrip()[:1].isalnum():
+            return None
         dialect = as_dialect(self._dialect)
         options = Options(with_unquoted_text(dialect) or dialect, self._limits or DEFAULT_LIMITS)
         try:
             held = shortcuts.best_result(text, options)
+        except LimitError:
+            raise  # or each of many strings could spend the whole budget
         except RepairError:
             return None
         around = {edit.rule for edit in recorded_edits(held) if edit.rule.feature == SURROUNDING_TEXT}

@@ -26,9 +26,9 @@ class Validator(ABC):
     def check(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict:
         """`text` is the value's JSON, and `settings` are for pydantic."""
 
+    @abstractmethod
     def check_if_exact(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict | None:
         """The verdict, if it can be seen at little cost that there is nothing to coerce."""
-        return None
 
     @abstractmethod
     def wishes(self, violations: Sequence[Violation]) -> dict[Path, Slot]:

@@ -48,7 +48,8 @@ def nearest(branches: Sequence[list[Violation]], depth: int) -> list[Violation]:
 
 def _any_of(reasons: list[Violation]) -> Violation:
     """`'x' is not of type 'integer' or 'null'`: the words that all begin with are said once."""
-    first, *others = (message.split(" ") for message in dict.fromkeys(each.message for each in reasons))
+    messages = dict.fromkeys(each.message.partition(", unable to ")[0] for each in reasons)
+    first, *others = (message.split(" ") for message in messages)
     if not others:
         return reasons[0]
     shared = 0

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
+
+_LONGEST_NAME = 200
 
 BOOLEANS = {"true": True, "false": False}
 BOOLEAN_WORDS = {
@@ -46,9 +49,14 @@ _WITH_COMMA = re.compile(r"(?P<whole>\d+|(?P<grouped>(?!0)\d{1,3}(?:[.\s]\d{3})+
 THOUSANDS_OR_FRACTION = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
+@lru_cache(maxsize=1024)
+def _folded(name: str) -> str:
+    return _JOINER.sub("", unicodedata.normalize("NFC", name).strip().strip("_")).casefold()
+
+
 def spelling_of(name: str) -> str:
     """What `roomId`, `room_id` and `Room ID` have in common."""
-    return _JOINER.sub("", unicodedata.normalize("NFC", name).strip().strip("_")).casefold()
+    return _folded(name) if len(name) < _LONGEST_NAME else name
 
 
 def undecorated(text: str) -> str:
