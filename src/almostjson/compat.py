@@ -5,18 +5,45 @@ docs/migration.md lists the deliberate differences.
 
 from __future__ import annotations
 
-import json
 import os
-from typing import IO, Any
+from importlib import import_module
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from almostjson.api import repair, repair_all
-from almostjson.errors import LimitError, RepairError, SchemaError
+from almostjson.errors import LimitError, RepairError
 from almostjson.result import Result, recorded_edits
+from almostjson.rules import OTHER_VALUE, Risk
+from almostjson.text.dumping import dumps
 
-__all__ = ["from_file", "load", "loads", "repair_json"]
+__all__ = ["JSONReturnType", "from_file", "load", "loads", "repair_json"]
 
+JSONReturnType: TypeAlias = dict[str, Any] | list[Any] | str | float | int | bool | None
+
+SCHEMA_REPAIR_MODES = ("standard", "salvage")
 _NOTHING = ""
+_NO_VALUE = ("empty", "no-json")  # error codes
 _CONTEXT = 10
+
+
+class Reading(NamedTuple):
+    """What was made of each value in the text."""
+
+    outcomes: list[Result | RepairError]
+
+    @property
+    def values(self) -> list[Any]:
+        return [value for outcome in self.outcomes for value in _value_if_any(outcome)]
+
+    @property
+    def value(self) -> Any:
+        """A later value never passes for the first, which could not be read: it stays in a list."""
+        values = self.values
+        return values[0] if len(values) == 1 and _value_if_any(self.outcomes[0]) else values or _NOTHING
+
+
+def _value_if_any(outcome: Result | RepairError) -> tuple[Any, ...]:
+    """Of readings that are equally good, the first."""
+    return (outcome.value,) if isinstance(outcome, Result) else outcome.readings[:1]
 
 
 def repair_json(
@@ -35,48 +62,60 @@ def repair_json(
     """JSON text, the value with `return_objects`, or `(value, log)` with `logging`. "" if there is no JSON.
 
     `skip_json_loads`, `chunk_length`, `stream_stable` and `schema_repair_mode` change nothing: valid JSON
-    always takes the fast route, cut-off text has one fixed reading, and a schema never alters a value.
+    always takes the fast route, cut-off text has one fixed reading, and a schema has one way to coerce.
     """
-    value, results = _read(json_fd.read() if json_fd else json_str, strict, schema)
+    if schema_repair_mode not in SCHEMA_REPAIR_MODES:
+        raise ValueError(f"schema_repair_mode must be one of: {', '.join(SCHEMA_REPAIR_MODES)}")
+    reading = read(json_fd.read() if json_fd else json_str, strict, schema)
     if logging:
-        return value, [entry for result in results for entry in _log_of(result)]
-    if return_objects or (value == _NOTHING and not results):
-        return value
-    return json.dumps(value, **json_dumps_keywords)
+        return reading.value, [entry for outcome in reading.outcomes for entry in _log_of(outcome)]
+    if return_objects or not reading.values:
+        return reading.value
+    return dumps(reading.value, **json_dumps_keywords)
 
 
-def _read(text: str | bytes, strict: bool, schema: Any) -> tuple[Any, list[Result]]:
-    options: dict[str, Any] = {"dialect": "llm" if strict else "salvage", "schema": schema}
+def read(text: str | bytes, strict: bool, schema: Any) -> Reading:
+    options: dict[str, Any] = {"dialect": "llm", "max_risk": Risk.SAFE} if strict else {"dialect": "salvage"}
+    if schema is not None:  # every failure is raised, since a retry loop waits for it
+        return Reading([repair(text, schema=schema, coerce=not strict, **options)])
     try:
-        results = [repair(text, **options)]
-        if strict and results[0].risk != "safe":
-            repair(text, max_risk="safe", **options)  # raises, at the first rewrite that is not safe
-        if schema is None and any(edit.rule.id == "other-value" for edit in recorded_edits(results[0])):
-            results = _all_or(results, text, options)
-    except (SchemaError, LimitError):
-        raise
+        first: Result | RepairError = repair(text, **options)
     except RepairError as error:
-        if strict and error.code not in ("empty", "no-json"):
+        if isinstance(error, LimitError) or (strict and error.code not in _NO_VALUE):
             raise
-        return (error.readings[0] if error.readings else _NOTHING), []
-    return (results[0].value if len(results) == 1 else [result.value for result in results]), results
+        first = error
+    return Reading(_every_value(text, first, options))
 
 
-def _all_or(first: list[Result], text: str | bytes, options: dict[str, Any]) -> list[Result]:
+def _every_value(
+    text: str | bytes, first: Result | RepairError, options: dict[str, Any]
+) -> list[Result | RepairError]:
+    """One value that cannot be read does not cost the others."""
+    if isinstance(first, Result):
+        others = first.risk is Risk.LOSSY and any(edit.rule == OTHER_VALUE for edit in recorded_edits(first))
+    else:
+        others = first.code not in _NO_VALUE
     try:
-        return repair_all(text, **options)
+        outcomes = repair_all(text, return_errors=True, **options) if others else []
+    except LimitError:
+        raise
     except RepairError:
-        return first  # its log says that another value was left out
+        outcomes = []
+    return outcomes if len(outcomes) > 1 else [first]
 
 
-def _log_of(result: Result) -> list[dict[str, str]]:
+def _log_of(outcome: Result | RepairError) -> list[dict[str, str]]:
+    if isinstance(outcome, RepairError):
+        deed = "took the first reading" if outcome.readings else "gave up"
+        return [_entry(f"{outcome.code} ({deed}): {outcome}", outcome.doc, outcome.pos)]
     return [
-        {
-            "text": f"{rewrite.rule} ({rewrite.risk}): {rewrite.message}",
-            "context": result.source[max(0, rewrite.start - _CONTEXT) : rewrite.start + _CONTEXT],
-        }
-        for rewrite in result.rewrites
+        _entry(f"{rewrite.rule} ({rewrite.risk}): {rewrite.message}", outcome.source, rewrite.start)
+        for rewrite in outcome.rewrites
     ]
+
+
+def _entry(text: str, source: str, pos: int) -> dict[str, str]:
+    return {"text": text, "context": source[max(0, pos - _CONTEXT) : pos + _CONTEXT]}
 
 
 def loads(
@@ -88,7 +127,14 @@ def loads(
     schema: Any = None,
     schema_repair_mode: str = "standard",
 ) -> Any:
-    return repair_json(json_str, return_objects=True, logging=logging, strict=strict, schema=schema)
+    return repair_json(
+        json_str,
+        return_objects=True,
+        logging=logging,
+        strict=strict,
+        schema=schema,
+        schema_repair_mode=schema_repair_mode,
+    )
 
 
 def load(
@@ -100,7 +146,9 @@ def load(
     schema: Any = None,
     schema_repair_mode: str = "standard",
 ) -> Any:
-    return loads(fd.read(), logging=logging, strict=strict, schema=schema)
+    return loads(
+        fd.read(), logging=logging, strict=strict, schema=schema, schema_repair_mode=schema_repair_mode
+    )
 
 
 def from_file(
@@ -113,4 +161,11 @@ def from_file(
     schema_repair_mode: str = "standard",
 ) -> Any:
     with open(filename, "rb") as file:
-        return load(file, logging=logging, strict=strict, schema=schema)
+        return load(
+            file, logging=logging, strict=strict, schema=schema, schema_repair_mode=schema_repair_mode
+        )
+
+
+if __name__ == "__main__":
+    # By name, since the command line stands above this module.
+    raise SystemExit(import_module("almostjson.cli.compat").main())
