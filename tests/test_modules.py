@@ -139,3 +139,8 @@ def test_a_users_names_win_over_built_in_ones(tmp_path):
     assert check("[(1, 2)]", dialect=dialect).risk == repair("[(1, 2)]").risk
     assert dialect.without("tuples") == Dialect()
     assert check("[(1, 2)]", dialect=dialect.without("built-in-tuples")) is None
+
+
+def test_imported_and_kept_names_stay_the_modules_own(extend):
+    module = '%import common.NUMBER\n%extend value: tuple\n//@ keep set\ntuple: "n<" set ">"\n//@ action text\nset: NUMBER'
+    assert check("[n<007>, (1, 2)]", dialect=extend(REWRITE + module)).value == ["007", [1, 2]]

@@ -7,8 +7,8 @@ from argparse import Namespace
 from almostjson.cli.dialects import dialect_of, with_module
 from almostjson.cli.terminal import OK, REFUSED, tell, visible
 from almostjson.definition.examples import ARROW, examples_of
-from almostjson.definition.modules import Module, built_in_modules
-from almostjson.diagnosis.examples import failures_of
+from almostjson.definition.modules import Module, built_in_modules, modules_in
+from almostjson.diagnosis.examples import failures_of, failures_of_calls
 from almostjson.dialect import Dialect, extensions_of, read_grammar
 
 
@@ -24,7 +24,7 @@ def _test(path: str, arguments: Namespace) -> int:
         return REFUSED
     passed = 0
     for example in examples:
-        failures = failures_of(example, dialect)
+        failures = (failures_of_calls if module.is_call_family else failures_of)(example, dialect)
         passed += not failures
         for failure in failures:
             print(visible(f"{path}:{example.line}: fails {failure.setting}"))
@@ -37,7 +37,7 @@ def _test(path: str, arguments: Namespace) -> int:
 def _loaded(path: str, arguments: Namespace) -> tuple[Module, Dialect]:
     """The module, and a dialect that has it. A built-in module is in one already."""
     text = read_grammar(path)
-    for module in built_in_modules().values():
+    for module in (*built_in_modules().values(), *modules_in("calls"), *modules_in("surroundings")):
         if module.text == text:
             widest = module.dialects[-1] if module.dialects else None
             return module, dialect_of(arguments, arguments.dialect or widest)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from almostjson.compiler.checks.alone import in_plain_words
 from almostjson.compiler.checks.notation import check_notation
 from almostjson.compiler.checks.source import WORD, Source, Statement
+from almostjson.compiler.cuts import with_cuts
 from almostjson.definition.modules import Module, displaced
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
@@ -31,6 +32,7 @@ def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module
         if not extension.module().is_call_family:
             taken = {name for other in built_in + modules for name in other.notes}
             text = _renamed(Source(extension.file, extension.text), taken, len(modules))
+            text = with_cuts(Module(extension.name, extension.file, text), len(modules))
             modules.append(Module(extension.name, extension.file, text))
     return modules
 

@@ -40,6 +40,7 @@ DIRECTIVES = {
     "quotes OPENER CLOSER": "these enclose a string",
     "comment OPENER": "this begins a comment",
     "marker KIND OPENER CLOSER": "these stand around a value, as a fence or a tag does",
+    "call": "the module is a format of tool calls",
     "example TEXT ⟹ JSON": "a test of the module; ⏎ stands for a line break",
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from almostjson.calls import tool_calls
 from almostjson.definition.examples import Example
 from almostjson.diagnosis import attempt
 from almostjson.dialect import Dialect, finds_payload
@@ -40,6 +41,17 @@ def failures_of(example: Example, dialect: Dialect) -> list[Failure]:
         prose = _BEFORE + text + ("" if alone.truncated else _AFTER)
         failures += _compare("in prose", prose, expected, attempt(prose, dialect))
     return [*failures, *_streamed(text, expected, dialect)]
+
+
+def failures_of_calls(example: Example, dialect: Dialect) -> list[Failure]:
+    """For a format of tool calls, whose examples give a list of calls."""
+    try:
+        got = json.dumps(
+            [call.result.value for call in tool_calls(example.text, dialect=dialect)], ensure_ascii=False
+        )
+    except RepairError as error:
+        return list(_compare("alone", example.text, example.json, error))
+    return [] if _same(got, example.json) else [Failure("alone", example.text, example.json, got)]
 
 
 def _streamed(text: str, expected: str, dialect: Dialect) -> Iterator[Failure]:

@@ -32,7 +32,10 @@ def admit(added: Extension, dialect: Dialect) -> None:
         others = [each.module() for each in takewhile(added.__ne__, extensions_of(dialect))]
         earlier = _notes_of([other for other in others if not other.is_call_family])
         _warn(_check(added, source, earlier, near_misses))
-    grammar_of(dialect)
+    try:
+        grammar_of(dialect)
+    except RecursionError:
+        raise source.mistake("this module's rules are nested too deeply", 0) from None
 
 
 def _check(

@@ -1,0 +1,132 @@
+"""Adds to a user's module the readings of its rules when the text is cut off inside them.
+
+A container is closed, a wrapper keeps its child, and anything else that is unfinished is dropped.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from lark.lexer import Pattern, PatternStr
+
+from almostjson.compiler.checks.alone import Alone
+from almostjson.compiler.checks.source import Source
+from almostjson.definition.modules import Module
+from almostjson.definition.names import Symbol
+
+# The rules and terminals of cut_off.lark that are used or extended here.
+_CUT_CLOSERS = {"}": "cut_object", "]": "cut_array"}
+_BEGUN_VALUE, _BEGUN_MEMBER, _BEGUN_MARK = "BARELY_BEGUN", "unfinished_member", "CUT_COMMENT"
+
+_BODIES = {Symbol.MEMBERS: "object_body", Symbol.ITEMS: "array_body"}
+_VALUES = (Symbol.VALUE, Symbol.OBJECT, Symbol.ARRAY, Symbol.STRING, Symbol.LITERAL, "number")
+_MARKS = (Symbol.COLON, Symbol.COMMA, Symbol.SEPARATOR, Symbol.OBJECT_END, Symbol.ARRAY_END)
+_OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
+_NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
+_ESCAPES = {"/": r"\/", "\n": r"\n", "\\\n": r"\n", '"': r"\x22", '\\"': r"\x22"}
+_MOST_FORMS = 200
+_LONGEST_DROPPED = 200  # characters
+
+
+def with_cuts(module: Module, number: int) -> str:
+    """The module's text, with each line where it was. `number` tells its new names from another module's."""
+    cuts = _Cuts(module)
+    lines = cuts.wrappers(f"WRAPPER_CUT_{number}")
+    if begun := cuts.begun(*_VALUES, *_OPENERS):
+        lines.append(f"%extend {_BEGUN_VALUE}: {_literal(_NO_LITERAL + begun)}")
+    if begun := cuts.begun(Symbol.KEY):
+        lines.append(f"%extend {_BEGUN_MEMBER}: {_literal(begun)}")
+    if begun := cuts.begun(*_MARKS):
+        lines.append(f"%extend {_BEGUN_MARK}: {_literal(begun)}")
+    return "\n".join([cuts.closable(), *lines])
+
+
+class _Cuts:
+    def __init__(self, module: Module) -> None:
+        self._notes = module.notes
+        self._source = Source(module.file, module.text)
+        self._alone = Alone(self._source)
+
+    def closable(self) -> str:
+        """The text, in which a cut may stand for each closer, and the entries before it may be unfinished."""
+        text = self._source.text
+        closers = {
+            name: _CUT_CLOSERS[note.write] for name, note in self._notes.items() if note.write in _CUT_CLOSERS
+        }
+        for statement in reversed(self._source.statements):
+            words = [word for word in statement.body if word.text not in "?()[]"]
+            for before, word in reversed(list(zip(words, words[1:], strict=False))):
+                if word.text in closers and before.text != "|" and not statement.names[0].text.isupper():
+                    text = f"{text[: word.pos]}({word.text} | {closers[word.text]}){text[word.end :]}"
+                if word.text in (*closers, Symbol.OBJECT_END, Symbol.ARRAY_END) and before.text in _BODIES:
+                    text = text[: before.pos] + _BODIES[before.text] + text[before.end :]
+        return text
+
+    def wrappers(self, place: str) -> list[str]:
+        """What follows a kept child may be missing, unless the child may have lost digits."""
+        lines = []
+        for name, note in self._notes.items():
+            for production in self._alone.productions_of.get(name, ()) if note.keep else ():
+                symbols = [part.name for part in production.expansion]
+                head = [self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep) + 1]]
+                if len(head) < len(symbols) and not any(
+                    each.startswith("__") or each.endswith("}") for each in head
+                ):
+                    lines.append(f"%extend {name}: {' '.join(head)} {place}")
+        definition = ["//@ eager", "//@ place", rf"{place}: /(?<![0-9])(?=\s*\Z)/"]
+        return [*dict.fromkeys(lines), *definition] if lines else []
+
+    def begun(self, *roles: str) -> str:
+        """An expression for the unfinished beginnings of what the module adds to these rules, or ""."""
+        forms = islice((form for role in roles for form in self._forms(role, ())), _MOST_FORMS)
+        choices = dict.fromkeys(choice for form in forms for choice in self._beginnings(form))
+        return rf"(?:{'|'.join(choices)})(?=\s*\Z)" if choices else ""
+
+    def _forms(self, rule: str, above: tuple[str, ...]) -> Iterator[list[str]]:
+        for production in self._alone.productions_of.get(rule, ()):
+            yield from self._spelled_out([part.name for part in production.expansion], (*above, rule))
+
+    def _spelled_out(self, symbols: list[str], above: tuple[str, ...]) -> Iterator[list[str]]:
+        """With the module's own rules at both ends replaced by what they are made of."""
+        for at in (0, len(symbols) - 1) if symbols else ():
+            name = symbols[at]
+            if name in self._notes and name in self._alone.productions_of and name not in above:
+                for form in islice(self._forms(name, above), _MOST_FORMS):
+                    yield from self._spelled_out(symbols[:at] + form + symbols[at + 1 :], (*above, name))
+                return
+        yield symbols
+
+    def _beginnings(self, form: list[str]) -> Iterator[str]:
+        patterns = [self._alone.patterns.get(name) if self._alone.is_own(name) else None for name in form]
+        run = [pattern for pattern in takewhile(bool, patterns) if pattern]
+        if any(re.search(r"\(\?P", pattern.value) for pattern in filter(None, patterns)):
+            return  # a named group cannot be used twice
+        done = ""
+        for at, pattern in enumerate(run):
+            if half := _halves(pattern):
+                yield done + half
+            done += f"(?:{pattern.to_regexp()})"
+            if at < len(run) - 1 and isinstance(run[0], PatternStr):
+                yield done
+            done += r"\s*"
+        is_container = any(name in (*_BODIES, *_BODIES.values()) for name in form)
+        if run and len(run) < len(form) and not is_container:
+            last = patterns[-1]
+            inside = rf"(?:(?!{last.to_regexp()})[^\r\n]){{0,{_LONGEST_DROPPED}}}" if last else ""
+            yield done + inside
+
+
+def _halves(pattern: Pattern) -> str:
+    """The proper beginnings of a terminal that is written in quotes."""
+    if not isinstance(pattern, PatternStr) or len(pattern.value) < 2:
+        return ""
+    ends = range(min(len(pattern.value) - 1, _LONGEST_DROPPED), 0, -1)
+    return f"(?{''.join(pattern.flags)}:{'|'.join(re.escape(pattern.value[:end]) for end in ends)})"
+
+
+def _literal(regex: str) -> str:
+    """In Lark's notation, which gives slashes, line breaks and quotes a meaning of its own."""
+    escaped = re.sub(r"(?s)\\.|.", lambda piece: _ESCAPES.get(piece.group(), piece.group()), regex)
+    return f"/{escaped}/"
