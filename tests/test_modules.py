@@ -142,5 +142,6 @@ def test_a_users_names_win_over_built_in_ones(tmp_path):
 
 
 def test_imported_and_kept_names_stay_the_modules_own(extend):
-    module = '%import common.NUMBER\n%extend value: tuple\n//@ keep set\ntuple: "n<" set ">"\n//@ action text\nset: NUMBER'
+    module = "%import common.NUMBER\n%extend value: tuple\n"
+    module += '//@ keep set\ntuple: "n<" set ">"\n//@ action text\nset: NUMBER'
     assert check("[n<007>, (1, 2)]", dialect=extend(REWRITE + module)).value == ["007", [1, 2]]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from lark.lexer import Pattern, PatternStr
 
@@ -57,7 +57,7 @@ class _Cuts:
         }
         for statement in reversed(self._source.statements):
             words = [word for word in statement.body if word.text not in "?()[]"]
-            for before, word in reversed(list(zip(words, words[1:], strict=False))):
+            for before, word in reversed(list(pairwise(words))):
                 if word.text in closers and before.text != "|" and not statement.names[0].text.isupper():
                     text = f"{text[: word.pos]}({word.text} | {closers[word.text]}){text[word.end :]}"
                 if word.text in (*closers, Symbol.OBJECT_END, Symbol.ARRAY_END) and before.text in _BODIES:
@@ -70,7 +70,7 @@ class _Cuts:
         for name, note in self._notes.items():
             for production in self._alone.productions_of.get(name, ()) if note.keep else ():
                 symbols = [part.name for part in production.expansion]
-                head = [self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep) + 1]]
+                head = [self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep or "") + 1]]
                 if len(head) < len(symbols) and not any(
                     each.startswith("__") or each.endswith("}") for each in head
                 ):
