@@ -53,7 +53,7 @@ def test_a_long_string_grows_while_the_buffer_stays_short(unit):
     for at in range(0, len(text), 16):
         stream.feed(text[at : at + 16])
         current = stream.value["a"][0]["s"]
-        assert current.startswith(previous) and len(stream._view._buffer) < 600
+        assert current.startswith(previous) and len(stream._view._follower._buffer) < 600
         previous = current
     assert previous == unit * 500
 

@@ -194,7 +194,7 @@ class Result:
         return (self.source, self.span, self.rewrites) == (other.source, other.span, other.rewrites)
 
     def __hash__(self) -> int:
-        return hash((self.source, self.span))
+        return hash((self.span, self.text))
 
     def __repr__(self) -> str:
         summary = f"stage='{self.stage}', risk='{self.risk}', rewrites={len(self._edits)}"

@@ -3,112 +3,152 @@
 from __future__ import annotations
 
 import json
-import re
-from typing import Any
+from bisect import bisect_left
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from almostjson.parsing.reading import Reading
-from almostjson.text.edits import Span, patch, unbundled
-from almostjson.text.positions import OffsetMap, Path, walk
+from almostjson.streaming.draft import Draft
+from almostjson.text.edits import Edit
+from almostjson.text.positions import Path
+from almostjson.text.prefixes import whole_characters_end
+from almostjson.text.strict import Entry, entries_of, root_of
 
 _KEPT = 40  # characters left in the buffer, so that what follows can still revise them
-_WHOLE_CHARACTERS = re.compile(r"(?:[^\\]+|\\u[dD][89abAB]..\\u....|\\u(?![dD][89abAB])....|\\[^u])*")
-_SHOWS_NO_ESCAPING = ("raw-newline", "stray-backslash")
+_LONGEST_QUOTATION = 200
+_RAW_LINE_BREAK = "\n"
 
 
-class _Head:
-    """The start of a string."""
+class _Head(NamedTuple):
+    """The start of a string. The `marker` stands for it in the buffer, if its writer was not escaping."""
 
-    def __init__(self) -> None:
-        self.text = ""
-        self.marker = ""  # left in the buffer in its place, to show that its writer was not escaping
+    text: str = ""
+    marker: str = ""
+
+
+class _Removal(NamedTuple):
+    start: int
+    end: int
+    replacement: str = ""
+
+
+class Level(NamedTuple):
+    """A value that has not ended, with its entries if it is a container."""
+
+    entry: Entry
+    entries: list[Entry]
+
+
+def open_levels(draft: Draft) -> list[Level]:
+    """From the root inwards. The root is there even if it has ended."""
+    entry = root_of(draft.strict)
+    levels = []
+    while True:
+        entries = entries_of(draft.strict, entry.start) if isinstance(entry.value, (dict, list)) else []
+        levels.append(Level(entry, entries))
+        if not entries or draft.is_whole(entries[-1]):
+            return levels
+        entry = entries[-1]
 
 
 class Shelf:
+    """What was taken out of each value, by where that value starts in the buffer."""
+
     def __init__(self) -> None:
-        self._kept: dict[Path, Any] = {}  # by path in the whole value: a list, a dict or a _Head
+        self._kept: dict[int, Any] = {}  # a list, a dict or a _Head
 
-    def restore(self, value: Any, path: Path = (), *, forget: bool = False) -> Any:
-        """The whole value, given the buffer's."""
-        kept = self._kept.pop(path, None) if forget else self._kept.get(path)
-        if kept is None:
-            return value
-        if isinstance(kept, _Head) and isinstance(value, str):
-            return kept.text + value[len(kept.marker) :]
-        if isinstance(kept, (list, dict)) and isinstance(value, type(kept)):
-            return self._add_entries(kept.copy(), value, path, forget)
-        return value
+    def restore(self, draft: Draft, levels: list[Level]) -> tuple[Any, Path]:
+        """The whole value, and the path in it of the innermost level."""
+        path = []
+        for outer, inner in pairwise(levels):
+            key = inner.entry.key
+            path.append(key if isinstance(key, str) else key + len(self._kept_of(draft, outer.entry)))
+        return self._whole(
+            draft, levels[0].entry, {level.entry.start: level.entries for level in levels}
+        ), tuple(path)
 
-    def shorten(self, text: str, reading: Reading) -> str:
-        """The buffer, less what could be shelved. `reading` is its cut-off reading."""
-        reading.edits = unbundled(reading.edits)
-        strict = patch(text, reading.edits, reading.start, reading.end)
-        offsets = OffsetMap(reading.edits, reading.start)
-        cut = offsets.replacements[-1][0]
-        spine, tip = _open_values(strict, cut)
-        removals: list[tuple[int, int, str]] = []
-        path: Path = ()
-        for opener, comma, local_key in spine:
-            bracket = strict[opener]
-            kept = self._kept.setdefault(path, [] if bracket == "[" else {})
-            if not isinstance(kept, list if bracket == "[" else dict):
-                return text
-            key = local_key + len(kept) if isinstance(local_key, int) else local_key
-            start = offsets.start_in_source(opener)
-            # Only real brackets mean the same with fewer entries: `(1, 2` is a tuple, `(2` is not.
-            if comma and text[start] == bracket and offsets.end_in_source(opener + 1) == start + 1:
-                entries = json.loads(strict[opener:comma] + ("]" if bracket == "[" else "}"))
-                self._add_entries(kept, entries, path, forget=True)
-                removals.append((start + 1, offsets.end_in_source(comma + 1), ""))
-            path = (*path, key)
-        if tip and (removal := self._shelve_head(text, strict, reading, offsets, tip, path)):
-            removals.append(removal)
-        for start, end, marker in reversed(removals):
-            text = text[:start] + marker + text[end:]
+    def _kept_of(self, draft: Draft, entry: Entry) -> Any:
+        kind = _Head if isinstance(entry.value, str) else type(entry.value)
+        kept = self._kept.get(draft.offsets.start_in_source(entry.start))
+        return kept if type(kept) is kind else kind()
+
+    def _whole(self, draft: Draft, entry: Entry, known: dict[int, list[Entry]]) -> Any:
+        if not self._kept or not isinstance(entry.value, (dict, list, str)):
+            return entry.value
+        start, end = draft.in_source(entry.start, entry.end)
+        if not any(start <= pos < end for pos in self._kept):
+            return entry.value
+        kept = self._kept_of(draft, entry)
+        if isinstance(kept, _Head):
+            return kept.text + str(entry.value)[len(kept.marker) :]
+        whole = kept.copy()
+        for inner in known.get(entry.start) or entries_of(draft.strict, entry.start):
+            _add(whole, inner.key, self._whole(draft, inner, known))
+        return whole
+
+    def shorten(self, draft: Draft, levels: list[Level]) -> str:
+        """The buffer, less what could be shelved."""
+        removals = []
+        for entry, entries in levels:
+            if isinstance(entry.value, str):
+                removals += self._shelve_head(draft, entry)
+            else:
+                removals += self._shelve_entries(draft, entry, entries)
+        text = draft.source
+        for start, end, replacement in reversed(removals):
+            text = text[:start] + replacement + text[end:]
+            shift = end - start - len(replacement)
+            self._kept = {
+                pos if pos < start else pos - shift: kept
+                for pos, kept in self._kept.items()
+                if not start <= pos < end
+            }
         return text
 
-    def _add_entries(self, kept: Any, entries: Any, path: Path, forget: bool) -> Any:
-        if isinstance(kept, list):
-            kept += [
-                self.restore(item, (*path, at), forget=forget) for at, item in enumerate(entries, len(kept))
-            ]
-        else:
-            kept |= {key: self.restore(item, (*path, key), forget=forget) for key, item in entries.items()}
-        return kept
+    def _shelve_entries(self, draft: Draft, container: Entry, entries: list[Entry]) -> list[_Removal]:
+        start, inside = draft.in_source(container.start, container.start + 1)
+        count = sum(entry.first < draft.arrived - _KEPT for entry in entries[1:])
+        # Other brackets than JSON's may need an entry to mean the same: `(1, 2` is a tuple, `(2` is not.
+        count -= draft.source[start:inside] != draft.strict[container.start]
+        if count < 1 or start == inside:
+            return []
+        kept = self._kept_of(draft, container)
+        for entry in entries[:count]:
+            _add(kept, entry.key, self._whole(draft, entry, {}))
+        self._kept[start] = kept
+        return [_Removal(inside, draft.offsets.start_in_source(entries[count].first))]
 
-    def _shelve_head(
-        self, text: str, strict: str, reading: Reading, offsets: OffsetMap, tip: Span, path: Path
-    ) -> tuple[int, int, str] | None:
-        first = tip[0] + 1
-        last = _WHOLE_CHARACTERS.match(strict, first, max(first, tip[1] - _KEPT)).end()  # type: ignore[union-attr]
-        start, end = offsets.end_in_source(first), offsets.start_in_source(last)
-        inside = [edit for edit in reading.edits if start <= edit.start < end]
-        head = self._kept.get(path) or _Head()
-        whole = isinstance(head, _Head) and last - first > _KEPT and end == offsets.end_in_source(last)
-        # An inner quote needs its partner to be read again.
-        if not whole or sum(edit.rule.id == "inner-quote" for edit in inside) % 2:
-            return None
-        head.text += json.loads(f'"{strict[first:last]}"')[len(head.marker) :]
-        if any(edit.rule.id in _SHOWS_NO_ESCAPING for edit in inside):
-            head.marker = "\n"
-        self._kept[path] = head
-        return start, end, head.marker
+    def _shelve_head(self, draft: Draft, string: Entry) -> list[_Removal]:
+        offsets, first = draft.offsets, string.start + 1
+        opener, start = draft.in_source(string.start, first)
+        last = whole_characters_end(draft.strict, max(first, draft.arrived - _KEPT))
+        inside = _edits_between(draft, start, offsets.start_in_source(last))
+        # A quote in the text needs its partner to be read again.
+        quotes = [at for at in inside if draft.edits[at].replacement == '\\"']
+        if len(quotes) % 2 and offsets.replacements[quotes[-1]][0] > last - _LONGEST_QUOTATION:
+            last = offsets.replacements[quotes[-1]][0]
+        end = offsets.start_in_source(last)
+        if last - first <= _KEPT or end != offsets.end_in_source(last) or opener == start:
+            return []
+        text, marker = self._kept_of(draft, string)
+        text += json.loads(f'"{draft.strict[first:last]}"')[len(marker) :]
+        if any(_escapes_text(draft.edits[at], draft.source[opener:start]) for at in inside):
+            marker = _RAW_LINE_BREAK
+        self._kept[opener] = _Head(text, marker)
+        return [_Removal(start, end, marker)]
 
 
-def _open_values(strict: str, cut: int) -> tuple[list[tuple[int, int, Any]], Span | None]:
-    """For each container open at `cut`: its opener, last settled comma and open key. Then the open string."""
-    spine: list[list[Any]] = []
-    tip = None
-    for role, start, end, path in walk(strict):
-        if start >= cut:
-            break
-        if role in ("open", "scalar") and spine:
-            spine[-1][2] = path[-1]
-        if role == "open":
-            spine.append([start, 0, None])
-        elif role == "close":
-            spine.pop()
-        elif role == "comma" and start < cut - _KEPT:
-            spine[-1][1] = start
-        elif role == "scalar" and end > cut and strict[start] == '"':
-            tip = start, cut
-    return [(opener, comma, key) for opener, comma, key in spine], tip
+def _add(container: Any, key: str | int, value: Any) -> None:
+    if isinstance(container, list):
+        container.append(value)
+    else:
+        container[key] = value
+
+
+def _edits_between(draft: Draft, start: int, end: int) -> range:
+    starts = [edit.start for edit in draft.edits]
+    return range(bisect_left(starts, start), bisect_left(starts, end))
+
+
+def _escapes_text(edit: Edit, opener: str) -> bool:
+    """Whether the edit escapes what its writer should have. Within other quotes, `"` is plain text."""
+    return len(edit.replacement) > edit.end - edit.start and (opener == '"' or edit.replacement != '\\"')

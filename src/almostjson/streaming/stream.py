@@ -1,18 +1,24 @@
-"""The public face of streaming."""
+"""A reply that is shown while it arrives."""
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from almostjson.api import as_risk, repair
-from almostjson.dialect import Dialect, as_dialect
-from almostjson.limits import DEFAULT_LIMITS, Limits, exceeded
+from almostjson.decoding import undecodable
+from almostjson.dialect import Dialect
+from almostjson.limits import Limits, exceeded
+from almostjson.payload import shortcuts
 from almostjson.result import Result
 from almostjson.rules import Risk
+from almostjson.schema.acceptance import answer
+from almostjson.streaming.draft import cut_draft
+from almostjson.streaming.request import as_path, request_of
+from almostjson.streaming.shelf import open_levels
+from almostjson.streaming.transcript import Decoder
 from almostjson.streaming.view import View
-from almostjson.text.positions import has_entry
+from almostjson.text.positions import Path
 
 
 class Stream:
@@ -25,34 +31,36 @@ class Stream:
         max_risk: str | Risk = "lossy",
         schema: Any = None,
         limits: Limits | None = None,
+        prefer: str = "first",
+        coerce: bool = False,
     ) -> None:
-        self._limits = limits or DEFAULT_LIMITS
-        self._options = {"dialect": as_dialect(dialect), "max_risk": as_risk(max_risk), "schema": schema}
-        self._view = View(as_dialect(dialect), self._limits)
-        self._chunks: list[Any] = []
+        self._request = request_of(dialect, max_risk, schema, limits, prefer, coerce)
+        self._limits = self._request.options.limits
+        self._view = View(self._request.options._replace(fit=None))  # the schema never sees a partial value
+        self._decoder = Decoder()
+        self._chunks: list[str] = []
         self._viewed = 0  # how many chunks the view has seen
         self._length = 0
-        self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
         self._closed = False
 
     def feed(self, chunk: str | bytes) -> None:
         """Only stores the chunk. It is read when the value is next asked for."""
         if self._closed:
             raise ValueError("the stream is closed")
-        if not isinstance(chunk, (str, bytes)) or (self._chunks and type(chunk) is not type(self._chunks[0])):
-            raise TypeError("the chunks must be all str or all bytes")
-        self._length += len(chunk)
+        self._store(self._decoder.decode(chunk))
+
+    def _store(self, text: str) -> None:
+        self._length += len(text)
         if self._length > self._limits.max_length:
-            raise exceeded("max_length", self._limits, "", 0)
-        self._chunks.append(chunk)
+            raise exceeded(
+                "max_length", self._limits, "".join([*self._chunks, text]), self._limits.max_length
+            )
+        self._chunks.append(text)
 
     def _current(self) -> View:
         if self._viewed < len(self._chunks):
-            new = self._chunks[self._viewed :]
-            self._viewed = len(self._chunks)
-            self._view.extend(
-                "".join(new) if isinstance(new[0], str) else self._decoder.decode(b"".join(new))
-            )
+            new, self._viewed = "".join(self._chunks[self._viewed :]), len(self._chunks)
+            self._view.extend(new)
         return self._view
 
     @property
@@ -67,29 +75,23 @@ class Stream:
 
     def is_complete(self, path: Iterable[str | int] | str | int = ()) -> bool:
         """Whether the value at `path` is there and has ended."""
-        view = self._current()
-        parts = (path,) if isinstance(path, (str, int)) else tuple(path)
-        value = view.value
-        for part in parts:
-            if not has_entry(value, part):
-                return False
-            value = value[part]
-        return view.started and (view.open_path is None or view.open_path[: len(parts)] != parts)
+        return self._current().is_complete(as_path(path))
 
     def close(self) -> Result:
         """`repair` of the whole text."""
         self._closed = True
-        whole = self._chunks[0][:0].join(self._chunks) if self._chunks else ""
-        result = repair(whole, limits=self._limits, **self._options)
+        self._store(self._decoder.finish())
+        text = "".join(self._chunks)
+        if self._decoder.failure:
+            raise undecodable(self._decoder.failure, text)
+        result = answer(partial(shortcuts.best_result, text), *self._request)
         self._viewed = len(self._chunks)
-        self._view.show(result.value, None if not result.truncated else self._path_of_cut(result))
+        self._view.show(result.value, _path_of_cut(result))
         return result
 
-    @staticmethod
-    def _path_of_cut(result: Result) -> tuple[str | int, ...]:
-        """The last entry at each level may have been cut short."""
-        path, value = [], result.value
-        while isinstance(value, (dict, list)) and value:
-            path.append(next(reversed(value)) if isinstance(value, dict) else len(value) - 1)
-            value = value[path[-1]]
-        return tuple(path)
+
+def _path_of_cut(result: Result) -> Path | None:
+    """Of the innermost value that the text left unfinished."""
+    if not result.truncated:
+        return None
+    return tuple(level.entry.key for level in open_levels(cut_draft(result))[1:])

@@ -1,160 +1,95 @@
-"""The value so far: the grammar's cut-off reading of the text so far."""
+"""The value so far: which payload to follow, and what it shows."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
-from almostjson.dialect import Dialect, finds_payload
-from almostjson.errors import RepairError
-from almostjson.limits import Budget, Limits
-from almostjson.parsing.reading import Reading
-from almostjson.payload import arriving
-from almostjson.streaming.shelf import Shelf
-from almostjson.text.positions import Path
+from almostjson.dialect import finds_payload
+from almostjson.options import Options
+from almostjson.streaming.finder import Find, Finder
+from almostjson.streaming.follower import Follower
+from almostjson.streaming.transcript import Transcript
+from almostjson.text.positions import Path, has_entry
+from almostjson.text.strict import BOM, skip_blank
 
-_SHORT = 2000  # a longer buffer that gives no view is read again only once it has grown by an eighth
-_OVERLAP = 40  # enough to hold a tag that two chunks share
-_SHELVE_FROM = 400
-_AFTERWARDS = 400  # how much text after the value may still show that it had not ended
-_WORD_AT_END = re.compile(r"[-+.\w]+\Z")
-_PLAIN_TEXT = re.compile(r"[\w ,.:;!?()-]+")  # cannot end a string
-_WHOLE_WORDS = ("true", "false", "null", "True", "False", "None")
+_LONGEST_FALSE_START = 200  # a text may begin like JSON for this long, and yet be prose: `[1] Smith, ...`
 
 
 class View:
-    def __init__(self, dialect: Dialect, limits: Limits) -> None:
-        self._dialect = dialect
-        self._limits = limits
+    def __init__(self, options: Options) -> None:
         self.started = False
         self.value: Any = None
         self.open_path: Path | None = ()  # of the innermost value that has not ended
-        self._seek("")
+        self.start: int | None = None  # of the payload in the text
+        self.is_announced = False  # the payload leads the text or stands in a json fence
+        self._options = options
+        self._transcript = Transcript()
+        self._finder = Finder(self._transcript, options) if finds_payload(options.dialect) else None
+        self._follower: Follower | None = None
+        self._first: int | None = None  # where the text stops being blank
 
-    def _seek(self, text: str) -> None:
-        self._buffer = text
-        self._shelf = Shelf()
-        self._sighting: arriving.Sighting | None = None  # once the buffer starts with the payload
-        self._ended_at: int | None = None
-        self._resume: Any = None  # the reader's place in the buffer
-        self._thinking = False
-        self._string_is_open = False
-        self._tried_at = 0
-        self._surveyed = 0
+    @property
+    def length(self) -> int:
+        return self._transcript.end
 
     def show(self, value: Any, open_path: Path | None) -> None:
         self.started, self.value, self.open_path = True, value, open_path
 
+    def is_complete(self, path: Path) -> bool:
+        value = self.value
+        for part in path:
+            if not has_entry(value, part):
+                return False
+            value = value[part]
+        return self.started and (self.open_path is None or self.open_path[: len(path)] != path)
+
     def extend(self, new: str) -> None:
-        recent = self._buffer[-_OVERLAP:] + new
-        if self._thinking:
-            end = arriving.reasoning_end(recent, self._dialect)
-            self._buffer, self._thinking = recent[end:], end is None
-            if self._thinking:
-                return
-        elif self._ended_at is not None and (better := self._better_place(recent)) is not None:
-            self._seek(recent[better:])
-        elif self._ended_at is not None and len(self._buffer) > self._ended_at + _AFTERWARDS:
-            self._buffer = self._buffer[: self._ended_at + _AFTERWARDS] + recent[-_OVERLAP:]
-            return
-        else:
-            self._buffer += new
-            only_text = self._string_is_open and _PLAIN_TEXT.fullmatch(new) and "\\" not in recent
-            if only_text and len(self._buffer) <= _SHELVE_FROM:
-                self.value = _with_appended(self.value, self.open_path or (), new)
-                return
-        self._string_is_open = False
-        if self._tried_at > _SHORT and len(self._buffer) < self._tried_at * 9 // 8:
-            return
-        try:
-            if self._sighting is not None or self._find_payload():
-                self._read()
-        except (RepairError, RecursionError):
-            self._tried_at = len(self._buffer)  # a limit: the view stays as it is, and close() decides
+        seen = self.length
+        self._transcript.append(new)
+        if self._follower:
+            self._read(self._follower, new)
+        elif self._first is None and (first := skip_blank(new, not seen and new.startswith(BOM))) < len(new):
+            self._first = seen + first
+            self._follow(self._first, is_announced=True, only_json=self._finder is not None)
+        follower = self._follower
+        if self._finder and self._first is not None and (follower is None or follower.unused):
+            find = self._finder.look(self.length - follower.unused if follower else None)
+            if find:
+                self._weigh(find)
 
-    def _better_place(self, recent: str) -> int | None:
-        if not (self._sighting and finds_payload(self._dialect)):
-            return None
-        return arriving.better_place(recent, self._dialect, self._sighting.in_json_fence)
+    def _follow(self, start: int, *, is_announced: bool, only_json: bool = False) -> None:
+        self.start, self.is_announced = start, is_announced
+        self._follower = Follower(self._options, only_json=only_json)
+        self._read(self._follower, self._transcript.since(start))
 
-    def _find_payload(self) -> bool:
-        text = self._buffer = self._buffer.removeprefix("\ufeff")
-        if not finds_payload(self._dialect):
-            self._sighting = arriving.Sighting()
-            return True
-        if len(text) > _SHORT and not arriving.may_begin(text, max(0, self._surveyed - 200), self._dialect):
-            return False
-        self._surveyed = len(text)
-        sighting = arriving.sighting_in(text, self._dialect, Budget(self._limits, len(text)))
-        reading, self._thinking = sighting.reading, sighting.in_reasoning
-        if reading is None:
-            return False
-        if not sighting.is_sure:
-            if reading.value == {} or (reading.value == [] and (sighting.in_fence or not reading.edits)):
-                self.show(reading.value, () if reading.edits else None)
-            return False
-        self._buffer, self._sighting = text[reading.start :], sighting
-        return True
+    def _read(self, follower: Follower, new: str) -> None:
+        follower.extend(new)
+        if follower.only_json and not follower.is_json:
+            self._follower = self.start = None
+        elif follower.has_value:
+            self.show(follower.value, follower.open_path)
+            if self.length > _LONGEST_FALSE_START and _has_entries(self.value):
+                follower.only_json = False
 
-    def _read(self) -> None:
-        from almostjson.parsing.reader import reader_for
-
-        text = self._buffer
-        reader = reader_for(self._dialect, allows_cuts=True)
-        budget = Budget(self._limits, len(text))
-        reading, self._resume = reader.read_on(
-            text, budget, arriving.rest_cost_of(self._dialect), self._resume
-        )
-        cut = reading.edits[-1] if reading.edits and reading.edits[-1].rule.id == "cut-off" else None
-        # A string that so far ends in a bracket has not lost its quote: more is coming.
-        if (
-            reading.error
-            or reading.rivals
-            or any(edit.rule.id == "missing-quote-or-cut" for edit in reading.edits[-9:])
+    def _weigh(self, find: Find) -> None:
+        sighting, follower = find.sighting, self._follower
+        reading = sighting.reading
+        if reading and sighting.is_sure:
+            start = find.origin + reading.start
+            # Text with no reading yet may be a string that holds the value that was found.
+            holds_on = follower and follower.is_stuck and not (sighting.in_json_fence or find.after_reasoning)
+            if start != self.start and not (holds_on and _has_entries(self.value)):
+                self._follow(start, is_announced=sighting.in_json_fence or start == self._first)
+        elif follower:
+            if find.after_reasoning:
+                self._follower = self.start = None
+        elif reading and (
+            reading.value == {} or (reading.value == [] and (sighting.in_fence or not reading.edits))
         ):
-            self._tried_at = len(text)
-            return
-        value = self._shelf.restore(reading.value)
-        if cut is None:
-            if isinstance(value, (dict, list, str)):
-                self._ended_at = reading.end
-                self.show(value, None)
-            return
-        self._ended_at = None
-        self._show_open(value, reading, cut.start, cut.replacement)
-        if len(text) > _SHELVE_FROM:
-            self._buffer, self._resume = self._shelf.shorten(text, reading), None
-        self._tried_at = len(self._buffer)
-
-    def _show_open(self, value: Any, reading: Reading, cut_at: int, completion: str) -> None:
-        depth = len(completion) - len(completion.rstrip("}]"))
-        in_string = completion.rstrip("}]").endswith('"')
-        path: list[str | int] = []
-        node = value
-        for level in range(depth):
-            if not node or not isinstance(node, (dict, list)):
-                break
-            last = next(reversed(node)) if isinstance(node, dict) else len(node) - 1
-            if level < depth - 1 or in_string:
-                path.append(last)
-                node = node[last]
-            elif self._ends_in_half_a_word(cut_at, completion):
-                del node[last]
-        if depth or in_string:
-            self.show(value, tuple(path))
-            self._string_is_open = in_string and cut_at == len(self._buffer)
-
-    def _ends_in_half_a_word(self, cut_at: int, completion: str) -> bool:
-        """`-12` may go on to be `-1250.5`."""
-        word = _WORD_AT_END.search(self._buffer[-8:])
-        is_value = cut_at == len(self._buffer) or completion[0] not in "}]"
-        return word is not None and is_value and word.group() not in _WHOLE_WORDS
+            self.show(reading.value, () if reading.edits else None)
+        elif sighting.in_reasoning and not _has_entries(self.value):
+            self.started, self.value, self.open_path = False, None, ()  # the bracket began a marker
 
 
-def _with_appended(value: Any, path: Path, more: str) -> Any:
-    """A copy in which the string at `path` is longer. What is not on the path is shared."""
-    if not path:
-        return value + more
-    longer = value.copy()
-    longer[path[0]] = _with_appended(value[path[0]], path[1:], more)
-    return longer
+def _has_entries(value: Any) -> bool:
+    return isinstance(value, (dict, list)) and bool(value)

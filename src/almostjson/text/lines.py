@@ -21,6 +21,11 @@ class Place(NamedTuple):
         column = len(passed) - passed.rfind("\n") if breaks else self.column + len(passed)
         return Place(self.pos + len(passed), self.line + breaks, column)
 
+    def plus(self, further: Place) -> Place:
+        """`further` counts from this place."""
+        column = further.column + (self.column - 1 if further.line == 1 else 0)
+        return Place(self.pos + further.pos, self.line + further.line - 1, column)
+
 
 # Many results and errors may share one long text. They are keyed by its hash, so that it is not kept alive.
 _milestones: dict[tuple[int, int], list[Place]] = {}

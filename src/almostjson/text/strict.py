@@ -108,3 +108,9 @@ def entries_of(strict: str, opener: int) -> list[Entry]:
         entries.append(Entry(key, value, first, start, end))
         gap = _after_mark(strict, end)
     return entries
+
+
+def root_of(strict: str) -> Entry:
+    start = skip_blank(strict, 0)
+    value, end = scan_once(strict, start)
+    return Entry(0, value, start, start, end)

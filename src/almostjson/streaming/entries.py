@@ -1,0 +1,171 @@
+"""The entries of one array, each as soon as it is settled.
+
+While the text arrives, a reading covers the array's opening, the last entry that was given and what follows
+it. At the end the whole text is repaired, and must agree with all that was given.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from almostjson.errors import LimitError, Problem, RepairError, SchemaError
+from almostjson.options import Fit, Options
+from almostjson.payload import shortcuts
+from almostjson.result import Result
+from almostjson.rules import SEVERITY, Risk
+from almostjson.schema.acceptance import check_risk, too_risky
+from almostjson.streaming.arrays import LOOK_AHEAD, Array, array_at
+from almostjson.streaming.draft import cut_draft, draft_before_any_fault
+from almostjson.streaming.excerpts import excerpt
+from almostjson.streaming.request import Request
+from almostjson.streaming.watcher import Watcher, overturned
+from almostjson.text.edits import Edit
+from almostjson.text.lines import line_and_column
+from almostjson.text.positions import Path, format_path, has_entry
+
+_NEVER = sys.maxsize
+
+
+class EntryWatcher(Watcher):
+    def __init__(self, request: Request, path: Path) -> None:
+        super().__init__(request)
+        self._path = path
+        self._given: list[str] = []  # the JSON of each entry
+        self._passed_over: int | None = None  # the start of a payload that may be only a sample
+        if self.options.prefer == "last":
+            self.due = _NEVER  # any later value may take its place
+
+    @property
+    def _pending_path(self) -> Path:
+        """The head leaves out the items before those on the path."""
+        return tuple(0 if self.count and isinstance(part, int) else part for part in self._path)
+
+    def shows_an_item(self) -> bool:
+        return self.view(self.head).is_complete((*self._pending_path, int(self.count > 0)))
+
+    def read(self) -> Iterator[Result]:
+        if (self.count or self.view().start not in (None, self._passed_over)) and self.is_worth_reading():
+            yield from self._read_pending()
+
+    def read_up_to(self, fault: int) -> Iterator[Result]:
+        if self.count or self.view().start is not None:
+            yield from self._read_pending(fault)
+
+    def _read_pending(self, fault: int | None = None) -> Iterator[Result]:
+        """With the place of a `fault`, no more text is coming."""
+        start = self.place.pos if self.count else self.view().start or 0
+        is_sample = not (self.count or self.view().is_announced)  # or it may be
+        shift = start - len(self.head)  # from the text that is read to the stream
+        draft = draft_before_any_fault(self.head + self.transcript.since(start), self.draft_options)
+        array = array_at(draft, self._pending_path) if draft else None
+        if array is None or (self.count and not (array.entries and array.json_of(0) == self.context)):
+            return
+        if not array.draft.edits:
+            self.hurry()
+        for index in range(self.count > 0, len(array.entries)):
+            end = array.span_of(index)[1] + shift
+            if not array.is_finished(index) or (fault is not None and end > fault):
+                return
+            is_recent = fault is None and self.transcript.end < end + LOOK_AHEAD
+            if is_recent and (is_sample or not array.is_beyond_doubt(index)):
+                return self.wait_for(end + LOOK_AHEAD)
+            try:
+                item = self._give(array, index, shift)
+            except RepairError:
+                if self.count or not is_sample or fault is not None:
+                    raise
+                self._passed_over = start
+                return
+            yield item
+        if (
+            self.count
+            and array.draft.is_whole(array.whole)
+            and self.transcript.end > self.place.pos + LOOK_AHEAD
+        ):
+            self.due = _NEVER
+
+    def read_to_the_end(self) -> Iterator[Result]:
+        text = self.transcript.since(0)
+        try:
+            result = self._repaired(text)
+        except RepairError as error:
+            yield from self.read_up_to(error.pos)
+            raise
+        array = array_at(cut_draft(result), self._path)
+        self._check_given(array, result)
+        if array is None:
+            raise _no_array(check_risk(result, self.max_risk), self._path)
+        for index in range(self.count, len(array.entries)):
+            if not array.draft.is_whole(array.entries[index]) and self.max_risk is not Risk.LOSSY:
+                break  # the whole text's error names the place of the cut
+            yield self._give(array, index, 0)
+        check_risk(result, self.max_risk)
+
+    def _repaired(self, text: str) -> Result:
+        options = self.options._replace(fit=self._fit if self.schema else None)
+        try:
+            return shortcuts.best_result(text, options)
+        except RepairError as refusal:
+            if self.draft_options.dialect != options.dialect and not isinstance(refusal, LimitError):
+                with suppress(RepairError):
+                    return shortcuts.best_result(text, options._replace(dialect=self.draft_options.dialect))
+            raise
+
+    def _fit(self, value: Any) -> Fit:
+        """A value fits as well as the worst of its entries. Those that were given are not validated again."""
+        for part in self._path:
+            value = value[part] if has_entry(value, part) else None
+        if not isinstance(value, list) or self.schema is None:
+            return Fit.MISSES
+        return min(map(self.schema.fit, value[self.count :]), default=Fit.FITS if value else Fit.UNRELATED)
+
+    def _check_given(self, array: Array | None, result: Result) -> None:
+        entries = array.entries if array else []
+        for index, given in enumerate(self._given):
+            if array is None or index == len(entries):
+                raise overturned(index, result.source, result.span[0])
+            if given != array.json_of(index) and json.dumps(json.loads(given)) != json.dumps(
+                entries[index].value
+            ):
+                raise overturned(index, result.source, array.span_of(index)[0])
+
+    def _give(self, array: Array, index: int, shift: int) -> Result:
+        self._check_risk(array.edits_before(index), shift)
+        source, (start, end) = array.draft.source, array.span_of(index)
+        others = partial(_alternatives, source[start:end], self.draft_options)
+        alone = excerpt(array.entries[index].value, source, (start, end), array.edits_of(index), others)
+        item = self.accepted(alone, self.place_of(start + shift), self.transcript)
+        self._given.append(array.json_of(index))
+        self.move_on(end + shift, alone.source, self._given[-1], array.opening)
+        return item
+
+    def _check_risk(self, edits: Sequence[Edit], shift: int) -> None:
+        """For edits that are in no entry."""
+        for edit in edits:
+            if SEVERITY[edit.rule.risk] > SEVERITY[self.max_risk]:
+                span = edit.start + shift, edit.start + shift
+                stub = Result(None, self.transcript.since(0), span, [Edit(*span, "", edit.rule)], span)
+                raise too_risky(stub, self.max_risk)
+
+
+def _alternatives(entry: str, options: Options) -> list[Any]:
+    """The entry's other readings, as the only item of a list."""
+    try:
+        lists = shortcuts.best_result(f"[{entry}]", options).alternatives
+    except RepairError:
+        return []
+    return [each[0] for each in lists if isinstance(each, list) and len(each) == 1]
+
+
+def _no_array(result: Result, path: Path) -> RepairError:
+    try:
+        pos, message = result.locate(path)[0], "the value is not an array"
+    except KeyError:
+        pos, message = result.span[0], "the array is missing"
+    problem = Problem(path, message, *line_and_column(result.source, pos), pos)
+    return SchemaError(f"{message} at {format_path(path)}", result.source, pos, problems=[problem])

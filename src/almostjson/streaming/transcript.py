@@ -1,0 +1,107 @@
+"""From chunks to one text."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import json
+
+from almostjson.text.lines import Place
+
+Chunk = str | bytes
+
+_TELLING_BYTES = 4  # these show the encoding
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
+
+
+class Decoder:
+    """Decodes as `repair` does, wherever the chunks part. A bad byte sets `failure`, and ends the text."""
+
+    def __init__(self) -> None:
+        self.failure: UnicodeDecodeError | None = None
+        self._takes_text: bool | None = None
+        self._head = b""  # until the encoding is known
+        self._given = 0  # characters of the head that were handed out
+        self._decoder: codecs.IncrementalDecoder | None = None
+
+    def decode(self, chunk: Chunk) -> str:
+        is_text = isinstance(chunk, str)
+        if not (is_text or isinstance(chunk, (bytes, bytearray))) or self._takes_text is (not is_text):
+            raise TypeError("the chunks must be all str or all bytes")
+        self._takes_text = is_text
+        return chunk if isinstance(chunk, str) else self._decode(chunk, final=False)
+
+    def finish(self) -> str:
+        return self._decode(b"", final=True)
+
+    def _decode(self, data: bytes, final: bool) -> str:
+        if self.failure:
+            return ""
+        if self._decoder:
+            return self._run(self._decoder, data, final)
+        head = self._head = self._head + data
+        is_known = final or len(head) >= _TELLING_BYTES
+        if not is_known and (0 in head or any(mark.startswith(head) for mark in _BYTE_ORDER_MARKS)):
+            return ""
+        decoder = codecs.getincrementaldecoder(json.detect_encoding(head))("surrogatepass")
+        if is_known:
+            self._decoder, self._head = decoder, b""
+        text = self._run(decoder, head, final)[self._given :]
+        self._given += len(text)
+        return text
+
+    def _run(self, decoder: codecs.IncrementalDecoder, data: bytes, final: bool) -> str:
+        try:
+            return decoder.decode(data, final)
+        except UnicodeDecodeError as error:
+            self.failure = error
+            return error.object[: error.start].decode(error.encoding, "surrogatepass")
+
+
+class Transcript:
+    """A text that grows at its end. Offsets count from its true start, also once that is forgotten."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        self.origin = Place()  # of what is still held
+        self._held = io.StringIO(newline="")
+
+    def append(self, new: str) -> None:
+        self._held.seek(0, io.SEEK_END)
+        self._held.write(new)
+        self.end += len(new)
+
+    def between(self, start: int, end: int) -> str:
+        self._held.seek(start - self.origin.pos)
+        return self._held.read(max(0, end - start))
+
+    def since(self, pos: int) -> str:
+        return self.between(pos, self.end)
+
+    def forget(self, pos: int) -> None:
+        """Lets go of the text before `pos`."""
+        text, length = self.since(self.origin.pos), pos - self.origin.pos
+        self.origin = self.origin.after(text[:length])
+        self._held = io.StringIO(newline="")
+        self._held.write(text[length:])
+
+    def up_to(self, pos: int) -> str:
+        """Only if nothing was forgotten."""
+        return self._held.getvalue()[:pos]
+
+
+class Pace:
+    """Keeps the reading of long texts over again in proportion to what has arrived."""
+
+    _FREE = 1000  # a text this short may always be read
+    _TIMES = 8
+
+    def __init__(self) -> None:
+        self._spent = 0
+
+    def allows(self, length: int, arrived: int) -> bool:
+        if length > self._FREE:
+            if self._spent > self._TIMES * arrived:
+                return False
+            self._spent += length
+        return True

@@ -1,0 +1,106 @@
+"""Each top-level value, as `repair_all` reads them. Text that was handed out is forgotten."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
+
+from almostjson.errors import RepairError
+from almostjson.limits import Budget
+from almostjson.payload import choice
+from almostjson.result import Result, extent_of, recorded_edits
+from almostjson.rules import Risk
+from almostjson.streaming.arrays import LOOK_AHEAD
+from almostjson.streaming.excerpts import excerpt, placed
+from almostjson.streaming.watcher import Watcher, overturned
+from almostjson.text.prefixes import may_become_json
+from almostjson.text.strict import skip_blank, value_at
+
+_LINE_END = re.compile(r"[ \t\r]*\n")
+_NOTHING_YET = ("empty", "no-json")
+_LONGEST_DOUBT = 1 << 16  # characters after a fault that may yet explain it, when no value follows
+
+
+class ValueWatcher(Watcher):
+    def is_due(self, new: str) -> bool:
+        return "\n" in new or super().is_due(new)
+
+    def shows_an_item(self) -> bool:
+        return self.view().is_complete(())
+
+    def read(self) -> Iterator[Result]:
+        if self.is_worth_reading():
+            yield from self._valid_lines()
+            if self._may_hold_a_value():
+                yield from self._read_pending(is_final=False)
+            self.transcript.forget(self.place.pos)
+
+    def read_up_to(self, fault: int) -> Iterator[Result]:
+        return takewhile(lambda item: item.span[1] <= fault, self.read())
+
+    def read_to_the_end(self) -> Iterator[Result]:
+        return self._read_pending(is_final=True)
+
+    def _valid_lines(self) -> Iterator[Result]:
+        """The commonest case needs no survey."""
+        shift, end = self.place.pos, 0
+        text = self.transcript.since(shift)
+        while not self.count or _LINE_END.match(text, end):
+            start = skip_blank(text, end)
+            value, end = value_at(text, start) or (None, start)
+            if end == start or not _LINE_END.match(text, end):
+                return
+            yield self._give(Result(value, text[start:end], (0, end - start)), start + shift)
+
+    def _may_hold_a_value(self) -> bool:
+        """The first value must stand out. After that, the last one sets the standard."""
+        if may_become_json(self.transcript.since(self.place.pos)):
+            return False
+        return self.count > 0 or self.view().start is not None
+
+    def _read_pending(self, is_final: bool) -> Iterator[Result]:
+        shift = self.place.pos - len(self.head)
+        text = self.head + self.transcript.since(self.place.pos)
+        outcomes = self._outcomes(text)
+        for index, outcome in enumerate(outcomes, 1):
+            if isinstance(outcome, RepairError):
+                doubt = LOOK_AHEAD if index < len(outcomes) else _LONGEST_DOUBT
+                if is_final or (len(text) - outcome.pos > doubt and outcome.code not in _NOTHING_YET):
+                    raise placed(outcome, self.place.pos - shift, self.place, None)
+                return
+            start, end = extent_of(outcome) or outcome.span
+            is_line = (
+                outcome.risk is Risk.SAFE
+                and _LINE_END.match(text, end)
+                and (self.count or self.view().is_announced)
+            )
+            if not (is_final or is_line or len(text) - end >= LOOK_AHEAD):
+                return self.wait_for(end + shift + LOOK_AHEAD)
+            others = partial(getattr, outcome, "alternatives")
+            alone = excerpt(outcome.value, text, (start, end), recorded_edits(outcome), others)
+            yield self._give(alone, start + shift)
+
+    def _outcomes(self, text: str) -> list[Result | RepairError]:
+        """Of the pending text. The last value is read again before it, and must come out the same."""
+        try:
+            outcomes = list(
+                choice.all_results(text, self.draft_options, Budget(self.options.limits, len(text)))
+            )
+        except RepairError as error:
+            outcomes = [error]
+        if not self.count:
+            return outcomes
+        last = outcomes[0] if outcomes else None
+        if isinstance(last, Result) and last.text == self.context and last.span[0] < len(self.head):
+            return outcomes[1:]
+        if isinstance(last, RepairError) and last.code not in _NOTHING_YET:
+            return [last]
+        return [overturned(self.count - 1, text, len(self.head))]
+
+    def _give(self, alone: Result, start: int) -> Result:
+        item = self.accepted(alone, self.place_of(start), None)
+        # A value that was cut off would read otherwise once text follows it.
+        self.move_on(start + len(alone.source), "" if alone.truncated else alone.source, alone.text)
+        return item
