@@ -15,6 +15,7 @@ class Kind:
     CHANNEL = "channel"
     FENCE = "fence"
     LABEL = "label"
+    EMPHASIS = "emphasis"
     TAG = "tag"
     CALL = "call"
     FOREIGN = "foreign"

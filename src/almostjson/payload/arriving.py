@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from almostjson.dialect import Dialect
-from almostjson.limits import Budget
+from almostjson.limits import DEFAULT_LIMITS, Budget
 from almostjson.parsing.reading import Reading
-from almostjson.payload import looks, rest
-from almostjson.payload.landmarks import THOUGHT_CLOSES
-from almostjson.payload.looks import Grade
-from almostjson.payload.survey import Setting, Survey
-from almostjson.rules import REASONING_BLOCK
+from almostjson.payload import appearance, continuation
+from almostjson.payload.blocks import REASONING_END
+from almostjson.payload.candidates import Candidate, Grade, Setting
+from almostjson.payload.landmarks import users_first_tokens
+from almostjson.payload.page import Page
+from almostjson.payload.patterns import patterns_of
+from almostjson.payload.survey import Survey
 
 if TYPE_CHECKING:
     from almostjson.parsing.driver import RestCost
 
-_JSON_FENCE = re.compile(r"```[ \t]*json", re.IGNORECASE)
-_MAY_BEGIN = re.compile(r"""[{\[｛［("']""")
+_LONGEST_ASIDE = 100  # characters
 
 
 class Sighting(NamedTuple):
@@ -29,35 +29,50 @@ class Sighting(NamedTuple):
     in_reasoning: bool = False  # the text ends in reasoning that is still open
 
 
-def sighting_in(text: str, dialect: Dialect, budget: Budget) -> Sighting:
-    survey = Survey(text, 0, dialect, budget).run()
-    found = [candidate for candidate in survey.candidates if candidate.grade >= Grade.LOOSE]
+def sighting_in(text: str, dialect: Dialect, budget: Budget, prefer: str = "first") -> Sighting:
+    page = Page(text, dialect, budget)
+    survey = Survey(page, 0).run()
+    found = [each for each in survey.candidates if each.grade >= Grade.LOOSE or _is_long_and_open(text, each)]
     if not found:
-        last = survey.marks[-1] if survey.marks else None
-        if last and last.rule is REASONING_BLOCK and last.end == len(text):
-            return Sighting(in_reasoning=not THOUGHT_CLOSES.search(text, last.start))
-        return Sighting()
-    reading, _, setting = max(found, key=lambda candidate: candidate.standing)
-    has_content = reading.value and isinstance(reading.value, (dict, list, str))
-    is_sure = bool(has_content or looks.has_quoted_member(text, reading.start))
+        return Sighting(in_reasoning=survey.layout.open_reasoning is not None)
+    reading, _, setting = max(
+        found[::-1] if prefer == "last" else found, key=lambda candidate: candidate.standing
+    )
+    has_content = reading.value and isinstance(reading.value, dict | list | str)
+    is_sure = bool(has_content or appearance.has_quoted_member(page, reading.start))
     return Sighting(reading, is_sure, setting > Setting.BARE, setting is Setting.JSON_FENCE)
+
+
+def _is_long_and_open(text: str, candidate: Candidate) -> bool:
+    """Such a list is no citation or interval, whatever sentence it began in."""
+    reading = candidate.reading
+    return not reading.error and reading.end >= len(text.rstrip()) > reading.start + _LONGEST_ASIDE
 
 
 def may_begin(text: str, pos: int, dialect: Dialect) -> bool:
     """Whether anything from `pos` on could begin a payload."""
-    return bool(_MAY_BEGIN.search(text, pos))
+    built_in = patterns_of(dialect)["(?#opener)|(?#call-opener)|(?#opening-quote)"]
+    return any(pattern.search(text, pos) for pattern in (built_in, *users_first_tokens(dialect)))
 
 
 def reasoning_end(text: str, dialect: Dialect) -> int | None:
-    closer = THOUGHT_CLOSES.search(text)
+    closer = patterns_of(dialect)[REASONING_END].search(text)
     return closer.end() if closer else None
 
 
 def better_place(text: str, dialect: Dialect, in_json_fence: bool) -> int | None:
     """What has ended was a draft or a sample, if reasoning closes or a json fence opens after it."""
-    mark = THOUGHT_CLOSES.search(text) or (None if in_json_fence else _JSON_FENCE.search(text))
+    patterns = patterns_of(dialect)
+    mark = patterns["(?#reasoning-closer)"].search(text)
+    if not (mark or in_json_fence):
+        mark = patterns[r"(?#fence-opener)[ \t]*(?#label)"].search(text)
     return mark.start() if mark else None
 
 
 def rest_cost_of(dialect: Dialect) -> RestCost:
-    return rest.cost_among_text
+    """For any text. Each look at what follows a value is short, and needs no budget but its own."""
+
+    def cost(text: str, pos: int) -> int | None:
+        return continuation.cost_among_text(Page(text, dialect, Budget(DEFAULT_LIMITS, 0)))(text, pos)
+
+    return cost

@@ -1,25 +1,79 @@
-"""The marks in a reply that tell where a value may be, and where none counts."""
+"""The places in a text that the survey stops at."""
 
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
-_THOUGHT = r"(?:\w+:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad)"
-_THOUGHT_OPENS = (
-    rf"<{_THOUGHT}(?: [^<>\n]{{0,200}})?>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis"
-)
-THOUGHT_CLOSES = re.compile(
-    rf"(?i:</{_THOUGHT}>)|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final"
-)
-_TAG = r"(?i:json[\w+-]*)|[A-Za-z][\w+#.-]*(?=[ \t]*[\r\n{\[])"
+from almostjson.dialect import Dialect, extensions_of
+from almostjson.payload.page import VALUE_BEGINS, Page
 
-# The survey has a method for each outer group.
-LANDMARK = re.compile(
-    r"(?=[`~<\[◁{｛［\"'“])(?:"
-    rf"(?P<fence>(?:`{{3,}}|(?<![^\s])~{{3,}})[ \t]*(?P<tag>{_TAG})?)"
-    rf"|(?P<thought>(?i:{_THOUGHT_OPENS}))"
-    rf"|(?P<afterthought>{THOUGHT_CLOSES.pattern})"
-    r"|(?P<opener>[{\[｛［])"
-    r"""|(?P<member>(?<![^\s,>])["'“][^"'“”\n]{1,80}["'”][ \t]*[:：]"""
-    r"""(?=\s*(?:["'“{\[0-9-]|(?:[tT]rue|[fF]alse|null|None)\b))))"""
+_ARGUMENT = (
+    rf"{VALUE_BEGINS}|\s*\*{{0,2}}[\w.\\]{{1,80}}\s*(?:=|(?#comma)|(?#call-opener)|(?#colon){VALUE_BEGINS})"
 )
+
+
+class Sign(Enum):
+    """Of two at one place, the earlier here is taken."""
+
+    MARKER = auto()  # of reasoning, a fence or a foreign construct
+    OPENER = auto()
+    MEMBER = auto()  # a quoted key and the start of its value
+    CALL = auto()  # the bracket before some arguments
+    CONSTRUCT = auto()  # a token with which a user's module begins a value
+
+
+class Landmark(NamedTuple):
+    sign: Sign
+    found: re.Match[str]
+
+
+class Lookout:
+    """The next match of one pattern. No stretch is searched twice, so the places asked for must ascend."""
+
+    def __init__(self, text: str, pattern: re.Pattern[str]) -> None:
+        self._text = text
+        self._pattern = pattern
+        self._found: re.Match[str] | None = None
+        self._at = -1
+
+    def next_from(self, pos: int) -> re.Match[str] | None:
+        if self._at < pos:
+            self._found = self._pattern.search(self._text, pos)
+            self._at = self._found.start() if self._found else len(self._text)
+        return self._found
+
+
+class Landmarks:
+    """One search for each sign is quicker than one for all, as each can skip to its first character."""
+
+    def __init__(self, page: Page) -> None:
+        patterns = page.patterns
+        sought = [
+            (Sign.MARKER, patterns.divider),
+            (Sign.OPENER, patterns["(?#opener)"]),
+            (Sign.MEMBER, patterns[rf"(?#quoted-key)[ \t]*(?#colon)(?={VALUE_BEGINS})"]),
+            (Sign.CALL, patterns[f"(?#call-opener)(?={_ARGUMENT})"]),
+            *((Sign.CONSTRUCT, pattern) for pattern in users_first_tokens(page.dialect)),
+        ]
+        self._lookouts = [(sign, Lookout(page.text, pattern)) for sign, pattern in sought]
+
+    def next_from(self, pos: int) -> Landmark | None:
+        nearest = None
+        for sign, lookout in self._lookouts:
+            found = lookout.next_from(pos)
+            if found and (nearest is None or found.start() < nearest.found.start()):
+                nearest = Landmark(sign, found)
+        return nearest
+
+
+@lru_cache(maxsize=16)
+def users_first_tokens(dialect: Dialect) -> list[re.Pattern[str]]:
+    if not extensions_of(dialect):
+        return []
+    from almostjson.compiler.door import automaton_of
+
+    terminals = [option.terminal for option in automaton_of(dialect).root.options if not option.ignored]
+    return [each.pattern for each in dict.fromkeys(terminals) if not (each.built_in or each.zero_width)]

@@ -1,0 +1,102 @@
+"""Constructs that may hold a value as one of their parts: calls, reprs, and brackets that were not read."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from almostjson.definition.markers import Marker
+from almostjson.parsing.reading import Reading
+from almostjson.payload import appearance, probes
+from almostjson.payload.page import QUOTE, Page
+from almostjson.payload.patterns import any_of
+from almostjson.rules import Risk
+from almostjson.text.edits import Span
+
+_NAME = r"(?<![\\A-Za-z0-9_$])[A-Za-z_$](?:[A-Za-z0-9_$.]|\\_)*"
+_FIRST_IS_A_VALUE = rf"\s*(?:{QUOTE}){{0,3}}\s*(?=(?#opener))|\s*{_NAME}(?=(?#call-opener))"
+_MORE_ARGUMENTS = r"(?#closing-quote){0,3}[ \t]*(?:(?#comma)\s*(?!(?#call-closer))\S|[-+*|%]|\w)"
+_FARTHEST_OPENER = 2000
+_PROSE_OR_CODE = r"[.!?]\s+[A-Z]|;"
+
+
+class Call(NamedTuple):
+    """A name with arguments. With no name it is a tuple, or a remark in parentheses."""
+
+    start: int
+    opener: Span
+    end: int
+
+    @property
+    def is_named(self) -> bool:
+        return self.start < self.opener[0]
+
+
+def call_at(page: Page, opener: re.Match[str]) -> Call:
+    name = page.before(_NAME, opener.start())
+    end = appearance.balanced_end(page, opener.start(), within_paragraph=True)
+    return Call((name or opener).start(), opener.span(), end)
+
+
+def is_wrapper(page: Page, call: Call) -> bool:
+    """Whether its only argument is one container, or one more call."""
+    argument = page.match(_FIRST_IS_A_VALUE, call.opener[1])
+    return bool(argument and not page.match(_MORE_ARGUMENTS, appearance.balanced_end(page, argument.end())))
+
+
+def holds_container(page: Page, start: int, end: int) -> bool:
+    return bool(page.search("(?#opener)", start + 1, end))
+
+
+def construct_at(page: Page, call: Call) -> Reading | None:
+    """The reading of a call that the dialect knows as a value, whole or broken: `OrderedDict(...)`."""
+    reading = probes.among_text(page, call.start, widens=False)
+    if not _begins_as_construct(page, reading, call):
+        return None
+    if reading.stuck:
+        reading = probes.among_text(page, call.start)
+        reading.end = reading.stop = max(reading.stop, call.end) if reading.error else reading.stop
+    is_remark = (
+        not call.is_named and reading.cost and not appearance.stands_out(page, call.start, reading.end)
+    )
+    return None if is_remark else reading
+
+
+def _begins_as_construct(page: Page, reading: Reading, call: Call) -> bool:
+    """Not if the dialect lacks it, or would only drop the name at a loss, or put quotes around it all."""
+    first = reading.edits[0] if reading.edits else None
+    if first is None:
+        # A construct is rewritten once it is whole, so one that breaks off has no edits yet.
+        return bool(reading.stuck) and reading.end > call.opener[1]
+    if first.start == call.start and first.rule.feature not in page.dialect.features:
+        return False
+    if first.start == call.start and first.rule.risk is Risk.LOSSY and is_wrapper(page, call):
+        return False
+    name = page.text[call.start : call.opener[1]]
+    is_quoted = isinstance(reading.value, str) and reading.value.startswith(name)
+    return reading.end > call.opener[1] and not is_quoted
+
+
+def foreign_end(page: Page, opener: re.Match[str], marker: Marker) -> int:
+    """The end of a construct that a marker opens. Its closer does not count inside a container."""
+    pos = opener.end()
+    ends = rf"(?P<closer>{any_of(marker.closers)})|(?P<opener>(?#opener))|(?=\n[ \t]*(?#fence)\s*\n\s*\n)"
+    while (mark := page.search(ends, pos)) and mark["opener"]:
+        page.charge(pos)
+        pos = appearance.balanced_end(page, mark.start(), within_paragraph=True)
+    return mark.end() if mark else len(page.text)
+
+
+def holds_as_entry(page: Page, bracket: Span, reading: Reading) -> bool:
+    """Whether a value is an entry of a container that did not look like one, and was taken for prose."""
+    start, end = bracket
+    if not start < reading.start < end:
+        return False
+    is_closed = page.before("(?#closer)", end) and end > reading.end
+    if reading.start - start > _FARTHEST_OPENER:
+        return bool(is_closed and page.before(r"(?:(?#colon)|(?#comma))\s*", reading.start))
+    if page.search(_PROSE_OR_CODE if not is_closed else ";", start, reading.start):
+        return False
+    if page.match("(?#object-opener)", start):
+        return bool(page.before(r"(?:(?#colon)|(?#comma)|(?#array-opener)|=)\s*", reading.start))
+    return bool(page.before(r"(?#comma)\s*", reading.start) or page.match(r"\s*(?#comma)", reading.end))

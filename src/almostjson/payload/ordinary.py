@@ -1,0 +1,95 @@
+"""The ordinary reply needs no survey: one container, perhaps fenced, between remarks in plain words."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from almostjson.dialect import extensions_of
+from almostjson.options import Options
+from almostjson.parsing.policy import result_of, settle
+from almostjson.parsing.reading import Reading
+from almostjson.payload.continuation import cost_among_text
+from almostjson.payload.page import Page
+from almostjson.result import Result
+from almostjson.rules import CODE_FENCE, PROSE
+from almostjson.text.edits import Edit
+from almostjson.text.strict import skip_blank, value_at
+
+# Words and the punctuation of sentences can begin no container, member, field or call.
+_WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
+_BLANK = r"[ \t\r\n]*"
+_CONTAINER = re.compile(r"""[{\[][{\[\s]*["'\w]""")
+_OPENING = (
+    rf"{_BLANK}(?:(?P<remark>{_WORDS}[:：]?){_BLANK}(?<=\n))?"
+    rf"(?:(?P<fence>(?#fence-opener))(?: ?(?#label))?{_BLANK})?(?=[{{\[])"
+)
+_CLOSING = rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?P<remark>{_WORDS}))?\Z"
+_LONGEST_OPENING = 1000
+
+
+def ordinary_result(page: Page, options: Options) -> Result | Reading | None:
+    """The result that `choice` would give. If the reply is not ordinary, any reading that was made of it."""
+    text = page.text
+    start = skip_blank(text, 0)
+    opening = None
+    if not _CONTAINER.match(text, start):
+        opening = page.match(_OPENING, 0, _LONGEST_OPENING)
+        if not (opening and _CONTAINER.match(text, opening.end()) and _is_plain(page, opening)):
+            return None
+        start = opening.end()
+    # A text that starts with its value has been scanned, unless something follows the value.
+    valid = value_at(text, start) if opening or text[-1] not in "}]" else None
+    if valid:
+        reading, parsed = Reading(start, valid[1], valid[0]), None
+    else:
+        reading = parsed = page.reader.read(text, start, page.budget, cost_among_text(page))
+    if reading.error or reading.rivals or (reading.cost and opening and _may_be_draft(page, reading)):
+        return parsed
+    closing = None
+    if skip_blank(text, reading.end) < len(text):
+        closing = page.match(_CLOSING, reading.end)
+        if not (closing and _is_plain(page, closing)) or bool(closing["fence"]) != bool(
+            opening and opening["fence"]
+        ):
+            return parsed
+    # Beside a remark, anything but an object or a whole fence may be a citation or a set.
+    is_beside_remark = (opening or closing) and not (opening and opening["fence"])
+    if is_beside_remark and (type(reading.value) is not dict or reading.cost):
+        return parsed
+    reading = settle(text, reading, options)
+    return result_of(text, reading, partial(_edits, reading, opening, closing))
+
+
+def _is_plain(page: Page, frame: re.Match[str]) -> bool:
+    """A marker may be a word, and so may the first token of a user's construct."""
+    if not frame["remark"]:
+        return True
+    start, end = frame.span("remark")
+    if extensions_of(page.dialect):
+        from almostjson.payload.landmarks import users_first_tokens
+
+        if any(token.search(page.text, start, end) for token in users_first_tokens(page.dialect)):
+            return False
+    return not page.patterns.divider.search(page.text, start, end)
+
+
+def _may_be_draft(page: Page, reading: Reading) -> bool:
+    return bool(page.search("(?#reasoning-closer)", reading.start, reading.end))
+
+
+def _edits(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> list[Edit]:
+    edits = reading.edits
+    if opening:
+        edits = _removals(opening, ("remark", "fence")) + edits
+    return edits + _removals(closing, ("fence", "remark")) if closing else edits
+
+
+def _removals(frame: re.Match[str], parts: tuple[str, str]) -> list[Edit]:
+    """The first part takes the blank text before it, and each takes that after it."""
+    rules = {"remark": PROSE, "fence": CODE_FENCE}
+    (start, end), (first, second) = frame.span(), parts
+    if frame[first] and frame[second]:
+        middle = frame.start(second)
+        return [Edit(start, middle, "", rules[first]), Edit(middle, end, "", rules[second])]
+    return [Edit(start, end, "", rules[part]) for part in parts if frame[part]]

@@ -1,0 +1,73 @@
+"""Data beside a value that is not JSON: YAML or TOML fields, front matter, a merge conflict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from almostjson.parsing.reading import Reading
+from almostjson.payload.page import Page
+from almostjson.payload.rules import FRAGMENT, OTHER_DATA
+from almostjson.text.edits import Edit
+
+_LONGEST_LINE = 2000
+
+# These spell other formats, not a dialect. A few words with no full stop are data; a sentence is not.
+_NAME = r"[ \t]*(?:- )?[A-Za-z_][\w.-]{0,80}"
+_LOWER_NAME = r"[ \t]*[a-z_][\w.-]{1,80}"
+_DATUM = r"""(?:"[^"\n]*"|'[^'\n]*'|[\[{].*|[^\s(]+(?: [^\s(]+){0,2}(?<![.!?:,;]))[ \t\r]*"""
+_ASSIGNS = r"(?:[ \t]*=[ \t]*|:[ \t]+)"
+
+_OWN_NAME = rf"(?<![^\n])(?:{_NAME}{_ASSIGNS}|{_LOWER_NAME}:[ \t\r]*\n[ \t]+(?:- )?)"
+_FIELD = rf"{_NAME}{_ASSIGNS}{_DATUM}|{_LOWER_NAME}:(?:[ \t].*|\r)?|[ \t]*\[[a-z][\w.-]*\][ \t\r]*"
+_FIELDS = rf"(?<![^\n])(?:{_LOWER_NAME}:[ \t]+{_DATUM}(?:\n|\Z)){{2,}}"
+_PAIR = r"(?<![^\s,])[A-Za-z_][\w.-]{0,80}=(?!=)"  # as in a log line, or pydantic's str()
+_FRONT_MATTER = (
+    rf"\s*(?P<rule>(?#front-matter))[ \t\r]*\n(?={_NAME}[ \t]*[:=])(?s:.*?)\n(?P=rule)(?=[ \t\r]*(?:\n|\Z))"
+)
+_CONFLICT = r"(?#conflict)(?=[ \r\n]|\Z).*"
+
+
+def front_matter_end(page: Page, start: int) -> int:
+    found = page.match(r"\s*(?#front-matter)", start) and page.match(_FRONT_MATTER, start)
+    return found.end() if found else 0
+
+
+def data_around(page: Page, start: int, reading: Reading) -> Iterator[Edit]:
+    """The removals of such data, from `start` on. Some may lie in reasoning or in other values."""
+    text = page.text
+    end = front_matter_end(page, start)
+    if end:
+        is_inside = reading.start < end
+        yield Edit(start, min(end, reading.start), "", FRAGMENT if is_inside else OTHER_DATA)
+    for first, last in ((max(start, min(end, reading.start)), reading.start), (reading.stop, len(text))):
+        for conflict in page.patterns[_CONFLICT].finditer(text, first, last):
+            if text[conflict.start() - 1] == "\n" or conflict.start() == start:
+                yield Edit(*conflict.span(), "", FRAGMENT)
+        if text.count(": ", first, last) > 1:
+            yield from (
+                Edit(*run.span(), "", OTHER_DATA)
+                for run in page.patterns[_FIELDS].finditer(text, first, last)
+            )
+    yield from _sibling_fields(page, reading)
+
+
+def _sibling_fields(page: Page, reading: Reading) -> Iterator[Edit]:
+    """An object after the last field may be the body of a message. Any other value is just one field."""
+    text, start, end = page.text, reading.start, reading.stop
+    line_end = text.find("\n", end) + 1 or len(text)
+    earlier: re.Match[str] | None
+    if name := page.before(_OWN_NAME, start):
+        above = text.rfind("\n", 0, max(0, name.start() - 1)) + 1
+        earlier = page.patterns[_FIELD].fullmatch(text, above, max(0, name.start() - 1))
+        later = page.match(rf"(?:{_FIELD})(?![^\n])", line_end, line_end + _LONGEST_LINE)
+        is_code = "=" in name.group()
+    elif text[start - 1 : start] == "=" and (name := page.before(_PAIR, start)):
+        earlier = page.search(_PAIR, text.rfind("\n", 0, start) + 1, name.start())
+        later = page.search(_PAIR, end, line_end)
+        is_code = True
+    else:
+        return
+    is_body = isinstance(reading.value, dict) and (is_code or not later or name.group().lstrip()[0].isupper())
+    for sibling in filter(None, (earlier, later)):
+        yield Edit(*sibling.span(), "", OTHER_DATA if is_body else FRAGMENT)

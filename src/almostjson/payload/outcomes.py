@@ -1,0 +1,92 @@
+"""Puts the results, errors and losses of a text's parts together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from typing import NamedTuple, TypeVar
+
+from almostjson.errors import RepairError
+from almostjson.result import Result, recorded_edits
+from almostjson.rules import riskiest
+from almostjson.text.edits import Edit
+
+Outcome = Result | RepairError
+
+
+class Placed(NamedTuple):
+    start: int
+    outcome: Outcome
+
+
+Entry = Placed | Edit  # an edit is the removal of something that is no value
+Error = TypeVar("Error", bound=RepairError)
+
+
+def moved(entry: Entry, text: str, offset: int) -> Entry:
+    """The entry of a piece that was read alone, at that piece's place in `text`."""
+    if isinstance(entry, Edit):
+        return _moved_edit(entry, offset)
+    start, outcome = entry
+    if isinstance(outcome, RepairError):
+        return Placed(start + offset, moved_error(outcome, text, offset))
+    span = outcome.span[0] + offset, outcome.span[1] + offset
+
+    def edits() -> list[Edit]:
+        inside = (
+            each for each in recorded_edits(outcome) if each.start < outcome.span[1] or each.replacement
+        )
+        return [_moved_edit(each, offset) for each in inside]
+
+    return Placed(span[0], Result(outcome.value, text, span, edits, span, lambda: outcome.alternatives))
+
+
+def _moved_edit(edit: Edit, offset: int) -> Edit:
+    return Edit(edit.start + offset, edit.end + offset, edit.replacement, edit.rule)
+
+
+def moved_error(error: Error, text: str, offset: int) -> Error:
+    error = copy(error)
+    error.doc, error.pos = text, error.pos + offset
+    return error
+
+
+def with_losses(text: str, entries: Iterable[Entry]) -> Iterator[Outcome]:
+    """A loss is recorded by the result before it, or else by the next, whose span grows to hold it."""
+    held: Result | None = None
+    before: list[Edit] = []
+    after: list[Edit] = []
+    for entry in entries:
+        if isinstance(entry, Edit):
+            (after if held else before).append(entry)
+            continue
+        if held:
+            yield _widened(held, before, after)
+        elif before and isinstance(entry.outcome, RepairError):
+            yield _refusal(text, before[0])
+        if held or isinstance(entry.outcome, RepairError):
+            held, before, after = None, [], []
+        if isinstance(entry.outcome, RepairError):
+            yield entry.outcome
+        else:
+            held = entry.outcome
+    if held:
+        yield _widened(held, before, after)
+    elif before:
+        yield _refusal(text, before[0])
+
+
+def _refusal(text: str, loss: Edit) -> RepairError:
+    """For a loss that has no result beside it."""
+    return RepairError(loss.rule.message, text, loss.start, expected="a JSON value", rule=loss.rule.id)
+
+
+def _widened(result: Result, before: Sequence[Edit], after: Sequence[Edit]) -> Result:
+    if not (before or after):
+        return result
+    start, end = result.span
+    head = [Edit(before[0].start, start, "", riskiest(*(each.rule for each in before)))] if before else []
+    tail = [Edit(end, after[-1].end, "", riskiest(*(each.rule for each in after)))] if after else []
+    span = head[0].start if head else start, tail[0].end if tail else end
+    edits = [*head, *recorded_edits(result), *tail]
+    return Result(result.value, result.source, span, edits, span, lambda: result.alternatives)
