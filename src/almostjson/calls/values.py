@@ -14,7 +14,7 @@ from almostjson.options import Options
 from almostjson.parsing.driver import RestCost
 from almostjson.parsing.policy import result_of, settle
 from almostjson.parsing.reader import reader_for
-from almostjson.payload import rest
+from almostjson.payload import continuation
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.schema.unquoted import with_unquoted_text
@@ -32,6 +32,7 @@ class Values:
         self._formats = formats
         self._options = options
         self._budget = budget
+        self._rest_cost = continuation.cost_in_any_text(options.dialect, budget)
         self._marker = (0, -1)  # there is none from the one offset up to the other
         self._stretch = 0, ""  # the text up to that marker, and where it starts
         self._last: tuple[int, Piece] | None = None  # several families may ask for the same container
@@ -42,7 +43,7 @@ class Values:
             return self._last[1]
         if found := value_at(self._text, start):
             piece = Piece(start, found[1], found[0])
-            if not repairs or not rest.looks_like_more(self._text, piece.end):
+            if not repairs or not self._rest_cost(self._text, piece.end):
                 self._last = start, piece
                 return piece
         return self._damaged_container(start, after) if repairs else None
@@ -51,14 +52,14 @@ class Values:
         """It ends at the next marker at the latest, unless that marker is inside one of its strings."""
         text, marker = self._text, self._next_marker(start)
         if marker == len(text):
-            self._last = start, self._read(text, start, 0, rest.cost_among_text)
+            self._last = start, self._read(text, start, 0, self._rest_cost)
             return self._last[1]
         shift, stretch = self._stretch
-        near = self._read(stretch, start - shift, shift, rest.cost_among_text)
+        near = self._read(stretch, start - shift, shift, self._rest_cost)
         if not near.error and not near.is_cut:
             self._last = start, near
             return near
-        far = self._read(text, start, 0, rest.cost_among_text, widens=False)
+        far = self._read(text, start, 0, self._rest_cost, widens=False)
         if not (far.error or far.cost or far.is_cut):
             return far
         self.spend(far.end - marker, start)
@@ -67,7 +68,7 @@ class Values:
             return unreadable(near.error, start, marker) if near.error else self._closed(near)
         if near.error and self._formats.opener.match(text, marker):
             return unreadable(near.error, start, marker)
-        far = self._read(text, start, 0, rest.cost_among_text)
+        far = self._read(text, start, 0, self._rest_cost)
         return self._ended_at(far, near, marker)
 
     def _ended_at(self, far: Piece, near: Piece, marker: int) -> Piece:
@@ -128,14 +129,14 @@ class Values:
         written = self._text[start:end].rstrip()
         end = start + len(written)
         shift = start - len(_MEMBER)
-        member = self._read(f"{_MEMBER}{written}}}", 0, shift, rest.cost_if_whole_text)
+        member = self._read(f"{_MEMBER}{written}}}", 0, shift, continuation.cost_if_whole_text)
         if member.error:
             return unreadable(member.error, start, end)
         inside = [edit for edit in member.edits if edit.start >= start]
         if not isinstance(member.value, dict) or list(member.value) != [""] or inside != list(member.edits):
             return unreadable(broken_call("this is not one value", self._text, start, "a value"), start, end)
         if any(edit.end > end for edit in inside):  # the brace was taken for the value's own
-            member = self._closed(self._read(written, 0, start, rest.cost_if_whole_text))
+            member = self._closed(self._read(written, 0, start, continuation.cost_if_whole_text))
             return unreadable(member.error, start, end) if member.error else member
         piece = Piece(skip_blank(self._text, start), end, member.value[""], inside)
         piece.cost, piece.refusal = member.cost, member.refusal
@@ -146,7 +147,7 @@ class Values:
         found = value_at(string, start := skip_blank(string, 0))
         if found and skip_blank(string, found[1]) == len(string):
             return Piece(start, found[1], found[0])
-        piece = self._read(string, 0, 0, rest.cost_if_whole_text)
+        piece = self._read(string, 0, 0, continuation.cost_if_whole_text)
         for error in filter(None, (piece.error, piece.refusal)):
             placed(error, self._text, pos)
         return piece

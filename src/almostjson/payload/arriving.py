@@ -70,9 +70,5 @@ def better_place(text: str, dialect: Dialect, in_json_fence: bool) -> int | None
 
 
 def rest_cost_of(dialect: Dialect) -> RestCost:
-    """For any text. Each look at what follows a value is short, and needs no budget but its own."""
-
-    def cost(text: str, pos: int) -> int | None:
-        return continuation.cost_among_text(Page(text, dialect, Budget(DEFAULT_LIMITS, 0)))(text, pos)
-
-    return cost
+    """Each look at what follows a value is short, and needs no budget but its own."""
+    return lambda text, pos: continuation.cost_in_any_text(dialect, Budget(DEFAULT_LIMITS, 0))(text, pos)

@@ -6,7 +6,9 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
+from almostjson.limits import Budget
 from almostjson.payload.page import KEY, SCALAR, VALUE_BEGINS, Page
 from almostjson.text.strict import skip_blank
 
@@ -108,6 +110,10 @@ def ends_block(page: Page, pos: int) -> bool:
 
 def cost_among_text(page: Page) -> RestCost:
     return partial(_cost_among_text, page)
+
+
+def cost_in_any_text(dialect: Dialect, budget: Budget) -> RestCost:
+    return lambda text, pos: _cost_among_text(Page(text, dialect, budget), text, pos)
 
 
 def _cost_among_text(page: Page, text: str, pos: int) -> int:
