@@ -21,6 +21,7 @@ from almostjson.dialect import Dialect, extensions_of
 from almostjson.payload.patterns import Patterns, any_of, patterns_of
 
 _ALIKE = ("ALIKE_BAR", "ALIKE_JOINT", "ALIKE_EQUALS", "ALIKE_TAG_END")
+_READ_ON = SLOTS - {Slot.NAME, Slot.KEY}  # their expressions match only a beginning
 _BLANK = r"\s*(?!\s)"
 
 
@@ -62,6 +63,7 @@ class State:
         self.family = family
         self._moves = sorted(moves, key=lambda move: (-move.token.priority, -len(move.token.literal)))
         self.may_end = may_end
+        self._end = shared_terminals()["LINE_END"] if may_end else r"\s*\Z"
         self.call_is_whole = may_end or any(move.ends_call for move in moves)
 
     @cached_property
@@ -80,14 +82,14 @@ class State:
 
     @cached_property
     def way_on(self) -> re.Pattern[str]:
-        """Finds where the frame goes on convincingly: for two tokens, or to the end of a line."""
-        return self.family.patterns[any_of(self.pairs(shared_terminals()["LINE_END"]))]
+        """Finds where the frame plainly goes on: for two tokens that are no guesses, or to its end."""
+        pairs = [step.state.after(step.token, _is_plain) for step in self.steps if _is_plain(step.token)]
+        return self.family.patterns[any_of(pairs)]
 
     @cached_property
     def goes_on(self) -> Callable[[str, int], re.Match[str] | None]:
         """Matches if a token follows, or nothing need."""
-        ends = [shared_terminals()["LINE_END"] if self.may_end else r"\s*\Z"]
-        return self.family.patterns[any_of([self.token.pattern, *ends])].match
+        return self.family.patterns[any_of([self.token.pattern, self._end])].match
 
     @property
     def expected(self) -> str:
@@ -98,17 +100,16 @@ class State:
         ]
         return " or ".join(names)
 
-    def pairs(self, at_end: str, free_ends: bool = True) -> list[str]:
-        """Each token that may come next, with a look at the one after it."""
-        pairs = []
-        for token, state, *_ in self.steps:
-            if token.name in SLOTS and token.name not in (Slot.NAME, Slot.KEY):
-                pairs.append(regex_of(token))
-            elif not (token.doubt and free_ends):
-                after = [regex_of(each.token) for each in state.steps if not (each.token.doubt and free_ends)]
-                ends = [at_end if state.may_end else r"\s*\Z"]
-                pairs.append(f"{regex_of(token)}(?={'|'.join([_BLANK + any_of(after), *ends])})")
-        return pairs
+    def after(self, token: Token, counts: Callable[[Token], bool]) -> str:
+        """An expression for a token that leads here, with a look at the next one that counts."""
+        if token.name in _READ_ON:
+            return regex_of(token)
+        following = any_of(regex_of(step.token) for step in self.steps if counts(step.token))
+        return f"{regex_of(token)}(?={_BLANK}{following}|{self._end})"
+
+
+def _is_plain(token: Token) -> bool:
+    return not token.doubt and token.name != Slot.VALUE
 
 
 class Family:
@@ -116,7 +117,7 @@ class Family:
         self.patterns = patterns
         self.states = [State(self, *row) for row in table.rows]
         self.tokens = {move.token.name: move.token for row in table.rows for move in row.moves}
-        self.gate = patterns[any_of(self.states[0].pairs("", free_ends=False))]
+        self.gate = patterns[any_of(step.state.after(step.token, bool) for step in self.states[0].steps)]
         self._around = table.around
         self._brackets: dict[str, re.Pattern[str]] = {}
 

@@ -175,11 +175,11 @@ class Objects:
         return next((members[key] for key in self._keys[kind] if type(members.get(key)) is str), None)
 
     def _is_definition(self, arguments: Any, name: str) -> bool:
-        keys = self._keys["definition"]
-        has_all = isinstance(arguments, dict) and all(key in arguments for key in keys)
-        return (
-            has_all and arguments[keys[0]] == "object" and not self._reply.parameters(name).keys() >= {*keys}
-        )
+        keys = {*self._keys["definition"]}
+        if not isinstance(arguments, dict) or not arguments.keys() >= keys:
+            return False
+        schemas = [each for key in keys if isinstance(arguments[key], dict) for each in arguments[key].values()]
+        return all(isinstance(each, dict) for each in schemas) and not self._reply.parameters(name).keys() >= keys
 
     def _holds_arguments(self, value: Any) -> bool:
         return isinstance(value, dict) or (

@@ -1,0 +1,91 @@
+"""Tool calls in each format: how many known ones come back, and how fast. Usage: calls.py [SECTION...]"""
+
+import ast
+import json
+import sys
+import time
+from collections import Counter
+from functools import partial
+
+import cases
+from almostjson import RepairError, repair, tool_calls
+from call_formats import FORMATS, Known, known_calls, material, python, record, schema_of, tools_of
+
+COUNT = 500
+ROUNDS = 9
+SMALL = Known("tide_times", {"port": "Oban", "days": 2, "units": "metric", "stations": ["north", "pier"]})
+LARGE = Known("write_file", {"path": "src/app.py", "content": "\n".join(material()[:60]), "append": False})
+
+
+def verdict(text, calls):
+    try:
+        found = tool_calls(text, tools_of(calls))
+    except RepairError:
+        return cases.REFUSED
+    if cases.same([call.result.value for call in found], [record(call) for call in calls]):
+        return cases.RIGHT
+    return cases.SILENT if all(call.result.risk == "safe" for call in found) else cases.FLAGGED
+
+
+def print_table(headings, rows):
+    for row in (headings, ["---", *["--:"] * (len(headings) - 1)], *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print()
+
+
+def accuracy():
+    known = list(known_calls(COUNT, seed=1))
+    rows = []
+    for name, write in FORMATS.items():
+        counts = Counter(verdict(before + write(calls), calls) for calls, before in known)
+        rows.append([name, f"{counts[cases.RIGHT] / COUNT:.1%}", *(counts[each] for each in cases.VERDICTS[1:])])
+    print_table(["format", *cases.VERDICTS], rows)
+
+
+def best_times(*functions, repeats=100):
+    """They take turns, so that a slow moment hits all alike."""
+    best = [float("inf")] * len(functions)
+    for _ in range(ROUNDS):
+        for at, function in enumerate(functions):
+            start = time.process_time()
+            for _ in range(repeats):
+                function()
+            best[at] = min(best[at], (time.process_time() - start) / repeats)
+    return best
+
+
+def speed():
+    """Each format's time over that of `repair` on the arguments' repr, with the same schema."""
+    columns = []
+    for call in (SMALL, LARGE):
+        tools, schema = tools_of([call]), schema_of(call.arguments)
+        baseline = partial(repair, repr(call.arguments), schema=schema)
+        readers = {name: partial(tool_calls, write([call]), tools) for name, write in FORMATS.items()}
+        readers["`repair`"] = baseline
+        readers["`json.loads`"] = partial(json.loads, json.dumps(record(call)))
+        readers["`ast.parse`"] = partial(ast.parse, python(call))
+        times = {name: best_times(read, baseline) for name, read in readers.items()}
+        columns.append({name: (f"{own * 1e6:.0f}", f"{own / base:.2f}") for name, (own, base) in times.items()})
+    rows = [[name, *columns[0][name], *columns[1][name]] for name in columns[0]]
+    print_table(["format", "small call, µs", "ratio", "a file, µs", "ratio"], rows)
+
+
+def growth():
+    """The time for a reply eight times as long, over eight times that for the short one. Linear is 1."""
+    replies = {name: lambda size, write=write: write([SMALL] * size) for name, write in FORMATS.items()}
+    replies["prose"] = lambda size: "Tides (at Oban) turn [roughly] twice a day, {more} or less.\n" * size
+    replies["code"] = lambda size: "Try:\n```python\n" + "plot(x, y + 1, label=name)\n" * size
+    replies["broken calls"] = lambda size: '<tool_call>{"name": "a", "arguments": {"b": ?}}</tool_call>\n' * size
+    replies["openers"] = lambda size: "<think><function=a><parameter=b>" * size
+    rows = []
+    for name, reply in replies.items():
+        read = [partial(tool_calls, reply(size), return_errors=True) for size in (50, 400)]
+        short, long = best_times(*read, repeats=1)
+        rows.append([name, f"{long / short / 8:.2f}"])
+    print_table(["reply", "growth"], rows)
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (accuracy, speed, growth)}
+    for name in sys.argv[1:] or sections:
+        sections[name]()
