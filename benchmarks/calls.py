@@ -11,7 +11,7 @@ import cases
 from almostjson import RepairError, repair, tool_calls
 from call_formats import FORMATS, Known, known_calls, material, python, record, schema_of, tools_of
 
-COUNT = 500
+COUNT = 200
 ROUNDS = 9
 SMALL = Known("tide_times", {"port": "Oban", "days": 2, "units": "metric", "stations": ["north", "pier"]})
 LARGE = Known("write_file", {"path": "src/app.py", "content": "\n".join(material()[:60]), "append": False})

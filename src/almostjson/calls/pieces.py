@@ -37,6 +37,10 @@ def rewritten(span: Span, value: Any, strict: str, *rules: Rule) -> Piece:
     return Piece(*span, value, [Edit(*span, strict, riskiest(*rules))])
 
 
+def moved(edits: Sequence[Edit], shift: int) -> list[Edit]:
+    return [Edit(start + shift, end + shift, replacement, rule) for start, end, replacement, rule in edits]
+
+
 def unreadable(error: RepairError, start: int, end: int) -> Piece:
     piece = Piece(start, end)
     piece.error = error

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from lark import Lark, Transformer
+from lark import Lark, Transformer, Tree
 from lark.exceptions import LarkError, UnexpectedToken
 from lark.lexer import Lexer, PatternStr, TerminalDef
 from lark.lexer import Token as LarkToken
@@ -84,7 +84,7 @@ class _CallCounter(Transformer[LarkToken, None]):
 
     def __default__(self, rule: str, *_: Any) -> Any:
         self.calls += _is_call(rule)
-        return super().__default__(rule, [], None)
+        return Tree(rule, [])
 
 
 def _is_call(rule: str) -> bool:
@@ -152,7 +152,7 @@ def _tokens_of(lark: Lark, module: Module) -> dict[str, Token]:
         name, pattern, note = terminal.name, terminal.pattern, module.notes.get(terminal.name)
         literal = pattern.value if isinstance(pattern, PatternStr) and name not in SLOTS else ""
         regex = _checked_regex(terminal, module)
-        tokens[name] = Token(name, regex, literal, name in inside, note and note.rule, terminal.priority)
+        tokens[name] = Token(name, regex, literal, name in inside, note.rule if note else None, terminal.priority)
     return tokens
 
 
