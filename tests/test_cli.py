@@ -161,3 +161,44 @@ def test_standard_input():
         [sys.executable, "-m", "almostjson", "fix"], input="['é']".encode(), capture_output=True
     )
     assert (done.returncode, done.stdout.decode()) == (0, '["é"]\n')
+
+
+def test_fix_imports_only_what_it_needs(python, tmp_path):
+    (tmp_path / "in").write_text("```json\n[1]\n```")
+    loaded = python(
+        "import sys; before = set(sys.modules); from almostjson.cli.main import main\n"
+        f"main(['fix', {str(tmp_path / 'in')!r}]); print(*set(sys.modules) - before)"
+    ).split()
+    assert not {"rich", "lark", "pathspec", "shutil", "tempfile", "multiprocessing"} & set(loaded)
+    assert "almostjson.cli.fix" in loaded
+
+
+def test_prefer(cli):
+    text = '{"a": 1}\nOops, I meant:\n{"a": 2}\n'
+    assert [cli("fix", "--prefer", which, text=text)[1] for which in ("first", "last")] == [
+        '{"a": 1}\n',
+        '{"a": 2}\n',
+    ]
+    assert json.loads(cli("explain", "--prefer", "last", "--format", "json", "in")[1])["result"]["value"] == {
+        "a": 2
+    }
+    assert cli("fix", "--jsonl", "--prefer", "last", text='{"a": 1} or {"a": 2}')[1] == '{"a": 2}\n'
+
+
+def test_coerce(cli):
+    Path("schema").write_text('{"properties": {"n": {"type": "integer"}}}')
+    schema = ["--schema", "schema"]
+    assert cli("fix", *schema, text='{"n": "6"} // c')[0] == 1
+    assert cli("fix", *schema, "--coerce", "--compact", "in")[:2] == (0, '{"n":6}\n')
+    assert cli("fix", *schema, "--coerce", "--all", "in")[:2] == (0, '{"n":6}\n')
+    assert cli("fix", *schema, "--coerce", "--to", "jsonc", "in")[:2] == (0, '{"n": 6} // c\n')
+    assert "error[schema]: n: " in cli("explain", *schema, "in")[1]
+    assert cli("explain", *schema, "--coerce", "in")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "flags", ["--coerce", "--field a", "--all --prefer last", "--to jsonc --indent 0", "--jsonl --keep-text"]
+)
+def test_flags_that_would_be_passed_over_are_a_wrong_call(cli, flags):
+    status, out, err = cli("fix", *flags.split(), text="[1]")
+    assert (status, out, flags.split()[0] in err) == (2, "", True)

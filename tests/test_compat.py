@@ -1,4 +1,7 @@
 import io
+import subprocess
+import sys
+from pathlib import Path
 
 import json_repair
 import pytest
@@ -38,15 +41,91 @@ def test_logging():
     value, log = compat.repair_json("[1,]", logging=True)
     assert (value, [sorted(entry) for entry in log]) == ([1], [["context", "text"]])
     assert compat.loads("[1]", logging=True) == ([1], [])
-    assert compat.loads("none at all", logging=True) == ("", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("none at all", "no-json"), ("", "empty"), ("{: : :}", "syntax")]
+)
+def test_the_log_says_why_it_gave_up(text, cause):
+    value, log = compat.loads(text, logging=True)
+    assert (value, [entry["text"].split(":")[0] for entry in log]) == ("", [f"{cause} (gave up)"])
+
+
+def test_a_bad_line_does_not_cost_the_others():
+    value, log = compat.loads('{"a":1}\n{"b": : : 2}\n{"c":3}', logging=True)
+    assert (value, "gave up" in log[0]["text"]) == ([{"a": 1}, {"c": 3}], True)
+    assert compat.loads('{"b": : : 2}\n{"c":3}') == [{"c": 3}]
+
+
+def test_the_output_is_always_json():
+    assert (
+        compat.repair_json('{"Infinity": [1e999, -1e999, "\\" Infinity"]}')
+        == '{"Infinity": [1e999, -1e999, "\\" Infinity"]}'
+    )
+
+
+def test_the_same_names():
+    assert (compat.__all__, compat.JSONReturnType) == (json_repair.__all__, json_repair.JSONReturnType)
 
 
 def test_strict_and_schema_raise():
     assert compat.loads("[1,]", strict=True) == [1]
     pytest.raises(ValueError, compat.loads, '{"a" 1}', strict=True)
+    pytest.raises(ValueError, compat.loads, "[1][2]", strict=True)
     pytest.raises(ValueError, compat.loads, "[1]", schema={"type": "object"})
 
 
 def test_from_file(tmp_path):
     (tmp_path / "a.json").write_text("{'é': 1}", encoding="utf-16")
     assert compat.from_file(tmp_path / "a.json") == {"é": 1}
+
+
+ROOM = {"type": "object", "properties": {"size": {"type": "integer"}, "name": {"type": "string"}}}
+
+
+@pytest.mark.parametrize("text", ['{"size": "6"}', "{size: '6', name: 18,}", '{"size": 6}'])
+def test_a_schema_coerces(text):
+    assert compat.loads(text, schema=ROOM) == json_repair.loads(text, schema=ROOM)
+
+
+@pytest.mark.parametrize("text", ["Sorry.", "", "{: : :}", '{"size": 6.5}'])
+@pytest.mark.parametrize("logging", [False, True])
+def test_with_a_schema_every_failure_raises(text, logging):
+    pytest.raises(ValueError, compat.loads, text, schema=ROOM, logging=logging)
+
+
+def test_a_wrong_mode_raises():
+    pytest.raises(ValueError, compat.loads, "[1]", schema_repair_mode="typo")
+
+
+def command(module, flags, text):
+    """The status, the output, and each file afterwards."""
+    Path("in").write_text(text, "utf-8")
+    Path("out").write_text("old")
+    done = subprocess.run(
+        [sys.executable, "-m", module, *flags.split()], input=text.encode(), capture_output=True
+    )
+    return done.returncode, done.stdout, Path("in").read_text("utf-8"), Path("out").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "in --ensure_ascii --indent 4 --skip-json-loads",
+        "-i in --strict",
+        "in -o out --schema schema --schema-repair-mode salvage",
+        "--schema-model rooms:Room",
+        "--inline",
+        "typo",
+    ],
+)
+def test_the_command_is_as_json_repairs(cli, flags):
+    Path("schema").write_text('{"type": "object", "properties": {"name": {}, "size": {"type": "integer"}}}')
+    Path("rooms.py").write_text("import pydantic\nclass Room(pydantic.BaseModel):\n  name: str\n  size: int")
+    text = "{name: 'é', size: '6',}"
+    assert command("almostjson.compat", flags, text) == command("json_repair", flags, text)
+
+
+def test_the_command_replaces_no_file_that_it_gave_up_on(cli):
+    assert command("almostjson.compat", "-i in", "Sorry.") == (1, b"", "Sorry.", "old")

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 from almostjson.api import repair, repair_all
 from almostjson.errors import LimitError, RepairError
 from almostjson.result import Result, recorded_edits
-from almostjson.rules import OTHER_VALUE, Risk
+from almostjson.rules import SURROUNDING_TEXT, Risk
 from almostjson.text.dumping import dumps
 
 __all__ = ["JSONReturnType", "from_file", "load", "loads", "repair_json"]
@@ -92,7 +92,8 @@ def _every_value(
 ) -> list[Result | RepairError]:
     """One value that cannot be read does not cost the others."""
     if isinstance(first, Result):
-        others = first.risk is Risk.LOSSY and any(edit.rule == OTHER_VALUE for edit in recorded_edits(first))
+        rules = (edit.rule for edit in recorded_edits(first)) if first.risk is Risk.LOSSY else ()
+        others = any(rule.feature == SURROUNDING_TEXT and rule.risk is Risk.LOSSY for rule in rules)
     else:
         others = first.code not in _NO_VALUE
     try:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import codecs
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -17,6 +18,8 @@ from almostjson.options import PREFERENCES
 from almostjson.rules import Risk
 
 _RISKS = [risk.value for risk in Risk]
+# To ask for the terminal's width, argparse would import shutil and three compression libraries on every run.
+_FORMATTER = partial(argparse.HelpFormatter, width=80)
 
 
 class _Version(argparse.Action):
@@ -26,7 +29,7 @@ class _Version(argparse.Action):
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
-    parser = build_parser()
+    parser = _build_parser(argv[0] if argv else None)
     if not argv:
         parser.print_help(sys.stderr)
         parser.exit(WRONG_CALL)
@@ -34,7 +37,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     # argparse takes only the first run of file names, and its intermixed parsing has no subcommands.
     names = getattr(arguments, "files", None) or getattr(arguments, "modules", None)
     if rest and names:
-        later = argparse.ArgumentParser(add_help=False)
+        later = argparse.ArgumentParser(add_help=False, formatter_class=_FORMATTER)
         later.add_argument("names", nargs="*")
         more, rest = later.parse_known_args(rest)
         names += more.names
@@ -43,60 +46,29 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     return arguments
 
 
-def build_parser() -> argparse.ArgumentParser:
+def _build_parser(wanted: str | None) -> argparse.ArgumentParser:
+    """With only the `wanted` command, if it is one: the others would be a twentieth of a short run."""
     parser = argparse.ArgumentParser(
         prog="almostjson",
         description="Turn almost-JSON into strict JSON, and see what changed, where, and at what risk.",
-        epilog="Exit status: 0 done, 1 refused (check: needs a repair), 2 wrong call or unreadable file.",
+        epilog="Exit status: 0 done, 1 refused (check: needs a repair), 2 wrong call, or a file that "
+        "cannot be read or written.",
+        formatter_class=_FORMATTER,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (summary, add_flags) in _COMMANDS.items():
+        if name == wanted or wanted not in _COMMANDS:
+            add_flags(_command(commands, name, summary, takes_dialect=add_flags is not _add_grammar_actions))
+    return parser
 
-    _add_fix_flags(_command(commands, "fix", "print strict JSON, and the changes on standard error"))
 
-    check = _command(commands, "check", "list what is not JSON, or not the given --dialect")
-    _add_tree(check, "check a log line by line")
-    _add_max_risk(check, "pass rewrites up to this")
-    _add_format(check, "github")
-
-    explain = _command(commands, "explain", "draw each change or problem on its source line")
-    _add_files(explain)
-    _add_max_risk(explain, "refuse a rewrite above this")
-    _add_format(explain)
-    _add_answer_flags(explain)
-
-    stats = _command(commands, "stats", "count the outcomes and rules in a JSON Lines log")
-    _add_log(stats)
-    stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
-    _add_max_risk(stats, "count a rewrite above this as failed")
-    _add_answer_flags(stats)
-
-    calls = _command(commands, "calls", "print the tool calls in a model's reply")
-    _add_files(calls)
-    _add_max_risk(calls, "refuse a rewrite above this (default: inferred)")
-    _add_format(calls)
-    calls.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
-
-    grammar = commands.add_parser(
-        "grammar", help="look into the grammar", description="Look into the grammar."
+def _command(commands: Any, name: str, summary: str, takes_dialect: bool = True) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_FORMATTER
     )
-    actions = grammar.add_subparsers(dest="action", required=True, metavar="ACTION")
-    _command(actions, "show", "print the dialect's composed grammar")
-    _add_format(_command(actions, "features", "list the features and their rules"))
-    tree = _command(actions, "tree", "print the parse tree")
-    _add_files(tree)
-    _add_format(tree)
-    tree.add_argument("--all", action="store_true", help="also the competing readings, with their costs")
-    test = _command(actions, "test", "run the example lines of grammar modules")
-    test.add_argument("modules", nargs="+", metavar="FILE", help="a .lark module")
-    compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
-    _add_log(compare)
-    compare.add_argument(
-        "--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)"
-    )
-
-    playground = _command(commands, "playground", "serve a page on 127.0.0.1 to try inputs and grammars")
-    playground.add_argument("--port", type=_count, default=8765, help="0 takes any free port (default: 8765)")
+    if takes_dialect:
+        add_dialect_flags(parser)
     return parser
 
 
@@ -123,12 +95,63 @@ def _add_fix_flags(fix: argparse.ArgumentParser) -> None:
     fix.add_argument("-q", "--quiet", action="store_true", help="do not list safe changes")
 
 
-def _command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+def _add_check_flags(check: argparse.ArgumentParser) -> None:
+    _add_tree(check, "check a log line by line")
+    _add_max_risk(check, "pass rewrites up to this")
+    _add_format(check, "github")
+
+
+def _add_explain_flags(explain: argparse.ArgumentParser) -> None:
+    _add_files(explain)
+    _add_max_risk(explain, "refuse a rewrite above this")
+    _add_format(explain)
+    _add_answer_flags(explain)
+
+
+def _add_stats_flags(stats: argparse.ArgumentParser) -> None:
+    _add_log(stats)
+    stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
+    _add_max_risk(stats, "count a rewrite above this as failed")
+    _add_answer_flags(stats)
+
+
+def _add_calls_flags(calls: argparse.ArgumentParser) -> None:
+    _add_files(calls)
+    _add_max_risk(calls, "refuse a rewrite above this (default: inferred)")
+    _add_format(calls)
+    calls.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
+
+
+def _add_grammar_actions(grammar: argparse.ArgumentParser) -> None:
+    actions = grammar.add_subparsers(dest="action", required=True, metavar="ACTION")
+    _command(actions, "show", "print the dialect's composed grammar")
+    _add_format(_command(actions, "features", "list the features and their rules"))
+    tree = _command(actions, "tree", "print the parse tree")
+    _add_files(tree)
+    _add_format(tree)
+    tree.add_argument("--all", action="store_true", help="also the competing readings, with their costs")
+    test = _command(actions, "test", "run the example lines of grammar modules")
+    test.add_argument("modules", nargs="+", metavar="FILE", help="a .lark module")
+    compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
+    _add_log(compare)
+    compare.add_argument(
+        "--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)"
     )
-    add_dialect_flags(parser)
-    return parser
+
+
+def _add_playground_flags(playground: argparse.ArgumentParser) -> None:
+    playground.add_argument("--port", type=_count, default=8765, help="0 takes any free port (default: 8765)")
+
+
+_COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
+    "fix": ("print strict JSON, and the changes on standard error", _add_fix_flags),
+    "check": ("list what is not JSON, or not the given --dialect", _add_check_flags),
+    "explain": ("draw each change or problem on its source line", _add_explain_flags),
+    "stats": ("count the outcomes and rules in a JSON Lines log", _add_stats_flags),
+    "calls": ("print the tool calls in a model's reply", _add_calls_flags),
+    "grammar": ("look into the grammar", _add_grammar_actions),
+    "playground": ("serve a page on 127.0.0.1 to try inputs and grammars", _add_playground_flags),
+}
 
 
 def _add_files(parser: argparse.ArgumentParser, meaning: str = "default: standard input") -> None:
