@@ -71,6 +71,7 @@ class CheckedInvoice(Invoice):
 def ratio(work, baseline):
     """Of the best times, taken in turns."""
     best = {work: float("inf"), baseline: float("inf")}
+    work()
     start = time.process_time()
     work(), baseline()
     repeats = 1 + int(0.02 / max(time.process_time() - start, 1e-5))
@@ -88,11 +89,14 @@ def costs(lines):
     text = json.dumps({"number": "inv-7", "paid": True, "lines": entries})
     schema = Invoice.model_json_schema()
     validator = jsonschema.Draft202012Validator(schema)
-    for model in (schema, Invoice, CheckedInvoice):
-        validate = validator.validate if model is schema else model.model_validate
-        work = partial(almostjson.repair, text, schema=model, coerce=True)
-        work()
-        yield ratio(work, lambda validate=validate: validate(json.loads(text)))
+    repair = partial(almostjson.repair, text, coerce=True)
+    yield ratio(partial(repair, schema=schema), lambda: validator.validate(json.loads(text)))
+    for work, model in [
+        (partial(almostjson.parse, text, Invoice, coerce=True), Invoice),
+        (partial(repair, schema=Invoice), Invoice),
+        (partial(almostjson.parse, text, CheckedInvoice, coerce=True), CheckedInvoice),
+    ]:
+        yield ratio(work, lambda model=model: model.model_validate(json.loads(text)))
 
 
 def main():
@@ -105,7 +109,7 @@ def main():
         return
     headings = [f"of {len(labelled)} cases", *cases.VERDICTS, f"valid, of {len(real)} real replies"]
     print_table(headings, accuracy(labelled, real))
-    headings = ["invoice lines", "JSON Schema", "pydantic", "pydantic, with a validator"]
+    headings = ["invoice lines", "JSON Schema", "model, `parse`", "model, `repair`", "model with a validator"]
     print_table(headings, ((lines, *costs(lines)) for lines in (3, 30, 1000)))
 
 

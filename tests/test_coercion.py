@@ -6,8 +6,10 @@ import dataclasses
 import datetime
 import decimal
 import enum
+import re
 import uuid
-from typing import Annotated, Literal, NamedTuple
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Optional
 
 import pydantic
 import pytest
@@ -16,6 +18,8 @@ from typing_extensions import TypedDict
 
 import cases
 from almostjson import RepairError, SchemaError, loads, parse, repair, repair_all
+from almostjson.rules import Rule
+from almostjson.schema import rules
 from promises import check_record
 
 SAFE, INFERRED, LOSSY = "safe", "inferred", "lossy"
@@ -377,3 +381,17 @@ def test_nested_unions_take_linear_time():
         SchemaError, repair, nested % "true", schema=schema, coerce=True
     ).value.problems
     assert problem.path == ("arg",) * 40
+
+
+def test_the_table_in_the_manual():
+    room = pydantic.create_model("Room", room_id=(str, ...), beds=(int, 1), __config__={"extra": "forbid"})
+    hotel = pydantic.create_model("Hotel", rooms=(list[room], ...))
+    names = {"Room": room, "Hotel": hotel, "Literal": Literal, "Optional": Optional}
+    page = (Path(__file__).parents[1] / "docs" / "schemas.md").read_text("utf-8")
+    rows = re.findall(r"^\| ([a-z-]+) \| (\w+) \| `(.*)` \| `(.*)` \| `(.*)` \|$", page, re.MULTILINE)
+    for rule, risk, model, text, bent in rows:
+        result = repair(text, schema=eval(model, names), coerce=True)
+        assert result.text == bent
+        assert (rule, risk) in [(each.rule, each.risk) for each in result.rewrites]
+    declared = {rule.id for rule in vars(rules).values() if isinstance(rule, Rule)}
+    assert declared - {row[0] for row in rows} == {rules.MOVED_BRACKET.id}

@@ -244,6 +244,17 @@ def test_a_validator_chooses_among_values():
     assert repair('{"n": 1} or {"n": 2}', schema=dict[str, even]).instance == {"n": 2}
 
 
+def test_parse_takes_no_constant_for_a_number():
+    assert pytest.raises(RepairError, parse, "[NaN]", list[float | None]).value.code == "risk"
+
+
+def test_a_schema_that_was_changed_is_compiled_again():
+    schema = {"type": "integer"}
+    assert loads('"1"', schema=schema, coerce=True) == 1
+    schema["type"] = "string"
+    assert loads('"1"', schema=schema, coerce=True) == "1"
+
+
 def test_strict_goes_to_pydantic():
     text = '{"name": "Mina", "age": "3"}'
     assert parse(text, Person).age == parse(text, Person, strict=True, coerce=True).age == 3

@@ -141,6 +141,9 @@ def parse(
 ) -> Any:
     """An instance of any type that pydantic validates. Takes `repair`'s options, and two of pydantic's."""
     schema = _validation().pydantic_schema(model, strict, context)
+    is_plain = type(text) is str and len(text) <= DEFAULT_LIMITS.max_length and options.keys() <= {"coerce"}
+    if is_plain and max_risk == "inferred" and (verdict := schema.validator.check_unread(text)):
+        return verdict.instance
     return repair(text, max_risk=max_risk, schema=schema, **options).instance
 
 

@@ -58,8 +58,17 @@ class PydanticValidator(Validator):
 
     def check_if_exact(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict | None:
         # Walking the value in Python would cost several times what pydantic does.
-        if not self._may_try_strictly:
-            return self.check(value, text, settings) if self._is_exact(value) else None
+        if self._may_try_strictly:
+            return self._tried_strictly(text)
+        return self.check(value, text, settings) if self._is_exact(value) else None
+
+    def check_unread(self, text: str) -> Verdict | None:
+        """The verdict on text that is strict JSON and fits exactly, if a vain attempt does no harm."""
+        if not self._may_try_strictly or "NaN" in text or "Infinity" in text:  # pydantic reads these too
+            return None
+        return self._tried_strictly(text)
+
+    def _tried_strictly(self, text: str) -> Verdict | None:
         try:
             return Verdict((), self._validate(text, strict=True, extra="forbid"))
         except self._refusal:
