@@ -43,7 +43,7 @@ def test_problems_are_placed_in_the_original_text(schema):
 @BOTH
 def test_the_schema_chooses_among_values(schema):
     result = repair('{"plan": 1} then {"name": "Mina"}', schema=schema)
-    assert (result.value, result.risk) == ({"name": "Mina"}, "safe")
+    assert (result.value, result.risk) == ({"name": "Mina"}, "lossy")
     assert repair('{"name": "A"} {"name": "B"}', schema=schema).risk == "lossy"
 
 
@@ -236,6 +236,18 @@ def test_validators_see_the_answer_once(text, coerce):
 
     seen = []
     assert parse(text, Unique, coerce=coerce, context=seen, max_risk="lossy").code == 1
+    assert seen == [1]
+
+
+def test_a_validator_that_refuses_is_asked_once():
+    seen = []
+
+    def refuse(number):
+        seen.append(number)
+        raise ValueError("taken")
+
+    with pytest.raises(SchemaError, match="taken"):
+        parse("[1]", list[Annotated[int, pydantic.AfterValidator(refuse)]])
     assert seen == [1]
 
 

@@ -16,9 +16,7 @@ from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
 from almostjson.payload import shortcuts
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING, Risk
-from almostjson.schema.acceptance import answer, answers, text_with_constants
-from almostjson.schema.acceptance import as_risk as as_risk
-from almostjson.schema.acceptance import too_risky as too_risky
+from almostjson.schema.acceptance import answer, answers, as_risk, text_with_constants
 
 if TYPE_CHECKING:
     import lark
@@ -142,7 +140,7 @@ def parse(
     """An instance of any type that pydantic validates. Takes `repair`'s options, and two of pydantic's."""
     schema = _validation().pydantic_schema(model, strict, context)
     is_plain = type(text) is str and len(text) <= DEFAULT_LIMITS.max_length and options.keys() <= {"coerce"}
-    if is_plain and max_risk == "inferred" and (verdict := schema.validator.check_unread(text)):
+    if is_plain and max_risk == "inferred" and (verdict := schema.passes_unread(text)):
         return verdict.instance
     return repair(text, max_risk=max_risk, schema=schema, **options).instance
 

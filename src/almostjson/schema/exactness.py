@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
@@ -14,8 +12,8 @@ _SCALARS = {"string": "str", "number": "float", "integer": "int", "boolean": "bo
 _STRING_BOUNDS = {"minLength": "min_length", "maxLength": "max_length", "pattern": "pattern"}
 
 
-def exactness_test(root: Slot) -> Callable[[Any], bool]:
-    """It may say no in vain, and then the value is walked in Python."""
+def exact_validator(root: Slot) -> SchemaValidator:
+    """For strict mode. It may say no in vain, and then the value is walked in Python."""
     definitions: dict[Slot, Any] = {}
     open_slots: set[Slot] = set()
     recursive: set[Slot] = set()
@@ -52,10 +50,9 @@ def exactness_test(root: Slot) -> Callable[[Any], bool]:
     try:
         schema = of_slot(root)
         referred: list[Any] = [{**definitions[slot], "ref": str(id(slot))} for slot in recursive]
-        validator = SchemaValidator(core_schema.definitions_schema(schema, referred))
+        return SchemaValidator(core_schema.definitions_schema(schema, referred))
     except (SchemaError, RecursionError):  # such as a pattern that only Python's engine reads
-        return lambda value: False
-    return partial(validator.isinstance_python, strict=True)
+        return SchemaValidator(core_schema.callable_schema())  # which no JSON is
 
 
 def _scalar(kind: str, shape: Shape) -> Any:

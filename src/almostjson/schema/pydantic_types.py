@@ -60,13 +60,20 @@ class PydanticValidator(Validator):
         # Walking the value in Python would cost several times what pydantic does.
         if self._may_try_strictly:
             return self._tried_strictly(text)
-        return self.check(value, text, settings) if self._is_exact(value) else None
+        return (
+            self.check(value, text, settings) if self._exact.isinstance_python(value, strict=True) else None
+        )
 
-    def check_unread(self, text: str) -> Verdict | None:
-        """The verdict on text that is strict JSON and fits exactly, if a vain attempt does no harm."""
-        if not self._may_try_strictly or "NaN" in text or "Infinity" in text:  # pydantic reads these too
+    def check_unread(self, text: str, settings: dict[str, Any]) -> Verdict | None:
+        if "NaN" in text or "Infinity" in text:  # pydantic reads these too
             return None
-        return self._tried_strictly(text)
+        if self._may_try_strictly:
+            return self._tried_strictly(text)
+        try:
+            value = self._exact.validate_json(text, strict=True)
+        except self._refusal:
+            return None
+        return self.check(value, text, settings)
 
     def _tried_strictly(self, text: str) -> Verdict | None:
         try:
@@ -75,10 +82,10 @@ class PydanticValidator(Validator):
             return None
 
     @cached_property
-    def _is_exact(self) -> Any:
-        from almostjson.schema.exactness import exactness_test
+    def _exact(self) -> Any:
+        from almostjson.schema.exactness import exact_validator
 
-        return exactness_test(self.document.root)
+        return exact_validator(self.document.root)
 
     def wishes(self, violations: Sequence[Violation]) -> dict[Path, Slot]:
         return {(): self.document.root}

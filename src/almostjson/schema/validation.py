@@ -36,7 +36,7 @@ def as_schema(
 ) -> Schema:
     """For one call or stream. The dialect and limits are for JSON inside strings."""
     if type(schema) is Schema:
-        return Schema(schema.validator, coerce or schema.coerce, dialect, limits, schema.settings)
+        return schema.with_options(coerce or schema.coerce, dialect, limits)
     is_json = not isinstance(schema, type) and isinstance(schema, (dict, bool, Mapping))
     return Schema(json_validator(schema) if is_json else pydantic_validator(schema), coerce, dialect, limits)
 
@@ -44,9 +44,6 @@ def as_schema(
 def pydantic_schema(model: Any, strict: bool | None, context: Any) -> Schema:
     settings = None if strict is context is None else {"strict": strict, "context": context}
     return Schema(pydantic_validator(model), settings=settings)
-
-
-JsonSchema = as_schema
 
 
 class Schema:
@@ -66,12 +63,25 @@ class Schema:
         self.settings = settings or {}
         self._dialect = dialect
         self._limits = limits
-        self._verdicts: dict[str, Verdict] = {}  # from `fit`, so that user code does not see the answer twice
+        self._verdicts: dict[str, Verdict] = {}  # so that user code does not see the answer twice
 
     @property
     def properties(self) -> dict[str, frozenset[str]]:
         """The declared members in their order, each with the JSON types that it may have."""
         return self.root.properties
+
+    def with_options(self, coerce: bool, dialect: str | Dialect, limits: Limits | None) -> Schema:
+        twin = Schema(self.validator, coerce, dialect, limits, self.settings)
+        twin._verdicts = self._verdicts
+        return twin
+
+    def passes_unread(self, text: str) -> Verdict | None:
+        """The verdict on a text that is strict JSON, fits exactly and is valid."""
+        verdict = self.validator.check_unread(text, self.settings)
+        if verdict and verdict.violations:
+            self._verdicts[json.dumps(json.loads(text))] = verdict
+            return None
+        return verdict
 
     def fit(self, value: Any) -> Fit:
         """How well a value would do as the answer."""

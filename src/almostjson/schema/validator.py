@@ -30,6 +30,10 @@ class Validator(ABC):
     def check_if_exact(self, value: Any, text: str, settings: dict[str, Any]) -> Verdict | None:
         """The verdict, if it can be seen at little cost that there is nothing to coerce."""
 
+    def check_unread(self, text: str, settings: dict[str, Any]) -> Verdict | None:
+        """The same for a text that may not be JSON at all, if the validator can read it by itself."""
+        return None
+
     @abstractmethod
     def wishes(self, violations: Sequence[Violation]) -> dict[Path, Slot]:
         """Where a value that was refused may yet be bent, and to what."""
