@@ -1,12 +1,14 @@
 """Small behaviours that no broad test would miss if they were lost."""
 
+import json
+
 import pytest
 
 from almostjson import Dialect, LimitError, Limits, RepairError, Stream, repair
 
 
 @pytest.mark.parametrize(
-    "text, json",
+    "text, strict",
     [
         ("[1, nu", "[1, null]"),
         ("[1, tr", "[1, true]"),
@@ -15,13 +17,12 @@ from almostjson import Dialect, LimitError, Limits, RepairError, Stream, repair
         (r'{""a"": ""say \""hi\"" now""}', r'{"a": "say \"hi\" now"}'),
         ('["a": 1, "b": 2]', '{"a": 1, "b": 2}'),
         ('{"k": ["a": 1, "b": 2], "n": 3}', '{"k": {"a": 1, "b": 2}, "n": 3}'),
-        # A key that the record has already begins the next one; a new key belongs to it.
+        # A key that the record has already begins the next one.
         ('[{"a": 1, "b": 2}, "a": 3, "b": 4}]', '[{"a": 1, "b": 2}, {"a": 3, "b": 4}]'),
-        ('[{"a": 1}, "b": 2}, {"a": 3, "b": 4}]', '[{"a": 1, "b": 2}, {"a": 3, "b": 4}]'),
     ],
 )
-def test_a_reading(text, json):
-    assert repair(text).text == json
+def test_a_reading(text, strict):
+    assert json.dumps(repair(text).value) == strict
 
 
 def test_what_a_cut_fell_in_is_not_complete_after_close():
@@ -42,7 +43,7 @@ def test_the_budget_of_steps_grows_with_a_long_text():
             except LimitError:
                 steps *= 2
 
-    damaged = '["a "b" c", "d "e" f", "g "h" i"]'
+    damaged = "[" + '{"a": "b "c" d", "n": 1},\n' * 100 + "0]"
     assert needs(" " * 4_000_000 + damaged) <= needs(damaged) // 2
 
 

@@ -19,8 +19,9 @@ LAYERS = [
     "compiler generated",
     "automaton",
     # A dialect is made of modules, whose mistakes are errors, so these cannot be put in order by folder.
-    "definition result errors retry rules dialect limits options decoding extras",
+    "definition result errors retry dialect limits options decoding extras",
     "text",
+    "rules definition.names",
 ]
 DEPTHS = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 
@@ -58,7 +59,8 @@ IMPORTS = {module: imports_of(module) for module in TREES}
 
 
 def depth_of(module):
-    return DEPTHS[[*module.split("."), "__init__"][1]]
+    name = module.partition(".")[2] or "__init__"
+    return DEPTHS[name if name in DEPTHS else name.partition(".")[0]]
 
 
 def test_imports_run_downward():
