@@ -55,8 +55,9 @@ def tool_calls(  # type: ignore[misc]
     if len(source) > limits.max_length:
         raise exceeded("max_length", limits, source, limits.max_length)
     options = Options(as_dialect(dialect), limits, coerce=coerce and tools is not None)
-    offered = None if tools is None else Tools(tools, formats_of(options.dialect).keys["namespace"])
-    reply = Reply(source, offered, options, Budget(limits, len(source)))
+    formats = formats_of(options.dialect)
+    offered = None if tools is None else Tools(tools, formats.keys["namespace"])
+    reply = Reply(source, formats, offered, options, Budget(limits, len(source)))
     outcomes: list[Call | RepairError] = []
     for number, draft in enumerate(Scanner(reply).drafts()):
         try:

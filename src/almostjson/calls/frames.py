@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from almostjson.calls.scalars import Scalars
 from almostjson.compiler.calls import (
     SLOTS,
     Move,
@@ -91,6 +92,10 @@ class State:
         """Matches if a token follows, or nothing need."""
         return self.family.patterns[any_of([self.token.pattern, self._end])].match
 
+    def has_marker_at(self, text: str, pos: int) -> bool:
+        found = self.token.match(text, pos)
+        return bool(found and self.steps[(found.lastindex or 0) - 1].is_marker)
+
     @property
     def expected(self) -> str:
         names = [
@@ -140,6 +145,7 @@ class Formats:
         tables = [*added, *built_in_tables()]
         self.patterns = patterns = patterns_of(dialect)
         self.families = [Family(table, patterns) for table in tables]
+        self.scalars = Scalars(dialect)
         self.terminals = _Terminals(patterns)
         self.keys: dict[str, list[str]] = {}
         for fact in (fact for table in tables for fact in table.module.facts["call"] if fact.words):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from almostjson.calls.frames import formats_of
+from almostjson.calls.frames import Formats
 from almostjson.calls.tools import Tools
 from almostjson.calls.values import Values
 from almostjson.limits import Budget
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 
 class Reply:
-    def __init__(self, text: str, tools: Tools | None, options: Options, budget: Budget) -> None:
+    def __init__(self, text: str, formats: Formats, tools: Tools | None, options: Options, budget: Budget) -> None:
         self.text = text
         self.tools = tools
         self.options = options
         self.budget = budget
-        self.formats = formats_of(options.dialect)
+        self.formats = formats
         self.values = Values(text, self.formats, options, budget)
         self._schemas: dict[str, Schema] = {}
 

@@ -98,7 +98,7 @@ class Run:
         self.cost += piece.cost
         if slot == Slot.CALLS:
             self._draft = None
-            self.drafts += self._calls_in(piece)
+            self.drafts += self._calls_in(piece, step.state)
         elif slot == Slot.ARGUMENTS:
             draft.whole = piece if piece.error else arguments_in(reply, piece)
             draft.error = draft.error or draft.whole.error
@@ -120,8 +120,8 @@ class Run:
         word = self._reply.text[start:end]
         return word if word.isidentifier() else self._reply.formats.terminals["ESCAPE"].sub("", word)
 
-    def _calls_in(self, piece: Piece) -> list[Draft]:
-        is_marked = self.evidence is Evidence.MARKER
+    def _calls_in(self, piece: Piece, after: State) -> list[Draft]:
+        is_marked = self.evidence is Evidence.MARKER or after.has_marker_at(self._reply.text, piece.end)
         if not piece.error:
             return Objects(self._reply, piece, self._in_string).drafts(is_marked)
         if is_marked or self._looks_like_calls(piece.start, max(piece.end, piece.start + _REACH)):
@@ -147,7 +147,7 @@ class Run:
         outer, text = self._reply, string.value.strip()
         if not outer.formats.terminals["QUOTED_CALL"].match(text):
             return []
-        reply = Reply(text, outer.tools, outer.options, outer.budget)
+        reply = Reply(text, outer.formats, outer.tools, outer.options, outer.budget)
         run = best_run(reply, 0, Evidence.NONE, Evidence.KEYWORDS)
         if run is None or len(run.drafts) != 1 or run.end < len(text):
             return []
@@ -209,7 +209,7 @@ def best_run(reply: Reply, start: int, evidence: Evidence, least: Evidence) -> R
         if family.gate.match(reply.text, start):
             run = Run(reply, family, start, evidence, least)
             has_calls, is_clean, *_ = rank = run.rank
-            if has_calls and is_clean and not run.cost:
+            if (has_calls or run.has_arguments) and is_clean and not run.cost:
                 return run
             if best is None or rank > best.rank:
                 best = run

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from almostjson.calls.pieces import Piece, moved
@@ -57,8 +56,3 @@ class Scalars:
             return Piece(start, end, text[start + 1 : end - 1], edits)
         sample = self._literals[found.group()]
         return Piece(start, end, sample.value, moved(sample.edits, start))
-
-
-@lru_cache(maxsize=16)
-def scalars_of(dialect: Dialect) -> Scalars:
-    return Scalars(dialect)
