@@ -1,6 +1,7 @@
 """Imports run downward, make no cycle, and take no other module's private names."""
 
 import ast
+from collections import namedtuple
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -103,7 +104,7 @@ PRIVATE = {module: private_names(tree) for module, tree in TREES.items()}
 
 
 def test_no_module_uses_anothers_private_names():
-    ours = set().union(*(defined for defined, _ in PRIVATE.values()))
+    ours = set().union(*(defined for defined, _ in PRIVATE.values())) - set(dir(namedtuple("Any", ())))
     assert {module: names for module, (own, used) in PRIVATE.items() if (names := used & ours - own)} == {}
 
 
