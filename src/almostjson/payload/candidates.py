@@ -72,8 +72,9 @@ def grade_of(page: Page, reading: Reading) -> Grade:
         return Grade.REAL
     # What is left stands in a sentence and is no JSON object. In a long reply that is working, not an answer.
     ends_reply = appearance.ends_text(page, end)
-    if reading.cost and not (quoted or ends_reply):
-        return Grade.NONE
+    if reading.cost and not (quoted or ends_reply or is_users(page, reading)):
+        is_phrase = isinstance(value, dict) and value and end == appearance.balanced_end(page, start, True)
+        return Grade.MENTIONED if is_phrase else Grade.NONE
     grade = _grade_in_sentence(page, reading)
     if ends_reply or len(page.text) - (end - start) <= _LONGEST_REMARK:
         return grade

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from almostjson.definition.markers import Marker
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance, probes
-from almostjson.payload.page import QUOTE, Page
+from almostjson.payload.page import QUOTE, VALUE_BEGINS, Page
 from almostjson.payload.patterns import any_of
 from almostjson.rules import Risk
 from almostjson.text.edits import Span
@@ -32,8 +32,10 @@ class Call(NamedTuple):
         return self.start < self.opener[0]
 
 
-def call_at(page: Page, opener: re.Match[str]) -> Call:
-    name = page.before(_NAME, opener.start())
+def call_at(page: Page, opener: re.Match[str]) -> Call | None:
+    name = page.before(_NAME, opener.start()) if page.match(r"(?<=[\w$])", opener.start()) else None
+    if not (name or page.match(rf"\s*(?#call-opener)|{VALUE_BEGINS}", opener.end())):
+        return None
     end = appearance.balanced_end(page, opener.start(), within_paragraph=True)
     return Call((name or opener).start(), opener.span(), end)
 

@@ -9,7 +9,7 @@ from almostjson.errors import RepairError
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance
 from almostjson.payload.outcomes import Entry, Placed
-from almostjson.payload.page import KEY, SCALAR, Page
+from almostjson.payload.page import SCALAR, Page
 from almostjson.payload.rules import STRAY_LINE
 from almostjson.text.edits import Edit, Span
 from almostjson.text.strict import skip_blank, value_at
@@ -17,9 +17,10 @@ from almostjson.text.strict import skip_blank, value_at
 _LINE = re.compile(r"[^ \t\r\n](?:[^\n]*[^ \t\r\n])?")
 _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-matter)"
-_PART_OF_A_DOCUMENT = rf"(?#closer)\s*(?:(?#closer)|(?#comma)|\Z)|(?#comma)|{KEY}"
-_HOLDS_DATA = r'(?#opener)|(?#closer)|"|\A\W*\d'
-_SENTENCE_END = ".!?。！？"
+_CLOSES = r"(?#closer)(?:(?#comma)|;)?"
+_AWAITS_ITEM = r"(?#array-opener)|(?#closer)(?#comma)"
+_HOLDS_DATA = r"(?#quote-end)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
+_LONGEST_ENDING = 8
 
 
 def valid_records(text: str, start: int) -> Iterator[Reading]:
@@ -30,70 +31,75 @@ def valid_records(text: str, start: int) -> Iterator[Reading]:
         pos = skip_blank(text, found[1])
 
 
-def is_log(page: Page, start: int) -> bool:
-    """Whether half of the lines or more are whole records, and none shows that a value holds such lines."""
+def records_of_log(page: Page, start: int) -> list[Span] | None:
+    """The lines, if most are records and some record has one line. None for a reply or one document."""
     text = page.text
-    lines = whole = 0
-    is_open = False  # whether an earlier line may have left a container open
-    for line in _LINE.finditer(text, start):
-        first, last = line.span()
-        opener = page.match("(?#opener)", first)
-        if opener and _ends_with(page, "(?#closer)", first, last):
-            whole += 1
+    records = _records(page, start)
+    if records is None:
+        return None
+    whole = begun = strays = 0
+    for first, last in records:
+        if page.match("(?#opener)", first) and not page.patterns[_MARKUP].fullmatch(text, first, last):
+            is_whole = _ends_with(page, "(?#closer)", first, last) and text.find("\n", first, last) < 0
+            if not whole and _ends_with(page, _AWAITS_ITEM, first, last):
+                return None
+            whole, begun = whole + is_whole, begun + 1
+        elif page.patterns[SCALAR].fullmatch(text, first, last):
+            whole, begun = whole + 1, begun + 1
         elif page.patterns[_MARKUP].fullmatch(text, first, last) and not page.match("(?#reasoning)", first):
             continue
-        elif page.patterns[SCALAR].fullmatch(text, first, last):
-            whole += 1
-        elif (not opener and page.patterns.divider.search(text, first, last)) or (
-            _ends_with(page, r"(?#closer)\s*(?#comma)", first, last)
-            or (is_open and page.match(_PART_OF_A_DOCUMENT, first, last))
-            or (not whole and _ends_with(page, "(?#array-opener)", first, last))
-        ):
-            return False
-        else:
-            is_open = is_open or bool(page.search("(?#opener)", first, last))
-        lines += 1
-    return lines > 1 and 2 * whole >= lines
+        elif page.patterns.divider.search(text, first, last):
+            return None
+        elif not _is_remark(page, start, first, last):
+            strays += 1
+    return records if whole and begun >= strays and len(records) > 1 else None
 
 
-def _is_last(page: Page, end: int) -> bool:
-    return skip_blank(page.text, end) == len(page.text)
+def _records(page: Page, start: int) -> list[Span] | None:
+    """Each line, but a record that its line leaves open takes in the lines up to the one that closes it.
+
+    None if one is closed only after other records have begun, which are then its own parts.
+    """
+    records: list[Span] = []
+    opened: int | None = None  # the index of the record that later lines may close
+    is_interrupted = False
+    for line in _LINE.finditer(page.text, start):
+        first, last = line.span()
+        is_indented = first > start and page.text[first - 1] != "\n"
+        closes = _ends_with(page, _CLOSES, first, last)
+        if page.match("(?#opener)", first) and not (is_indented and opened is not None):
+            is_interrupted = is_interrupted or opened is not None
+            opened = None if closes else len(records)
+        elif closes and opened is not None:
+            first = records[opened][0]
+            del records[opened:]
+            opened = opened if is_indented else None
+        elif closes and is_interrupted:
+            return None
+        records.append((first, last))
+    return records
 
 
 def _ends_with(page: Page, regex: str, first: int, last: int) -> bool:
-    return bool(page.search(rf"(?:{regex})\Z", max(first, last - 12), last))
+    return bool(page.search(rf"(?:{regex})\Z", max(first, last - _LONGEST_ENDING), last))
 
 
-def records(page: Page, start: int) -> Iterator[Span]:
-    """Each line. A record that is open at the end of its line takes in those that close it."""
-    pending: list[Span] = []
-    for line in _LINE.finditer(page.text, start):
-        first, last = line.span()
-        opens, closes = page.match("(?#opener)", first), _ends_with(page, "(?#closer)", first, last)
-        if opens:
-            yield from pending
-            pending = []
-        if pending and closes:
-            yield pending[0][0], last
-            pending = []
-        elif pending or (opens and not closes):
-            pending.append((first, last))
-        else:
-            yield first, last
-    yield from pending
+def _is_remark(page: Page, start: int, first: int, last: int) -> bool:
+    """An introduction, or a sentence before or after all the records."""
+    text = page.text
+    if text[last - 1] in ":：":
+        return True
+    is_outermost = skip_blank(text, last) == len(text) or skip_blank(text, start) == first
+    return is_outermost and text[last - 1] in ".!?。！？"
 
 
 def stray(page: Page, start: int, first: int, last: int) -> Iterator[Entry]:
     """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
-    text, line = page.text, page.text[first:last]
-    if page.patterns[_MARKUP].fullmatch(line) or appearance.margin_at(page, first)[0] >= last:
+    text, line = page.text, Page(page.text[first:last], page.dialect, page.budget)
+    if page.patterns[_MARKUP].fullmatch(line.text) or appearance.margin_at(line, 0)[0] == len(line.text):
         return
-    is_outermost = skip_blank(text, start) == first or _is_last(page, last)
-    if line.endswith((":", "：")) or (is_outermost and line[-1] in _SENTENCE_END):
-        return
-    if page.patterns[_HOLDS_DATA].search(line):
-        yield Placed(
-            first, RepairError("this line holds no JSON value", text, first, expected="a JSON value")
-        )
-    else:
+    if line.search(_HOLDS_DATA, 0):
+        error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
+        yield Placed(first, error)
+    elif not _is_remark(page, start, first, last):
         yield Edit(first, last, "", STRAY_LINE)

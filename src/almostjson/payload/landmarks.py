@@ -10,8 +10,9 @@ from typing import NamedTuple
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.payload.page import VALUE_BEGINS, Page
 
-_ARGUMENT = (
-    rf"{VALUE_BEGINS}|\s*\*{{0,2}}[\w.\\]{{1,80}}\s*(?:=|(?#comma)|(?#call-opener)|(?#colon){VALUE_BEGINS})"
+_ARGUMENTS = (
+    r"(?!\s*[^\W\d]+ [^\W\d]+[ :])"  # not words,
+    r"(?:(?!(?#call-closer))[\s\S]){0,400}?(?:=|(?#opening-quote)|(?#opener)|(?#call-opener))"  # but data
 )
 
 
@@ -55,7 +56,7 @@ class Landmarks:
             (Sign.MARKER, patterns.divider),
             (Sign.OPENER, patterns["(?#opener)"]),
             (Sign.MEMBER, patterns[rf"(?#quoted-key)[ \t]*(?#colon)(?={VALUE_BEGINS})"]),
-            (Sign.CALL, patterns[f"(?#call-opener)(?={_ARGUMENT})"]),
+            (Sign.CALL, patterns[f"(?#call-opener)(?={_ARGUMENTS})"]),
             *((Sign.CONSTRUCT, pattern) for pattern in users_first_tokens(page.dialect)),
         ]
         self._lookouts = [(sign, Lookout(page.text, pattern)) for sign, pattern in sought]

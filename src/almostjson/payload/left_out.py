@@ -8,11 +8,17 @@ from typing import Any
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance, continuation, other_formats
 from almostjson.payload.candidates import Candidate, Grade, Setting, is_trivial
-from almostjson.payload.page import Page
+from almostjson.payload.page import SCALAR, Page
 from almostjson.payload.rules import BURIED_VALUE, CORRECTION, LESSER_VALUE, OTHER_DATA, UNFINISHED_REASONING
 from almostjson.payload.survey import Survey
 from almostjson.rules import OTHER_VALUE, REASONING_BLOCK, STRAY_MEMBERS, TRUNCATING, Rule
 from almostjson.text.edits import Edit
+from almostjson.text.strict import skip_blank
+
+_LINE_ENDS = r"[ \t\r]*(?![^\n])"
+_SCALARS_BESIDE = rf"(?:[ \t]*(?:(?#comma)[ \t]*)?{SCALAR}(?![0-9])){{1,50}}{_LINE_ENDS}"
+_SCALAR_ABOVE = rf"(?<![^\n]){SCALAR}[ \t\r]*\n\s*"
+_SCALAR_BELOW = rf"\s*(?<=\n){SCALAR}{_LINE_ENDS}"
 
 
 def marks_around(survey: Survey, chosen: Candidate, reading: Reading, others: list[Candidate]) -> list[Edit]:
@@ -55,9 +61,17 @@ def _doubts(page: Page, start: int, chosen: Candidate, reading: Reading) -> Iter
     if chosen.setting is Setting.DRAFT or chosen.grade is Grade.MENTIONED:
         yield Edit(start, reading.start, "", BURIED_VALUE)
         yield Edit(reading.stop, len(text), "", BURIED_VALUE)
-    if continuation.looks_like_more(page, reading.stop):
-        line_end = text.find("\n", len(text) - len(text[reading.stop :].lstrip()))
-        yield Edit(reading.stop, len(text) if line_end < 0 else line_end, "", STRAY_MEMBERS)
+    yield from continuation_of(page, reading)
+    for scalar in (page.before(_SCALAR_ABOVE, reading.start), page.match(_SCALAR_BELOW, reading.stop)):
+        if scalar:
+            yield Edit(*scalar.span(), "", LESSER_VALUE)
+
+
+def continuation_of(page: Page, reading: Reading) -> Iterator[Edit]:
+    """The line that seems to go on where the value ends, if there is one."""
+    if page.match(_SCALARS_BESIDE, reading.stop) or continuation.looks_like_more(page, reading.stop):
+        line_end = page.text.find("\n", skip_blank(page.text, reading.stop))
+        yield Edit(reading.stop, len(page.text) if line_end < 0 else line_end, "", STRAY_MEMBERS)
 
 
 def rule_for(page: Page, other: Candidate, chosen: Candidate) -> Rule | None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 QUOTE = r"(?!(?#emphasis))(?#opening-quote)"
 STRING = r"(?!(?#emphasis))(?#quoted-line)"
 KEY = r"(?!(?#emphasis))(?#quoted-key)\s*(?#colon)"
-SCALAR = rf"(?:{STRING}|-?[0-9][0-9.]*|(?#literal)\b)"
+SCALAR = rf"(?:{STRING}|-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|(?#literal)\b)"
 VALUE_BEGINS = rf"\s*(?:{QUOTE}|(?#opener)|[0-9-]|(?#literal)\b)"
 
 _NEARBY = 100  # characters

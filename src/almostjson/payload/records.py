@@ -19,8 +19,8 @@ from almostjson.payload.outcomes import Entry, Outcome, Placed, moved, moved_err
 from almostjson.payload.page import SCALAR, Page
 from almostjson.payload.rules import BURIED_VALUE, LESSER_VALUE, UNFINISHED_REASONING
 from almostjson.result import Result
-from almostjson.rules import REASONING_BLOCK, STRAY_MEMBERS
-from almostjson.text.edits import Edit
+from almostjson.rules import REASONING_BLOCK
+from almostjson.text.edits import Edit, Span
 from almostjson.text.strict import skip_blank, value_at
 
 _SCALAR_LINE = rf"(?<![^\n])[ \t]*(?P<scalar>{SCALAR})[ \t\r]*(?![^\n])"
@@ -33,21 +33,21 @@ def all_results(text: str, options: Options, budget: Budget) -> Iterator[Outcome
     valid = list(json_lines.valid_records(text, start))
     if valid and skip_blank(text, valid[-1].end) == len(text):
         return (_outcome(page, reading, options) for reading in valid)
-    is_log = json_lines.is_log(page, start)
-    return with_losses(text, _in_log(page, start, options) if is_log else _in_text(page, options))
+    records = json_lines.records_of_log(page, start)
+    return with_losses(text, _in_log(page, start, records, options) if records else _in_text(page, options))
 
 
-def _in_log(page: Page, start: int, options: Options) -> Iterator[Entry]:
+def _in_log(page: Page, start: int, records: list[Span], options: Options) -> Iterator[Entry]:
     """Each record is read alone, so that a broken one cannot take its neighbours with it."""
     text = page.text
-    for first, last in json_lines.records(page, start):
-        valid = value_at(text, first) if text[last - 1] in '}]"' or text[last - 1].isalnum() else None
-        if valid and valid[1] == last:
+    for first, last in records:
+        valid = value_at(line := text[first:last], 0)
+        if valid and valid[1] == len(line):
             yield _placed(page, Reading(first, last, valid[0]), options)
             continue
         page.budget.steps += _STEPS_PER_CHARACTER * (last - first)
         try:
-            entries = _in_line(Page(text[first:last], page.dialect, page.budget), options)
+            entries = _in_line(Page(line, page.dialect, page.budget), options)
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
@@ -107,8 +107,8 @@ def _losses(page: Page, field: Field, taken: list[Candidate]) -> Iterator[Edit]:
             goes_on = setting is Setting.DRAFT and not appearance.ends_text(page, reading.stop)
             pos = reading.stop if reading.stop < len(text) else reading.start - 1
             yield Edit(pos, pos + 1, "", UNFINISHED_REASONING if goes_on else BURIED_VALUE)
-        elif not reading.error and continuation.looks_like_more(page, reading.stop):
-            yield Edit(reading.stop, skip_blank(text, reading.stop) + 1, "", STRAY_MEMBERS)
+        elif not reading.error:
+            yield from left_out.continuation_of(page, reading)
 
 
 def _scalar_lines(page: Page, field: Field) -> Iterator[Reading]:

@@ -117,6 +117,8 @@ class Survey:
     def _at_call(self, opener: re.Match[str]) -> int:
         page = self.page
         call = enclosures.call_at(page, opener)
+        if call is None:
+            return opener.end()
         holds_container = enclosures.holds_container(page, opener.start(), call.end)
         is_wrapper = holds_container and enclosures.is_wrapper(page, call)
         if not call.is_named and (is_wrapper or not holds_container):
@@ -248,7 +250,8 @@ class Survey:
         for start, setting in self._doubtful[:_MOST_DOUBTFUL]:
             reading = probes.among_text(self.page, start)
             grade = grade_of(self.page, reading)
-            if grade and all(reading.end <= first or last <= start for first, last in taken):
+            is_entry = continuation.is_entry(self.page, self.start, start, reading.end)
+            if grade and not is_entry and all(reading.end <= first or last <= start for first, last in taken):
                 self.candidates.append(Candidate(reading, grade, setting))
                 taken.append((start, reading.end))
         for start, setting in () if self.candidates else self.layout.blocks[:_MOST_DOUBTFUL]:
