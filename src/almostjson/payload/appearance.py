@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from almostjson.dialect import extensions_of
-from almostjson.payload.page import QUOTE, Page
+from almostjson.payload.page import QUOTE, VALUE_BEGINS, Page
 from almostjson.text.edits import Edit
 from almostjson.text.strict import BOM, skip_blank
 
@@ -11,11 +11,13 @@ _DEEPEST_LOOK = 20  # brackets
 _LONGEST_INDENT = 80
 
 _OPENING_QUOTE = r"(?:[a-z]?\\?(?#opening-quote)|(?#closing-quote))"  # after any prefix or backslash
+_STRAY_MARK = r"(?:(?:(?#comma)|(?#colon)|(?#array-opener)|(?#array-closer))\s*)"
 _UNQUOTED = r"(?:(?!(?#closing-quote)|(?#opener)|(?#closer)).)"
 _QUOTED_KEY = "|".join(
     (
-        rf"{_OPENING_QUOTE}[^\n]{{0,200}}?(?:(?#closing-quote)|(?#opening-quote))\s*(?:(?#colon)|=)",
-        r"\w[\w -]{0,80}(?#closing-quote)\s*(?#colon)",  # it lacks its first quote
+        rf"{_STRAY_MARK}?{_OPENING_QUOTE}[^\n]{{0,200}}?(?:(?#closing-quote)|(?#opening-quote))\s*(?:(?#colon)|=)",
+        rf"(?#quoted-key){VALUE_BEGINS}",  # it lacks its colon
+        r"\w[\w -]{0,80}(?#closing-quote)\s*(?#colon)",  # or its first quote
         r'"[^"\n]{1,80}(?#colon)\s*(?:"|(?#opener)|[0-9])',  # or its last
         rf"\\?{QUOTE}{_UNQUOTED}{{0,200}}(?#closing-quote)?\s*\Z",  # or is cut off
     )

@@ -10,7 +10,7 @@ from almostjson.dialect import extensions_of
 from almostjson.errors import RepairError
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance
-from almostjson.payload.page import QUOTE, Page
+from almostjson.payload.page import QUOTE, SCALAR, Page
 
 _LONGEST_REMARK = 400  # more text than this beside a value is a long reply
 _LINK_TARGET = r"\([^()\s]*\)|(?P<reference>\[[^\[\]\s]*\])|:[ \t]"  # after the text of a Markdown link
@@ -19,6 +19,7 @@ _PLACEHOLDER = (
     r"|(?:str(?:ing)?|int(?:eger)?|float|number|bool(?:ean)?|(?i:list|dict|array)|\w+_\w+)\b"  # a type
 )
 _STRICT_OBJECT = r'[\[{\s]{1,200}\\?"'
+_STRING_ITEM = rf"(?#array-opener)(?:\s|(?#array-opener)|(?#comma)|{SCALAR}\s*(?#comma)){{0,200}}?{QUOTE}"
 _INTRODUCED = r"(?:[:：=]|\bis|\bare)\s*"
 _MATHEMATICS = r"\\[(\[]|\$|\\boxed"
 
@@ -72,13 +73,23 @@ def grade_of(page: Page, reading: Reading) -> Grade:
         return Grade.REAL
     # What is left stands in a sentence and is no JSON object. In a long reply that is working, not an answer.
     ends_reply = appearance.ends_text(page, end)
-    if reading.cost and not (quoted or ends_reply or is_users(page, reading)):
+    is_evident = quoted or ends_reply or is_users(page, reading) or _is_list_of_strings(page, reading)
+    if reading.cost and not is_evident:
         is_phrase = isinstance(value, dict) and value and end == appearance.balanced_end(page, start, True)
         return Grade.MENTIONED if is_phrase else Grade.NONE
     grade = _grade_in_sentence(page, reading)
-    if ends_reply or len(page.text) - (end - start) <= _LONGEST_REMARK:
+    if ends_reply or _is_most_of_text(page, reading):
         return grade
     return Grade.MENTIONED if grade and not is_trivial(value) else Grade.NONE
+
+
+def _is_most_of_text(page: Page, reading: Reading) -> bool:
+    return len(page.text) - (reading.end - reading.start) <= _LONGEST_REMARK
+
+
+def _is_list_of_strings(page: Page, reading: Reading) -> bool:
+    """However damaged. It must be closed, or any bracket before a quotation would be one."""
+    return bool(page.match(_STRING_ITEM, reading.start) and page.before("(?#closer)", reading.end))
 
 
 def _is_notation(page: Page, reading: Reading) -> bool:
@@ -92,9 +103,9 @@ def _is_notation(page: Page, reading: Reading) -> bool:
 
 
 def is_users(page: Page, reading: Reading) -> bool:
-    """Whether a user's module read its beginning."""
+    """Whether it took a user's module to read it."""
     features = [added.name for added in extensions_of(page.dialect)]
-    return bool(reading.edits) and reading.edits[0].rule.feature in features
+    return bool(features) and any(edit.rule.feature in features for edit in reading.edits)
 
 
 def _grade_in_sentence(page: Page, reading: Reading) -> Grade:
@@ -133,4 +144,5 @@ def _grade_of_broken(page: Page, reading: Reading, error: RepairError) -> Grade:
     holds_data = page.search(rf"{QUOTE}|(?#object-opener)|(?#colon)", start + 1, end)
     if apart and leads_line and appearance.may_be_data(page, start):
         return Grade.REAL if holds_data else Grade.SLIGHT
-    return Grade.SLIGHT if holds_data and apart else Grade.NONE
+    is_evident = apart or (_is_list_of_strings(page, reading) and _is_most_of_text(page, reading))
+    return Grade.SLIGHT if holds_data and is_evident else Grade.NONE

@@ -20,6 +20,7 @@ _MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-mat
 _CLOSES = r"(?#closer)(?:(?#comma)|;)?"
 _AWAITS_ITEM = r"(?#array-opener)|(?#closer)(?#comma)"
 _HOLDS_DATA = r"(?#quote-end)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
+_SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
 _LONGEST_ENDING = 8
 
 
@@ -85,12 +86,12 @@ def _ends_with(page: Page, regex: str, first: int, last: int) -> bool:
 
 
 def _is_remark(page: Page, start: int, first: int, last: int) -> bool:
-    """An introduction, or a sentence before or after all the records."""
+    """An introduction, or a sentence that is not in the midst of a text of records."""
     text = page.text
     if text[last - 1] in ":：":
         return True
-    is_outermost = skip_blank(text, last) == len(text) or skip_blank(text, start) == first
-    return is_outermost and text[last - 1] in ".!?。！？"
+    is_amid_records = skip_blank(text, last) < len(text) and page.match(r"\s*(?#opener)", start)
+    return not is_amid_records and bool(page.patterns[_SENTENCE].fullmatch(text, first, last))
 
 
 def stray(page: Page, start: int, first: int, last: int) -> Iterator[Entry]:
