@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, NamedTuple
 
-from almostjson.api import check_length, repair
+from almostjson.decoding import to_text
+from almostjson.diagnosis.problems import problems_from as problems_from
 from almostjson.dialect import BUILT_IN, Dialect, as_dialect
 from almostjson.errors import RepairError
-from almostjson.limits import Limits
-from almostjson.payload import choice
+from almostjson.limits import DEFAULT_LIMITS, Limits, exceeded
+from almostjson.options import Options
+from almostjson.payload import shortcuts
 from almostjson.result import Result
-from almostjson.rules import ALWAYS
 from almostjson.suspects import Note, notes_on
-
-_MOST_PROBLEMS = 20
-_ENTRY_END = re.compile(r"[,\n]|\Z")
 
 
 class Diagnosis(NamedTuple):
@@ -51,47 +48,12 @@ def diagnose(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limit
 
 
 def attempt(text: str | bytes, dialect: Dialect, limits: Limits | None = None) -> Result | RepairError:
+    """What `repair` gives or raises."""
+    limits = limits or DEFAULT_LIMITS
     try:
-        return repair(text, dialect=dialect, limits=limits)
+        source = to_text(text)
+        if len(source) > limits.max_length:
+            return exceeded("max_length", limits, source, limits.max_length)
+        return shortcuts.best_result(source, Options(dialect, limits))
     except RepairError as error:
         return error
-
-
-def problems_from(first: RepairError, dialect: Dialect, limits: Limits | None = None) -> list[RepairError]:
-    """The first error and those after it."""
-    if first.code not in ("syntax", "not-allowed"):
-        return [first]
-    from almostjson.parsing.refusals import not_allowed
-
-    source = text = first.doc
-    problems = {first.pos: first}
-    allowed = dialect.features | {ALWAYS}
-    budget = check_length(source, limits)
-    while len(problems) < _MOST_PROBLEMS:
-        try:
-            reading = choice.first_choice(text, dialect, budget)
-        except RepairError:
-            break
-        if reading is None:
-            break
-        forbidden = [edit for edit in reading.edits if edit.rule.feature not in allowed][:_MOST_PROBLEMS]
-        for edit in forbidden:
-            if not any(edit.start <= pos <= edit.end for pos in problems):
-                problem = not_allowed(source, edit, forbidden, reading.failures, dialect)
-                problems[problem.pos] = problem
-        stuck = reading.stuck
-        if stuck is None or (text is not source and stuck.pos <= max(problems)):
-            break
-        stuck.doc = source
-        problems.setdefault(stuck.pos, stuck)
-        text = _without_entry(text, stuck.pos)
-    return [problems[pos] for pos in sorted(problems)][:_MOST_PROBLEMS]
-
-
-def _without_entry(text: str, pos: int) -> str:
-    """Blanks the entry that cannot be read, so that reading goes on with every offset unchanged."""
-    start = max(text.rfind(mark, 0, pos) for mark in ",{[\n") + 1
-    end = _ENTRY_END.search(text, pos).start()  # type: ignore[union-attr]
-    entry = text[start:end]
-    closers = entry[len(entry.rstrip("}] \r")) :] if "{" not in entry and "[" not in entry else ""
-    return text[:start] + closers.rjust(len(entry)) + text[end:]

@@ -1,0 +1,121 @@
+"""Streams, items and positions: 8 times the input may cost 12 times the CPU, and a 10 MB string 100 MB."""
+
+import json
+import sys
+import time
+import tracemalloc
+
+from almostjson import Stream, iter_items, repair, repair_all
+
+CHUNK, TIMES, MOST_GROWTH, MOST_MEGABYTES = 8, 8, 12, 100
+
+
+def chunks(text):
+    return (text[at : at + CHUNK] for at in range(0, len(text), CHUNK))
+
+
+def rows(count, say='the "big" one'):
+    """With the quotes left raw."""
+    return [json.dumps({"n": n, "say": say, "tags": ["a", "b"]}).replace('\\"', '"') for n in range(count)]
+
+
+def array(entries):
+    return f"[{', '.join(entries)}]"
+
+
+def viewed(text):
+    stream = Stream()
+    for chunk in chunks(text):
+        stream.feed(chunk)
+        value = stream.value
+    return value
+
+
+def items(text):
+    return [item.rewrites for item in iter_items(chunks(text))]
+
+
+def lines(text):
+    return [item.rewrites for item in iter_items(chunks(text), None)]
+
+
+def located(text):
+    result = repair(text)
+    return [result.locate((at, "say")) for at in range(len(result.value))]
+
+
+def all_rewrites(text):
+    return [result.rewrites for result in repair_all(text)]
+
+
+def prose(count):
+    return "As [2] shows, it's (mostly) so. " * count + '\n{"a": [1]}'
+
+
+# name: (what is done, the text of a given count, the smaller count)
+GROWTH = {
+    "`value` every 8 characters: prose with `[2]` in it": (viewed, prose, 150),
+    "the same: valid records": (viewed, lambda count: array(rows(count, "plain")), 200),
+    "the same: records with inner quotes": (viewed, lambda count: array(rows(count)), 30),
+    "the same: one string with raw line breaks": (
+        viewed,
+        lambda count: '["' + "a line\n" * count + '"]',
+        1000,
+    ),
+    "`iter_items`: valid records": (items, lambda count: array(rows(count, "plain")), 200),
+    "`iter_items`: records with inner quotes": (items, lambda count: array(rows(count)), 50),
+    "`iter_items`: two long entries": (items, lambda count: array([array(rows(count, "plain"))] * 2), 100),
+    "`iter_items`: behind prose": (items, lambda count: prose(count).replace('{"a": [1]}', "[{}, {}]"), 400),
+    "`iter_items`: lines with inner quotes": (lines, lambda count: "\n".join(rows(count)), 50),
+    "`locate` for every item": (located, lambda count: array(rows(count, "plain"))[:-1] + ",]", 3000),
+    "each result's `rewrites` after `repair_all`": (all_rewrites, lambda count: "\n".join(rows(count)), 1500),
+}
+MEMORY = {
+    "`repair`, then `rewrites`, `text` and `locate`": lambda text: (
+        (result := repair(text)).rewrites,
+        result.text,
+        result.locate(["a", 0]),
+    ),
+    "`iter_items`, in chunks of 64 KB": lambda text: list(
+        iter_items((text[at : at + 65_536] for at in range(0, len(text), 65_536)), "a")
+    ),
+}
+
+
+def seconds(work, text):
+    start = time.process_time()
+    work(text)
+    return time.process_time() - start
+
+
+def megabytes(work):
+    """Beside the text itself."""
+    text = '{"a": ["' + "abc\\n" * 2_000_000 + '"],}'
+    tracemalloc.start()
+    work(text)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def main(wanted):
+    failed = False
+    print(f"| work | characters | µs for each | {TIMES} times the input |\n|---|--:|--:|--:|")
+    for name, (work, text_of, count) in GROWTH.items():
+        if wanted in name:
+            small, large = text_of(count), text_of(count * TIMES)
+            before, after = min(seconds(work, small) for _ in range(3)), seconds(work, large)
+            growth = after / before * TIMES * len(small) / len(large)
+            failed |= growth > MOST_GROWTH
+            print(f"| {name} | {len(large):,} | {after / len(large) * 1e6:.1f} | {growth:.1f} |", flush=True)
+    print("\n| a 10 MB string of `\\n` escapes, and a trailing comma | peak MB |\n|---|--:|")
+    for name, work in MEMORY.items():
+        if wanted in name:
+            peak = megabytes(work)
+            failed |= peak > MOST_MEGABYTES
+            print(f"| {name} | {peak:.0f} |", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main("".join(sys.argv[1:])))
