@@ -36,6 +36,10 @@ def answer(
     read: Callable[[Options], Result], options: Options, schema: Schema | None, max_risk: Risk
 ) -> Result:
     """What `read` gives, accepted. With `coerce`, a text that is refused may be read again."""
+    if schema and schema.coerce and "array" in schema.root.types:
+        from almostjson.schema.gathering import read_gathered
+
+        read = partial(read_gathered, read, schema.root)
     try:
         result = read(options)
     except RepairError as refusal:
@@ -44,10 +48,6 @@ def answer(
         from almostjson.schema.second_reading import read_again
 
         result = read_again(refusal, read, options, schema)
-    if schema and schema.coerce and type(result.value) is dict and "array" in schema.root.types:
-        from almostjson.schema.gathering import gathered
-
-        result = gathered(result, options, schema.root)
     return accepted(result, schema, max_risk)
 
 

@@ -2,44 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.payload import choice
+from almostjson.payload import records
 from almostjson.result import Result, recorded_edits
-from almostjson.rules import SURROUNDING_TEXT, Risk
+from almostjson.rules import OTHER_VALUE, PROSE
 from almostjson.schema.echoes import echoes_answer
-from almostjson.schema.rules import VALUES_TO_LIST
+from almostjson.schema.rules import TEXT_BETWEEN_ITEMS, VALUES_TO_LIST
 from almostjson.schema.shapes import Slot
 from almostjson.text.edits import Edit, Span
 
 
-def gathered(result: Result, options: Options, root: Slot) -> Result:
-    """The result itself, unless it is one of several such objects."""
-    start, end = result.span
+def read_gathered(read: Callable[[Options], Result], root: Slot, options: Options) -> Result:
+    """What `read` gives, unless that is one of several such objects of equal standing."""
+    result = read(options)
+    if "object" in root.types or not _is_item(result, root):
+        return result
+    start, end = result.locate()
     removals = [edit for edit in recorded_edits(result) if edit.end <= start or edit.start >= end]
-    left_out = any(
-        edit.rule.feature == SURROUNDING_TEXT and edit.rule.risk is not Risk.SAFE for edit in removals
-    )
-    if not (left_out and "object" not in root.types and _is_item(result, root)):
+    peers = sorted([(start, end), *((edit.start, edit.end) for edit in removals if edit.rule is OTHER_VALUE)])
+    items = list(_items_within(peers, result.source, options, root)) if len(peers) > 1 else []
+    if len(items) < 2:
         return result
-    source, items = result.source, []
-    for outcome in choice.all_results(source, options, Budget(options.limits, len(source))):
-        if isinstance(outcome, RepairError):
-            raise outcome
-        if _is_item(outcome, root):
-            items.append(outcome)
     spans = [item.span for item in items]
-    if len(items) < 2 or result.span not in spans:
-        return result
     gaps = _removals_between([edit for edit in removals if edit.start < edit.end], spans)
     record = [*next(gaps), Edit(spans[0][0], spans[0][0], "[", VALUES_TO_LIST)]
     for item, gap in zip(items, gaps, strict=True):
-        mark = Edit(item.span[1], item.span[1], "]" if item is items[-1] else ",", VALUES_TO_LIST)
-        record += [*recorded_edits(item), mark, *gap]
-    return Result([item.value for item in items], source, (spans[0][0], spans[-1][1]), record)
+        is_last = item is items[-1]
+        record += [
+            *recorded_edits(item),
+            Edit(item.span[1], item.span[1], "]" if is_last else ",", VALUES_TO_LIST),
+        ]
+        record += (
+            edit if is_last or edit.rule is not PROSE else edit._replace(rule=TEXT_BETWEEN_ITEMS)
+            for edit in gap
+        )
+    return Result([item.value for item in items], result.source, (spans[0][0], spans[-1][1]), record)
+
+
+def _items_within(peers: list[Span], source: str, options: Options, root: Slot) -> Iterator[Result]:
+    for outcome in records.all_results(source, options, Budget(options.limits, len(source))):
+        pos = outcome.pos if isinstance(outcome, RepairError) else outcome.locate()[0]
+        start, end = peers[bisect_right(peers, (pos, len(source))) - 1]
+        if not start <= pos <= end:
+            continue
+        if isinstance(outcome, RepairError):
+            raise outcome
+        if _is_item(outcome, root):
+            yield outcome
 
 
 def _is_item(result: Result, root: Slot) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from almostjson.result import Result, extent_of, offsets_of, recorded_edits
@@ -12,11 +15,20 @@ from almostjson.schema.rules import MOVED_BRACKET
 from almostjson.text.edits import Edit, patch
 
 
+class _Rank(IntEnum):
+    """The order at one position. It keeps a new bracket next to its value, not beyond removed text."""
+
+    CLOSER = 0
+    REMOVAL = 1
+    NEW = 2
+    OLD = 3
+
+
 class _Placed(NamedTuple):
     """An edit at its place in the strict text. They sort in the order in which they apply."""
 
     start: int
-    rank: int
+    rank: _Rank
     serial: int
     end: int
     edit: Edit
@@ -56,16 +68,17 @@ def _rule_of(new: list[Edit], old: list[Edit]) -> Rule:
 
 
 def _placed(result: Result, edits: Sequence[Edit]) -> list[_Placed]:
-    # At one position, a new closer goes before removed text and a new opener after it: next to the value.
+    old = zip(recorded_edits(result), offsets_of(result).replacements, strict=True)
     placed = [
-        _Placed(start, 1 if start == end else 3, serial, end, edit, False)
-        for serial, (edit, (start, end)) in enumerate(
-            zip(recorded_edits(result), offsets_of(result).replacements, strict=True)
-        )
+        _Placed(start, _Rank.REMOVAL if start == end else _Rank.OLD, serial, end, edit, False)
+        for serial, (edit, (start, end)) in enumerate(old)
     ]
-    for serial, edit in enumerate(edits):
-        closes = edit.start == edit.end and edit.replacement.startswith(("]", "}"))
-        placed.append(_Placed(edit.start, 0 if closes else 2, serial, edit.end, edit, True))
+    for start, together in groupby(edits, key=attrgetter("start")):
+        rank = _Rank.CLOSER
+        for serial, edit in enumerate(together):
+            if edit.end > start or not edit.replacement.startswith(("]", "}")):
+                rank = _Rank.NEW
+            placed.append(_Placed(start, rank, serial, edit.end, edit, True))
     return sorted(placed)
 
 

@@ -28,4 +28,7 @@ LIST_TO_OBJECT = _inferred("list-to-object", "the schema wants this list inside 
 WRAPPER_KEY = _inferred("wrapper-key", "the schema wants no object around this value")
 OBJECT_TO_STRING = _inferred("object-to-string", "the schema wants a string, so the object became its JSON")
 MOVED_BRACKET = _inferred("moved-bracket", "a closing bracket is missing, and the schema wants it here")
+TEXT_BETWEEN_ITEMS = Rule(
+    "text-between-items", Risk.LOSSY, "this text may say that not every value belongs in the list", ALWAYS
+)
 FORBIDDEN_KEY = Rule("forbidden-key", Risk.LOSSY, "the schema forbids this key", ALWAYS)
