@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-from importlib.resources import files
 from typing import Any
 
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
-from almostjson.diagnosis.features import describe_features
-from almostjson.dialect import NAMES, Dialect
-from almostjson.playground.report import Question
+from almostjson.dialect import Dialect
+from almostjson.playground.question import Question
+from almostjson.playground.reference import setup_for
 from almostjson.playground.worker import Worker
 
 MOST_BYTES = 1_000_000
@@ -49,15 +48,7 @@ def create_app(dialect: Dialect, worker: Worker) -> Flask:
 
     @app.get("/api/setup")
     def setup() -> Response:
-        example = files("almostjson.grammars.examples").joinpath("ruby.lark").read_text(encoding="utf-8")
-        return _json(
-            {
-                "dialect": dialect.name,
-                "dialects": NAMES,
-                "features": describe_features(dialect),
-                "ruby": example,
-            }
-        )
+        return _json(setup_for(dialect))
 
     @app.post("/api/repair")
     def repair() -> Response:

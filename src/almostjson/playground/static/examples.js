@@ -1,6 +1,6 @@
 export const examples = {
   "Model reply": {
-    text: `Sure! Here is the order 🎉
+    input: `Sure! Here is the order 🎉
 \`\`\`json
 {
   "customer": '김민아',
@@ -11,12 +11,37 @@ export const examples = {
 }
 \`\`\``,
   },
-  "Cut off": { text: '{"title": "Tides", "chapters": [{"n": 1, "text": "The water came' },
-  "Python repr": { text: "{'id': 7_001, 'tags': ('new', 'sale'), 'stock': None, 3: True}" },
-  "Refused": { text: '{\n  "state": pending,\n  "total": 117 * 3\n}' },
+  "Cut off": { input: '{"title": "Tides", "chapters": [{"n": 1, "text": "The water came' },
+  "Python repr": { input: "{'id': 7_001, 'tags': ('new', 'sale'), 'stock': None, 3: True}" },
+  "Refused": { input: '{\n  "state": pending,\n  "total": 117 * 3\n}' },
   "Schema": {
-    text: 'Like {"name": "example"}, the answer is {"name": "Mina", "age": 31}.',
+    input: 'Like {"name": "example"}, the answer is {"name": "Mina", "age": 31}.',
     schema: '{"type": "object", "required": ["name", "age"]}',
   },
-  "Ruby, by a grammar module": { text: '{"a" => nil, :size => 3}', ruby: true },
+  "Two readings": { input: '{"tags": ["new" "sale"], "note": "a "big", "size": 27" screen"}', tab: "readings" },
+  "Coercion": {
+    input: '{"Room ID": "12", "guests": "Mina", "paid": "yes"}',
+    schema: JSON.stringify({
+      type: "object",
+      properties: { room_id: { type: "integer" }, guests: { type: "array" }, paid: { type: "boolean" } },
+      required: ["room_id"],
+    }, null, 2),
+    coerce: true,
+  },
+  "Tool calls": {
+    input: `I will look that up.
+<tool_call>
+{"name": "get_weather", "arguments": {'city': 'Busan', "days": "3",}}
+</tool_call>`,
+    tools: JSON.stringify([{
+      name: "get_weather",
+      parameters: { type: "object", properties: { city: { type: "string" }, days: { type: "integer" } } },
+    }], null, 2),
+    mode: "calls",
+    coerce: true,
+  },
+  "Ruby, by a grammar module": { input: '{"a" => nil, :size => 3}', module: "ruby", tab: "tree" },
+  "PHP, by a grammar module": { input: "$config = array('ports' => [80, 443], 'root' => 'C:\\www', 'debug' => FALSE);", module: "php" },
+  "Lua, by a grammar module": { input: 'return {\n  name = "tide",  -- the title\n  ["x y"] = {1, 2; 3},\n}', module: "lua" },
+  "Mongo, by a grammar module": { input: '{ _id: ObjectId("5c0f"), views: NumberLong("12"), at: Timestamp(1700000000, 1) }', module: "mongo" },
 };

@@ -1,12 +1,23 @@
+import { showFindings } from "./changes.js";
+import { $, element, enterAt, rove } from "./dom.js";
+import { Editor } from "./editor.js";
 import { examples } from "./examples.js";
-import { element, markedSource, unitOffsets } from "./marks.js";
+import { showAlternatives, showReadings, showReference, showStatus } from "./panels.js";
+import { Shelf } from "./work.js";
 
-const $ = (id) => document.getElementById(id);
 const setup = await (await fetch("/api/setup")).json();
-const switchedOff = new Set(
-  setup.features.filter((f) => !f.enabled && f.dialects.includes(setup.dialect)).map((f) => f.name),
-);
-const TITLES = { grammar: "Grammar module", "bad-schema": "JSON Schema", timeout: "Too slow", request: "Not sent" };
+const BLANK = {
+  example: "", input: "", grammar: "", schema: "", tools: "", mode: "value", coerce: false, last: false, tab: "changes",
+  dialect: setup.dialect,
+  without: setup.features.filter((f) => !f.enabled && f.dialects.includes(setup.dialect)).map((f) => f.name),
+};
+const TEXTS = ["input", "grammar", "schema", "tools"];
+const CHOICES = ["mode", "dialect", "coerce", "last"];
+const editors = Object.fromEntries(["grammar", "schema", "tools"].map((id) => [id, new Editor($(id))]));
+const tabs = [...$("tabs").children];
+const shelf = new Shelf(BLANK);
+const KEPT = $("kept").textContent;
+let work = BLANK;
 
 // One request at a time. What is typed meanwhile goes in the next.
 let busy = false;
@@ -14,27 +25,31 @@ let stale = false;
 
 async function update() {
   stale = true;
+  $("copy").disabled = true;
+  $("copy").textContent = "Copy";
   if (busy) return;
-  busy = true;
-  document.body.setAttribute("aria-busy", "true");
-  while (stale) {
-    stale = false;
-    const text = $("input").value;
-    const answer = await ask(text);
-    if (!stale) show(text, answer);
+  setBusy(true);
+  try {
+    while (stale) {
+      stale = false;
+      const text = work.input;
+      const answer = await ask(work);
+      if (!stale) show(text, answer);
+    }
+  } finally {
+    setBusy(false);
   }
-  busy = false;
-  document.body.setAttribute("aria-busy", "false");
 }
 
-async function ask(text) {
+function setBusy(isBusy) {
+  busy = isBusy;
+  document.body.setAttribute("aria-busy", isBusy);
+}
+
+async function ask({ input, dialect, without, grammar, schema, tools, mode, coerce, last, tab }) {
   const body = JSON.stringify({
-    text,
-    dialect: $("dialect").value,
-    without: [...switchedOff],
-    schema: $("schema").value,
-    grammar: $("grammar").value,
-    tree: $("tree-box").open,
+    text: input, dialect, without, grammar, schema, tools, coerce, last,
+    calls: mode === "calls", tree: tab === "tree", readings: tab === "readings",
   });
   try {
     const response = await fetch("/api/repair", { method: "POST", headers: { "Content-Type": "application/json" }, body });
@@ -44,97 +59,71 @@ async function ask(text) {
   }
 }
 
-function findingsOf(text, answer) {
-  const offsets = unitOffsets(text);
-  const unit = (offset) => offsets[Math.min(offset, offsets.length - 1)];
-  return [
-    ...(answer.rewrites ?? []).map((each) => ({ ...each, level: each.risk })),
-    ...(answer.notes ?? []).map((each) => ({ ...each, level: "note", rule: each.code })),
-    ...(answer.problems ?? []).map((each) => (
-      { ...each, level: "error", rule: each.rule ?? each.code, start: each.pos, end: each.pos + 1 }
-    )),
-  ].map((each) => ({ ...each, from: unit(each.start), to: unit(each.end) })).sort((a, b) => a.from - b.from);
-}
-
 function show(text, answer) {
-  const findings = text.trim() ? findingsOf(text, answer) : [];
-  const [level, message] = statusOf(answer);
-  $("status").className = level;
-  $("status").textContent = message;
+  showStatus(answer);
   $("output").textContent = answer.text ?? "";
   $("copy").disabled = answer.text === undefined;
-  $("copy").textContent = "Copy";
-  $("tree").textContent = answer.tree ?? "";
-  $("marked").replaceChildren(markedSource(text, findings, choose));
-  $("changes").replaceChildren(...findings.map(listItem));
+  showAlternatives(answer);
+  showFindings(text, answer);
+  showReadings(answer);
+  for (const [box, editor] of Object.entries(editors)) editor.mark((answer.remarks ?? []).filter((each) => each.box === box));
 }
 
-function statusOf({ error, truncated, count, risk, stage, rewrites }) {
-  if (error?.code === "empty") return ["", "Paste some text, or choose an example."];
-  if (error && error.line === undefined) return ["error", `${TITLES[error.code]}: ${error.message}`];
-  if (error) {
-    const hint = error.hint ? ` Hint: ${error.hint}.` : "";
-    return ["error", `Refused at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
+// Every change to the work comes through here.
+function change(fields, { asks = true, saves = true } = {}) {
+  work = { ...work, ...fields };
+  if (saves) $("kept").textContent = shelf.save(work) ? KEPT : "⚠ This browser will not keep your work.";
+  drawControls();
+  if (asks) update();
+}
+
+// Puts in a whole piece of work. One that was saved may name what this server does not have.
+function open(other, options) {
+  const dialect = setup.dialects.includes(other.dialect) ? other.dialect : setup.dialect;
+  const without = other.without.filter((name) => setup.features.some((feature) => feature.name === name));
+  for (const id of TEXTS) Object.assign($(id), { value: other[id], selectionEnd: 0, scrollTop: 0 });
+  for (const editor of Object.values(editors)) {
+    editor.mark([]);
+    editor.scroller.scrollTop = 0;
   }
-  if (truncated) return ["lossy", "⚠ The input is cut off. What was open has been closed, but the rest of the data is missing."];
-  if (!count) return ["safe", "Valid JSON. Nothing was changed."];
-  const listed = rewrites.length < count ? ` The first ${rewrites.length} are shown.` : "";
-  const done = stage === "extracted" ? "Extracted" : "Repaired";
-  return [risk, `${done} with ${count} change${count === 1 ? "" : "s"}. The worst risk is ${risk}.${listed}`];
+  change({ ...other, dialect, without }, options);
 }
 
-function listItem(finding) {
-  const button = element(
-    "button", finding.level,
-    element("b", "", finding.level),
-    `${finding.line}:${finding.column} ${finding.rule} `,
-    element("span", "", finding.message),
-  );
-  button.type = "button";
-  button.addEventListener("click", () => choose(finding));
-  return element("li", "", button);
+function drawControls() {
+  for (const id of ["example", ...CHOICES]) $(id)[$(id).type === "checkbox" ? "checked" : "value"] = work[id];
+  $("undo").disabled = !shelf.canUndo;
+  const readsCalls = work.mode === "calls";
+  for (const node of [$("schema-title"), editors.schema.root, $("last-label")]) node.hidden = readsCalls;
+  for (const node of [$("tools-title"), editors.tools.root]) node.hidden = !readsCalls;
+  for (const tab of tabs) {
+    const isOpen = tab.id === `${work.tab}-tab`;
+    tab.setAttribute("aria-selected", isOpen);
+    tab.tabIndex = isOpen ? 0 : -1;
+    $(tab.getAttribute("aria-controls")).hidden = !isOpen;
+  }
+  setup.features.forEach(({ name, dialects }, at) => {
+    const box = $("features").children[at].firstChild;
+    box.disabled = dialects.length > 0 && !dialects.includes(work.dialect);
+    box.checked = !box.disabled && !work.without.includes(name);
+  });
+  if (!$("features").querySelector('[tabindex="0"]:enabled')) enterAt($("features"), $("features").querySelector(":enabled"));
 }
 
-function choose(finding) {
-  document.querySelector("mark.chosen")?.classList.remove("chosen");
-  finding.mark?.classList.add("chosen");
-  finding.mark?.scrollIntoView({ block: "nearest" });
-  // Focusing scrolls to the caret, but not to a range.
-  $("input").setSelectionRange(finding.from, finding.from);
-  $("input").focus();
-  $("input").setSelectionRange(finding.from, finding.to);
+function featureSwitch({ name, summary }) {
+  const box = Object.assign(element("input"), { type: "checkbox", value: name, tabIndex: -1 });
+  box.addEventListener("change", () => {
+    const others = work.without.filter((other) => other !== name);
+    change({ without: box.checked ? others : [...others, name] });
+  });
+  return Object.assign(element("label", "", box, ` ${name}`), { title: summary });
 }
 
-function drawFeatures() {
-  $("features").replaceChildren(...setup.features.map((feature) => {
-    const box = Object.assign(element("input"), { type: "checkbox", value: feature.name });
-    box.disabled = feature.dialects.length > 0 && !feature.dialects.includes($("dialect").value);
-    box.checked = !box.disabled && !switchedOff.has(feature.name);
-    box.addEventListener("change", () => {
-      switchedOff[box.checked ? "delete" : "add"](feature.name);
-      update();
-    });
-    return Object.assign(element("label", "", box, ` ${feature.name}`), { title: feature.summary });
-  }));
+function exampleNamed(name) {
+  const { module, ...fields } = examples[name];
+  return { ...BLANK, dialect: work.dialect, without: work.without, ...fields, grammar: setup[module] ?? "", example: name };
 }
 
-function loadExample() {
-  const example = examples[$("example").value];
-  $("input").value = example.text;
-  $("schema").value = example.schema ?? "";
-  $("grammar").value = example.ruby ? setup.ruby : "";
-  $("schema-box").open = Boolean(example.schema);
-  $("grammar-box").open = $("tree-box").open = Boolean(example.ruby);
-  update();
-}
-
-$("example").append(...Object.keys(examples).map((name) => new Option(name)));
-$("dialect").append(...setup.dialects.map((name) => new Option(name, name, false, name === setup.dialect)));
-$("example").addEventListener("change", loadExample);
-$("dialect").addEventListener("change", () => { drawFeatures(); update(); });
-$("tree-box").addEventListener("toggle", update);
-for (const id of ["input", "schema", "grammar"]) $(id).addEventListener("input", update);
-$("copy").addEventListener("click", async () => {
+async function copy() {
   try {
     await navigator.clipboard.writeText($("output").textContent);
     $("copy").textContent = "Copied";
@@ -142,6 +131,31 @@ $("copy").addEventListener("click", async () => {
     getSelection().selectAllChildren($("output"));
     $("copy").textContent = "Selected: press Ctrl+C";
   }
+}
+
+$("example").append(...Object.keys(examples).map((name) => new Option(name)));
+$("dialect").append(...setup.dialects.map((name) => new Option(name)));
+$("features").append(...setup.features.map(featureSwitch));
+showReference(setup);
+rove($("tabs"), "button");
+rove($("features"), "input:enabled");
+
+for (const id of TEXTS) $(id).addEventListener("input", () => change({ [id]: $(id).value, example: "" }));
+for (const id of CHOICES) $(id).addEventListener("change", () => change({ [id]: $(id).type === "checkbox" ? $(id).checked : $(id).value }));
+for (const tab of tabs) {
+  const name = tab.id.replace("-tab", "");
+  const select = () => name !== work.tab && change({ tab: name }, { asks: name === "tree" || name === "readings" });
+  for (const event of ["focus", "click"]) tab.addEventListener(event, select);
+}
+$("example").addEventListener("change", () => {
+  shelf.setAside(work);
+  open(exampleNamed($("example").value));
 });
-drawFeatures();
-loadExample();
+$("undo").addEventListener("click", () => open(shelf.undo()));
+$("clear").addEventListener("click", () => {
+  shelf.clear(work);
+  open(BLANK, { saves: false });
+});
+$("copy").addEventListener("click", copy);
+
+open(shelf.load() ?? exampleNamed(Object.keys(examples)[0]), { saves: false });

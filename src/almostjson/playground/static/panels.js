@@ -1,0 +1,79 @@
+// The status line, and the panels that explain an answer or the grammar.
+import { $, counted, element } from "./dom.js";
+
+const TITLES = {
+  grammar: "Grammar module", "bad-schema": "JSON Schema", "bad-tools": "Tools",
+  timeout: "Too slow", fault: "No answer", request: "Not sent",
+};
+
+export function showStatus(answer) {
+  const [level, message] = statusOf(answer);
+  $("status").className = level;
+  $("status").textContent = [message, answer.unfinished].filter(Boolean).join(" ");
+  const { count, failed } = answer.examples ?? {};
+  $("tried").className = failed ? "warning" : "safe";
+  $("tried").textContent = count ? `${count - failed} of ${counted(count, "example")} pass` : "";
+}
+
+function statusOf({ error, problems, truncated, count, counts, risk, stage, calls }) {
+  if (error?.code === "empty") return ["", "Paste some text, or choose an example."];
+  if (error && error.line === undefined) return ["error", `${TITLES[error.code]}: ${error.message}`];
+  if (error) {
+    const what = calls !== undefined ? `Read ${counted(calls, "call")}. Another is refused`
+      : error.code === "schema" ? `The JSON does not fit the schema (${counted(problems.length, "problem")})` : "Refused";
+    const hint = error.hint ? ` Hint: ${error.hint}.` : "";
+    return ["error", `${what.replace("Read 0 calls. Another", "A call")} at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
+  }
+  if (calls === 0) return ["", "There is no tool call in the text."];
+  if (truncated) return ["lossy", "⚠ The input is cut off. What was open has been closed, but the rest of the data is missing."];
+  if (!count && !calls) return ["safe", "Valid JSON. Nothing was changed."];
+  const done = calls ? `Read ${counted(calls, "call")}` : stage === "extracted" ? "Extracted" : "Repaired";
+  const risky = ["lossy", "inferred"].filter((each) => counts[each]).map((each) => `${counts[each].toLocaleString("en")} ${each}`);
+  return [risk, `${done} with ${counted(count, "change")}${risky.length ? ` (${risky.join(", ")})` : ""}. The worst risk is ${risk}.`];
+}
+
+export function showAlternatives({ alternatives = [] }) {
+  $("alternatives").hidden = !alternatives.length;
+  $("alternatives").replaceChildren(
+    element("h3", "", "It may also mean"), ...alternatives.map((value) => element("pre", "", value)),
+  );
+}
+
+export function showReadings({ readings, tree }) {
+  $("tree").textContent = tree ?? "";
+  if (!readings?.length) return $("readings").replaceChildren(element("p", "quiet", tree ?? ""));
+  const rule = "Each guess has a cost, and the cheapest reading wins. The text is refused if the dialect does not allow that one, or if another ties with it.";
+  $("readings").replaceChildren(element("p", "quiet", rule), ...readings.map(readingItem));
+}
+
+function readingItem({ cost, chosen, refused, value, rules, tree }) {
+  const [level, verdict] = chosen ? ["safe", "chosen"] : refused ? ["error", "not allowed"] : ["", "rival"];
+  const summary = element(
+    "summary", level,
+    element("b", "", `cost ${cost}, ${verdict}`),
+    element("span", "quiet", rules.join(", ") || "no rewrite"),
+    element("code", "", refused ?? value),
+  );
+  return element("details", "", summary, element("pre", "tree", tree));
+}
+
+export function showReference({ names, directives, actions, modules }) {
+  const table = (title, entries, prefix = "") => [
+    element("h3", "", title),
+    element("dl", "", ...Object.entries(entries).flatMap(([name, meaning]) => [
+      element("dt", "", element("code", "", prefix + name)), element("dd", "", ...withCode(meaning)),
+    ])),
+  ];
+  const sources = modules.map(({ file, summary, text }) => element(
+    "details", "", element("summary", "", element("code", "", file), element("span", "quiet", ...withCode(summary))), element("pre", "", text),
+  ));
+  $("reference").replaceChildren(
+    ...table("Names to extend or use", names),
+    ...table("Directives", directives, "//@ "),
+    ...table("Actions", actions),
+    element("h3", "", "Built-in modules"),
+    ...sources,
+  );
+}
+
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
