@@ -5,11 +5,14 @@ import random
 
 import pytest
 
+from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
 from almostjson.compiler.earley import Earley
 from almostjson.compiler.shapes import Shapes
 from almostjson.compiler.tables import Tabled, Tables
 from almostjson.compiler.tabulate import plain, tabulate
+from damage import PIECES
+from optimality import texts
 
 COMMON = {
     "{a: 1,}": {"a": 1},
@@ -80,6 +83,27 @@ def test_the_tables_hold_the_composed_grammar(tabled):
         return terminals, [each.name for each in grammar.ignored], grammar.punctuation, grammar.syntax.classes
 
     assert described(tabled.grammar) == described(compose(()))
+
+
+@pytest.mark.parametrize(
+    "regex, characters",
+    [
+        (r"a?(?:b|c*)[d-e]x", "abcde"),
+        (r"(?<!x)\b(?=[ab1])(?!b)[^\W\d]", "ab"),
+        (r"(?=,|\Z)", ","),
+        (r"[^\x00-z]|é", "{|}~\x7f"),
+        (r"(?i:a)", "".join(map(chr, range(128)))),
+    ],
+)
+def test_the_beginnings_of_an_expression(regex, characters):
+    assert beginnings(regex) == characters
+
+
+def test_no_terminal_is_passed_over_where_it_matches(tabled):
+    text = "".join([*PIECES, *texts(seed=0, count=100), *map(chr, range(128))])
+    for terminal in tabled.grammar.terminals.values():
+        passed_over = [pos for pos in range(len(text) + 1) if not terminal.may_match_at(text, pos)]
+        assert not any(terminal.pattern.match(text, pos) for pos in passed_over), terminal.name
 
 
 def test_a_missing_row_falls_to_earley(tabled):

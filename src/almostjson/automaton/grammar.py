@@ -6,6 +6,7 @@ Every built-in module is always in it, since readings that a dialect does not al
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cached_property
 
@@ -28,6 +29,7 @@ class Terminal:
         order: int,
         built_in: bool,
         regex: Callable[[], str],
+        beginnings: str | None = None,
     ) -> None:
         self.name = name
         self.module = module
@@ -36,7 +38,9 @@ class Terminal:
         self.order = order
         self.built_in = built_in
         self.zero_width = note.place
+        self.match: Callable[..., re.Match[str] | None] = self._match_once_needed
         self._regex = regex
+        self._beginnings = beginnings  # the ASCII characters that it may match at, where they are known
 
     @cached_property
     def regex(self) -> str:
@@ -46,9 +50,16 @@ class Terminal:
     def pattern(self) -> re.Pattern[str]:
         return re.compile(self.regex)
 
-    @cached_property
-    def match(self) -> Callable[..., re.Match[str] | None]:
-        return self.pattern.match
+    def may_match_at(self, text: str, pos: int) -> bool:
+        """Compiles nothing. That is most of the time of a first repair."""
+        character = text[pos : pos + 1]
+        return self._beginnings is None or character in self._beginnings or not character.isascii()
+
+    def _match_once_needed(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+        if pos < end and not self.may_match_at(text, pos):
+            return None
+        self.match = self.pattern.match
+        return self.match(text, pos, end)
 
 
 class Grammar:

@@ -71,18 +71,12 @@ class _TabledGrammar(Grammar):
     def __init__(self, record: dict[str, Any]) -> None:
         modules = built_in_modules()
         super().__init__(list(modules.values()), [], ())
-        self.terminals = {
-            name: Terminal(
-                name,
-                modules[module],
-                self.notes.get(name) or Note(),
-                priority,
-                order,
-                True,
-                partial(str, regex),
+        self.terminals = {}
+        for order, (name, module, priority, regex, beginnings) in enumerate(record["terminals"]):
+            note = self.notes.get(name) or Note()
+            self.terminals[name] = Terminal(
+                name, modules[module], note, priority, order, True, partial(str, regex), beginnings
             )
-            for order, (name, module, priority, regex) in enumerate(record["terminals"])
-        }
         self.ignored = [self.terminals[name] for name in record["ignored"]]
         self.punctuation = set(map(tuple, record["punctuation"]))
         marks, literals, quotes, comments = record["syntax"]

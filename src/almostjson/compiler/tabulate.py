@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from almostjson.automaton.grammar import Grammar
 from almostjson.automaton.plans import FOLDED, REPETITION, Part
 from almostjson.automaton.states import Move, State
+from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
 from almostjson.compiler.shapes import Shapes
 from almostjson.compiler.tables import FILE, digest, key_of
@@ -93,7 +94,13 @@ def _grammar_record(grammar: Grammar) -> dict[str, Any]:
     syntax = grammar.syntax
     return {
         "terminals": [
-            (terminal.name, terminal.module.name, terminal.priority, terminal.regex)
+            (
+                terminal.name,
+                terminal.module.name,
+                terminal.priority,
+                terminal.regex,
+                beginnings(terminal.regex),
+            )
             for terminal in grammar.terminals.values()
         ],
         "ignored": [terminal.name for terminal in grammar.ignored],
