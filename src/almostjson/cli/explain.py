@@ -134,7 +134,9 @@ def _remark_on(rewrite: Rewrite) -> _Remark:
         len(original) - len(original.lstrip(" \t\r\n")) if original.strip(" \t\r\n") else 0
     )
     label = "removed"
-    if rewrite.replacement:
+    if rewrite.replacement == original:
+        label = "left as it is"
+    elif rewrite.replacement:
         label = f"{'becomes' if original else 'added:'} {clip(rewrite.replacement, 40)}"
     elif lines := original.strip().count("\n"):
         label = f"removed, {lines + 1} lines"

@@ -37,7 +37,7 @@ def repair_keeping(
     from almostjson.cli.targets import narrowed
 
     # Only the rewrites that are applied count towards max_risk, and they are not known yet.
-    result = _read(text, target, {**options, "max_risk": Risk.LOSSY})
+    result = _read(text, target or JSONC, {**options, "max_risk": Risk.LOSSY})
     if refuses_other_text:
         refuse_text(
             result, other_text(result), "move it into a comment, or remove it with `almostjson fix -i`"
@@ -50,14 +50,12 @@ def repair_keeping(
     return accepted(result, None, Risk(options["max_risk"])), target
 
 
-def _read(text: str, target: str | None, options: dict[str, Any]) -> Result:
+def _read(text: str, target: str, options: dict[str, Any]) -> Result:
     """A text that is in the target already means what the target says."""
-    if target:
-        try:
-            return repair(text, **{**options, "dialect": target})
-        except RepairError:
-            pass
-    return repair(text, **options)
+    try:
+        return repair(text, **{**options, "dialect": target})
+    except RepairError:
+        return repair(text, **options)
 
 
 def other_text(result: Result) -> list[Rewrite]:

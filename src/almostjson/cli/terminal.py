@@ -68,6 +68,8 @@ def describe_os_error(error: OSError) -> str:
 
 
 def describe_change(rewrite: Rewrite) -> str:
+    if rewrite.original == rewrite.replacement:  # it only records a doubt
+        return rewrite.message
     original, replacement = (
         clip(text.strip() or text, 30) for text in (rewrite.original, rewrite.replacement)
     )
