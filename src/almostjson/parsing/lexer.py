@@ -45,14 +45,12 @@ class Lexer:
     __slots__ = ("batches", "takes_containers", "takes_entries_of", "tiers")
 
     def __init__(self, state: State, features: frozenset[str]) -> None:
-        options = sorted(state.options, key=lambda option: _rank(option.terminal, features))
-        # With no inner quotes, a comment that touches a string can only be a comment.
-        comments_are_certain = "inner-quotes" not in features
+        offered = (option for option in state.options if is_offered(option.terminal, features))
+        options = sorted(offered, key=lambda option: _rank(option.terminal, features))
         free: dict[Terminal, Option] = {}
         for option in options:
-            eager = option.terminal.note.eager or (option.ignored and comments_are_certain)
             known = free.get(option.terminal)
-            if (eager or not option.cost) and not (known and known.cost <= option.cost):
+            if (option.terminal.note.eager or not option.cost) and not (known and known.cost <= option.cost):
                 free[option.terminal] = option
         blank = state.automaton.grammar.blank
         self.batches = [Batch(list(run), blank) for _, run in groupby(free.values(), _batch_of)]
@@ -63,6 +61,14 @@ class Lexer:
         )
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + "comma"
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
+
+
+def is_offered(terminal: Terminal, features: frozenset[str]) -> bool:
+    """`//@ only lenient` is for dialects that guess, and `//@ only narrow` for those that follow a standard."""
+    if "only" not in terminal.note.tags:
+        return True
+    kind = "lenient" if Feature.INNER_QUOTES in features else "narrow"
+    return terminal.note.tags["only"] == kind and terminal.module.name in features
 
 
 def _batch_of(option: Option) -> object:

@@ -67,7 +67,7 @@ def respelling(respell: Callable[[str], str]) -> Callable[[str], str]:
 
 @respelling
 def text(source: str) -> str:
-    return f'"{escape(source)}"'
+    return '"' + escape(source.replace("\r\n", "\n")) + '"'
 
 
 @respelling
@@ -96,16 +96,31 @@ _DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]*))?(.*)")
 @respelling
 def number(source: str) -> str:
     sign = "-" if source.startswith("-") else ""
-    digits = source.lstrip("+-").replace("_", "")
+    digits = source.lstrip("+-").lstrip().replace("_", "")
     if digits[1:2].lower() in ("x", "o", "b"):
         return f"{sign}{int(digits, 0)}"
     whole, fraction, exponent = _DECIMAL.match(digits).groups()  # type: ignore[union-attr]
-    return f"{sign}{whole or 0}{'' if fraction is None else f'.{fraction or 0}'}{exponent}"
+    return f"{sign}{whole.lstrip('0') or 0}{'' if fraction is None else f'.{fraction or 0}'}{exponent}"
 
 
 @respelling
 def cut_number(source: str) -> str:
     return number(re.sub(r"(?:[eE][+-]?|[_xXoObB])\Z", "", source))
+
+
+def _time(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
+    from almostjson.rewriting import times  # only now, as it imports datetime
+
+    found = bench.grammar.terminals[step.part.first_token].match(bench.text, start)
+    try:
+        written = getattr(times, step.note.action or "")(found)
+    except (ValueError, TypeError, OverflowError, LookupError, OSError) as error:
+        message = f"there is no such date, time or zone: {error}"
+        raise RepairError(message, bench.text, start, rule=rule_of(step).id) from None
+    bench.edits.append(Edit(start, end, f'"{written}"', rule_of(step)))
+
+
+ACTIONS.update(moment=_time, duration=_time)
 
 
 @action

@@ -118,6 +118,12 @@ def literal_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
     return _as_text(inside, quoted, rule)
 
 
+@_style
+def backslashed_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
+    """A Windows path, which Python prints with slashes."""
+    return _as_text(bench.text[quoted.first : quoted.last].replace("/", "\\"), quoted, rule)
+
+
 def _as_text(inside: str, quoted: Quoted, rule: Rule) -> list[Edit]:
     return [Edit(quoted.first, quoted.last, escape(inside.replace("\r\n", "\n")), rule)] if inside else []
 
@@ -141,9 +147,7 @@ def html_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
     from html import unescape
 
     # Only with the semicolon: in `?a=1&copy=2` there is no entity.
-    inside = re.sub(
-        r"&#?\w{1,8};", lambda entity: unescape(entity[0]), bench.text[quoted.first : quoted.last]
-    )
+    inside = re.sub(r"&#?\w{1,8};", lambda name: unescape(name[0]), bench.text[quoted.first : quoted.last])
     return _decoded(bench, inside, quoted, rule)
 
 

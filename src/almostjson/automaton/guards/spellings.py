@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from almostjson.automaton.guards.place import Place, guard
+from almostjson.automaton.guards.place import REACH, Place, guard
 
 _FIRST_QUOTE = r'[^"]*?(\\"|""(?!\s|"|(?#comma)|(?#colon)|(?#closer)|\Z)|")'
 
@@ -22,7 +22,19 @@ def csv_document(place: Place) -> bool:
     return _first_quote(place) == '""'
 
 
-_TEXT_ENDS = r"[ \t]*(?:(?#comma)|(?#closer)|(?#comment-opener)|[\r\n]|\Z)|[ \t]+(?#quoted-key)\s*(?#colon)"
+@guard
+def quoted_as_by_python(place: Place) -> bool:
+    """Whether the string that ends here has no double quotes, or needs them for an apostrophe."""
+    before = place.text[max(0, place.start - REACH) : place.start]
+    return "'" in before.removesuffix('"').rpartition('"')[-1]
+
+
+@guard
+def not_quoted_as_by_python(place: Place) -> bool:
+    return not quoted_as_by_python(place)
+
+
+_TEXT_ENDS = r"[ \t]*(?:(?#comma)|(?#closer)|(?#comment-opener)|[)\r\n]|\Z)|[ \t]+(?#quoted-key)\s*(?#colon)"
 
 
 @guard
