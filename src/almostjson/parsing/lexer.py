@@ -64,7 +64,7 @@ class Lexer:
 
 
 def is_offered(terminal: Terminal, features: frozenset[str]) -> bool:
-    """`//@ only lenient` is for dialects that guess, and `//@ only narrow` for those that follow a standard."""
+    """`//@ only lenient` is for dialects that guess, `//@ only narrow` for those that follow a standard."""
     if "only" not in terminal.note.tags:
         return True
     kind = "lenient" if Feature.INNER_QUOTES in features else "narrow"

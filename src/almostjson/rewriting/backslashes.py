@@ -161,7 +161,7 @@ class Evidence:
     def _lays_out_with_raw_lines(self, literals: list[Span]) -> bool:
         found = re.compile(_LAYOUT).finditer(self.text, self.start, self.end)
         layout = [Doubt(each.start(), "", Kind.VALID) for each in found]
-        return 2 * (len(layout) - len(_within(literals, layout))) <= self.raw_newlines
+        return 3 * (len(layout) - len(_within(literals, layout))) <= self.raw_newlines
 
     def _needs_its_pairs(self, literals: list[Span]) -> bool:
         """Whether halving them would break the code."""

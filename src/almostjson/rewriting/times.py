@@ -33,7 +33,9 @@ def _zone(found: re.Match[str]) -> datetime.tzinfo | None:
 
 
 def _timedelta(arguments: str) -> datetime.timedelta:
-    return datetime.timedelta(**{unit: int(count) for unit, count in re.findall(r"([a-z]+)=(-?\d+)", arguments)})
+    return datetime.timedelta(
+        **{unit: int(count) for unit, count in re.findall(r"([a-z]+)=(-?\d+)", arguments)}
+    )
 
 
 def duration(found: re.Match[str]) -> str:
