@@ -270,6 +270,21 @@ def test_a_bad_line_raises_in_its_place(dialect):
     assert (error.pos, error.lineno, error.colno) == (text.index("*"), 31, 9)
 
 
+@pytest.mark.parametrize("line", ["{", "oops", '{"n": 1, "say": "cut'])
+def test_no_line_vanishes(line):
+    for text in (f"{LINES}{line}\n{LINES}", LINES + line):
+        items, _, error = run(text, None)
+        assert values(items) == ROWS and error.lineno == 31
+        items, _, error = run(text, None, max_risk="lossy")
+        assert error or "lossy" in [item.risk for item in items]
+
+
+def test_an_earlier_entry_shows_how_backslashes_were_written():
+    text = f'["C:\\dir", {LIST[1:-1]}, "D:\\temp\\bin", {LIST[1:]}'
+    items, _, error = run(text)
+    assert (values(items), error) == (["C:\\dir", *ROWS, "D:\\temp\\bin", *ROWS], None)
+
+
 def test_lines_take_constant_memory():
     line = json.dumps({"say": "x" * 2000}) + "\n"
     repair("{a: 1}")

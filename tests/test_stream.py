@@ -96,9 +96,8 @@ def test_options_apply():
     pytest.raises(LimitError, Stream(limits=Limits(max_length=2)).feed, "[1]")
 
 
-# A document is a list of steps. Each is some text, and the value that is shown once all of it has come.
-PIECES = st.sampled_from(['"', "\\", "}", "]", "{", "[", ",", ":", " ", "\n", "a", "é", "😀", "```", "```json",
-                          "</think>", "<think>", "'", "//", "true", '{"a": 1}', "word " * 30])  # fmt: skip
+MARKERS = ["```", "```json", "</think>", "<think>", "//", "true", '{"a": 1}', "word " * 30]
+PIECES = st.sampled_from([*"\"\\}]{[,: \naé😀'", *MARKERS])
 STRINGS = st.lists(PIECES, max_size=5).map("".join)
 SCALARS = STRINGS | st.sampled_from([0, -12.5e30, 250, True, False, None])
 TREES = st.recursive(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 
+from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.options import Options
@@ -17,6 +18,8 @@ from almostjson.text.positions import OffsetMap
 from almostjson.text.prefixes import closing_of, may_become_json
 from almostjson.text.strict import Entry
 
+# Text that needs each of these rules, and that reads as it is written.
+_SIGNS = {RuleId.RAW_NEWLINE: "\n", RuleId.STRAY_BACKSLASH: "\\d ", RuleId.LITERAL_BACKSLASH: "\\d "}
 _MOST_FAULTS = 3
 _CLOSERS = "]} \t\r\n"
 
@@ -116,3 +119,9 @@ def cut_draft(result: Result) -> Draft:
             draft.arrived = start - (edit.start == len(source) and strict[start - 1 : start].isdigit())
             break
     return draft
+
+
+def signs_of_no_escaping(edits: Iterable[Edit], known: str = "") -> str:
+    """A little text for a string, which shows a later reading what these edits showed of their writer."""
+    signs = {_SIGNS.get(edit.rule.id) for edit in edits}
+    return "".join(sign for sign in dict.fromkeys(_SIGNS.values()) if sign in signs or sign in known)

@@ -20,7 +20,7 @@ from almostjson.result import Result
 from almostjson.rules import SEVERITY, Risk
 from almostjson.schema.acceptance import check_risk, too_risky
 from almostjson.streaming.arrays import LOOK_AHEAD, Array, array_at
-from almostjson.streaming.draft import cut_draft, draft_before_any_fault
+from almostjson.streaming.draft import cut_draft, draft_before_any_fault, signs_of_no_escaping
 from almostjson.streaming.excerpts import excerpt
 from almostjson.streaming.request import Request
 from almostjson.streaming.watcher import Watcher, overturned
@@ -36,6 +36,7 @@ class EntryWatcher(Watcher):
         super().__init__(request)
         self._path = path
         self._given: list[str] = []  # the JSON of each entry
+        self._signs = ""  # of how the text so far was escaped; they stand as a first entry in the head
         self._passed_over: int | None = None  # the start of a payload that may be only a sample
         if self.options.prefer == "last":
             self.due = _NEVER  # any later value may take its place
@@ -45,8 +46,12 @@ class EntryWatcher(Watcher):
         """The head leaves out the items before those on the path."""
         return tuple(0 if self.count and isinstance(part, int) else part for part in self._path)
 
+    @property
+    def _entries_in_head(self) -> int:
+        return bool(self._signs) + bool(self.count)
+
     def shows_an_item(self) -> bool:
-        return self.view(self.head).is_complete((*self._pending_path, int(self.count > 0)))
+        return self.view(self.head).is_complete((*self._pending_path, self._entries_in_head))
 
     def read(self) -> Iterator[Result]:
         if (self.count or self.view().start not in (None, self._passed_over)) and self.is_worth_reading():
@@ -63,11 +68,16 @@ class EntryWatcher(Watcher):
         shift = start - len(self.head)  # from the text that is read to the stream
         draft = draft_before_any_fault(self.head + self.transcript.since(start), self.draft_options)
         array = array_at(draft, self._pending_path) if draft else None
-        if array is None or (self.count and not (array.entries and array.json_of(0) == self.context)):
+        first = self._entries_in_head
+        if (
+            array is None
+            or len(array.entries) < first
+            or (first and array.json_of(first - 1) != self.context)
+        ):
             return
         if not array.draft.edits:
             self.hurry()
-        for index in range(self.count > 0, len(array.entries)):
+        for index in range(first, len(array.entries)):
             end = array.span_of(index)[1] + shift
             if not array.is_finished(index) or (fault is not None and end > fault):
                 return
@@ -141,7 +151,9 @@ class EntryWatcher(Watcher):
         alone = excerpt(array.entries[index].value, source, (start, end), array.edits_of(index), others)
         item = self.accepted(alone, self.place_of(start + shift), self.transcript)
         self._given.append(array.json_of(index))
-        self.move_on(end + shift, alone.source, self._given[-1], array.opening)
+        self._signs = signs_of_no_escaping([*array.edits_before(index), *array.edits_of(index)], self._signs)
+        opening = f'{array.opening}"{self._signs}", ' if self._signs else array.opening
+        self.move_on(end + shift, alone.source, self._given[-1], opening)
         return item
 
     def _check_risk(self, edits: Sequence[Edit], shift: int) -> None:

@@ -68,6 +68,9 @@ class Finder:
 
     def _survey(self, text: str) -> Sighting:
         try:
-            return arriving.sighting_in(text, self._options.dialect, Budget(self._options.limits, len(text)))
+            options = self._options
+            return arriving.sighting_in(
+                text, options.dialect, Budget(options.limits, len(text)), options.prefer
+            )
         except (RepairError, RecursionError):
             return Sighting()  # a limit, on which the end of the stream decides

@@ -7,15 +7,13 @@ from bisect import bisect_left
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from almostjson.streaming.draft import Draft
-from almostjson.text.edits import Edit
+from almostjson.streaming.draft import Draft, signs_of_no_escaping
 from almostjson.text.positions import Path
 from almostjson.text.prefixes import whole_characters_end
 from almostjson.text.strict import Entry, entries_of, root_of
 
 _KEPT = 40  # characters left in the buffer, so that what follows can still revise them
 _LONGEST_QUOTATION = 200
-_RAW_LINE_BREAK = "\n"
 
 
 class _Head(NamedTuple):
@@ -131,8 +129,7 @@ class Shelf:
             return []
         text, marker = self._kept_of(draft, string)
         text += json.loads(f'"{draft.strict[first:last]}"')[len(marker) :]
-        if any(_escapes_text(draft.edits[at], draft.source[opener:start]) for at in inside):
-            marker = _RAW_LINE_BREAK
+        marker = signs_of_no_escaping((draft.edits[at] for at in inside), marker)
         self._kept[opener] = _Head(text, marker)
         return [_Removal(start, end, marker)]
 
@@ -147,8 +144,3 @@ def _add(container: Any, key: str | int, value: Any) -> None:
 def _edits_between(draft: Draft, start: int, end: int) -> range:
     starts = [edit.start for edit in draft.edits]
     return range(bisect_left(starts, start), bisect_left(starts, end))
-
-
-def _escapes_text(edit: Edit, opener: str) -> bool:
-    """Whether the edit escapes what its writer should have. Within other quotes, `"` is plain text."""
-    return len(edit.replacement) > edit.end - edit.start and (opener == '"' or edit.replacement != '\\"')

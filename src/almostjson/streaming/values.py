@@ -10,8 +10,9 @@ from itertools import takewhile
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.payload import choice
+from almostjson.payload.outcomes import Placed, with_losses
 from almostjson.result import Result, extent_of, recorded_edits
-from almostjson.rules import Risk
+from almostjson.rules import SEVERITY, Risk
 from almostjson.streaming.arrays import LOOK_AHEAD
 from almostjson.streaming.excerpts import excerpt, placed
 from almostjson.streaming.watcher import Watcher, overturned
@@ -94,10 +95,20 @@ class ValueWatcher(Watcher):
             return outcomes
         last = outcomes[0] if outcomes else None
         if isinstance(last, Result) and last.text == self.context and last.span[0] < len(self.head):
-            return outcomes[1:]
+            return self._with_late_loss(last, outcomes[1:])
         if isinstance(last, RepairError) and last.code not in _NOTHING_YET:
             return [last]
         return [overturned(self.count - 1, text, len(self.head))]
+
+    def _with_late_loss(self, last: Result, rest: list[Result | RepairError]) -> list[Result | RepairError]:
+        """Text lost after a value is on that value's record. If that was given, the next one takes it."""
+        if last.span[1] <= len(self.head):
+            return rest
+        loss = recorded_edits(last)[-1]
+        if not rest and SEVERITY[loss.rule.risk] <= SEVERITY[self.max_risk]:
+            return []
+        loss = loss._replace(start=skip_blank(last.source, len(self.head)))
+        return list(with_losses(last.source, [loss, *(Placed(loss.end, each) for each in rest)]))
 
     def _give(self, alone: Result, start: int) -> Result:
         item = self.accepted(alone, self.place_of(start), None)

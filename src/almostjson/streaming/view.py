@@ -64,7 +64,8 @@ class View:
 
     def _read(self, follower: Follower, new: str) -> None:
         follower.extend(new)
-        if follower.only_json and not follower.is_json:
+        is_false_start = follower.is_stuck and self._finder and not _has_entries(follower.value)
+        if is_false_start or (follower.only_json and not follower.is_json):
             self._follower = self.start = None
         elif follower.has_value:
             self.show(follower.value, follower.open_path)
@@ -78,7 +79,7 @@ class View:
             start = find.origin + reading.start
             # Text with no reading yet may be a string that holds the value that was found.
             holds_on = follower and follower.is_stuck and not (sighting.in_json_fence or find.after_reasoning)
-            if start != self.start and not (holds_on and _has_entries(self.value)):
+            if start != self.start and not holds_on:
                 self._follow(start, is_announced=sighting.in_json_fence or start == self._first)
         elif follower:
             if find.after_reasoning:
