@@ -60,5 +60,5 @@ def _refused_span(text: str, dialect: Dialect, error: RepairError) -> Span:
 def _competitor(derivation: Derivation, chosen: bool) -> Competitor:
     reading = derivation.reading
     rules = list(dict.fromkeys(edit.rule.id for edit in reading.edits))
-    refused = reading.error and reading.error.msg
+    refused = reading.error.msg if reading.error else None
     return Competitor(derivation.cost, reading.value, refused, chosen, rules, list(outline(derivation.tree)))
