@@ -68,11 +68,15 @@ def test_the_same_names():
     assert (compat.__all__, compat.JSONReturnType) == (json_repair.__all__, json_repair.JSONReturnType)
 
 
-def test_strict_and_schema_raise():
-    assert compat.loads("[1,]", strict=True) == [1]
-    pytest.raises(ValueError, compat.loads, '{"a" 1}', strict=True)
-    pytest.raises(ValueError, compat.loads, "[1][2]", strict=True)
-    pytest.raises(ValueError, compat.loads, "[1]", schema={"type": "object"})
+@pytest.mark.parametrize("text", ['{"a" 1}', "[1][2]", '{"a": }', '[{"a": 1, "a": 2,}]', '{"": 1,}', "[1] x"])
+def test_strict_raises_where_json_repair_does(text):
+    for module in (compat, json_repair):
+        pytest.raises(ValueError, module.loads, text, strict=True)
+
+
+@pytest.mark.parametrize("text", ["[1,]", '{"": 1, "": 2}', "Sorry."])
+def test_strict_passes_where_json_repair_does(text):
+    assert compat.loads(text, strict=True) == json_repair.loads(text, strict=True)
 
 
 def test_from_file(tmp_path):
@@ -88,7 +92,7 @@ def test_a_schema_coerces(text):
     assert compat.loads(text, schema=ROOM) == json_repair.loads(text, schema=ROOM)
 
 
-@pytest.mark.parametrize("text", ["Sorry.", "", "{: : :}", '{"size": 6.5}'])
+@pytest.mark.parametrize("text", ["Sorry.", "", "{: : :}", '{"size": 6.5}', "[1, 2]"])
 @pytest.mark.parametrize("logging", [False, True])
 def test_with_a_schema_every_failure_raises(text, logging):
     pytest.raises(ValueError, compat.loads, text, schema=ROOM, logging=logging)

@@ -5,7 +5,9 @@ docs/migration.md lists the deliberate differences.
 
 from __future__ import annotations
 
+import json
 import os
+from collections import Counter
 from importlib import import_module
 from typing import IO, Any, NamedTuple, TypeAlias
 
@@ -18,7 +20,9 @@ from almostjson.text.dumping import dumps
 __all__ = ["JSONReturnType", "from_file", "load", "loads", "repair_json"]
 
 JSONReturnType: TypeAlias = dict[str, Any] | list[Any] | str | float | int | bool | None
+Outcome: TypeAlias = Result | RepairError
 
+_DIALECT = "salvage"
 SCHEMA_REPAIR_MODES = ("standard", "salvage")
 _NOTHING = ""
 _NO_VALUE = ("empty", "no-json")  # error codes
@@ -28,7 +32,7 @@ _CONTEXT = 10
 class Reading(NamedTuple):
     """What was made of each value in the text."""
 
-    outcomes: list[Result | RepairError]
+    outcomes: list[Outcome]
 
     @property
     def values(self) -> list[Any]:
@@ -41,7 +45,7 @@ class Reading(NamedTuple):
         return values[0] if len(values) == 1 and _value_if_any(self.outcomes[0]) else values or _NOTHING
 
 
-def _value_if_any(outcome: Result | RepairError) -> tuple[Any, ...]:
+def _value_if_any(outcome: Outcome) -> tuple[Any, ...]:
     """Of readings that are equally good, the first."""
     return (outcome.value,) if isinstance(outcome, Result) else outcome.readings[:1]
 
@@ -75,37 +79,53 @@ def repair_json(
 
 
 def read(text: str | bytes, strict: bool, schema: Any) -> Reading:
-    options: dict[str, Any] = {"dialect": "llm", "max_risk": Risk.SAFE} if strict else {"dialect": "salvage"}
+    if strict:
+        return Reading([_read_strictly(text, schema)])
     if schema is not None:  # every failure is raised, since a retry loop waits for it
-        return Reading([repair(text, schema=schema, coerce=not strict, **options)])
+        return Reading([repair(text, dialect=_DIALECT, schema=schema, coerce=True)])
     try:
-        first: Result | RepairError = repair(text, **options)
+        first = repair(text, dialect=_DIALECT)
+    except LimitError:
+        raise
     except RepairError as error:
-        if isinstance(error, LimitError) or (strict and error.code not in _NO_VALUE):
-            raise
-        first = error
-    return Reading(_every_value(text, first, options))
+        return Reading([error] if error.code in _NO_VALUE else _every_value(text, error))
+    rules = (edit.rule for edit in recorded_edits(first)) if first.risk is Risk.LOSSY else ()
+    left_data_out = any(rule.feature == SURROUNDING_TEXT and rule.risk is Risk.LOSSY for rule in rules)
+    return Reading(_every_value(text, first) if left_data_out else [first])
 
 
-def _every_value(
-    text: str | bytes, first: Result | RepairError, options: dict[str, Any]
-) -> list[Result | RepairError]:
+def _every_value(text: str | bytes, first: Outcome) -> list[Outcome]:
     """One value that cannot be read does not cost the others."""
-    if isinstance(first, Result):
-        rules = (edit.rule for edit in recorded_edits(first)) if first.risk is Risk.LOSSY else ()
-        others = any(rule.feature == SURROUNDING_TEXT and rule.risk is Risk.LOSSY for rule in rules)
-    else:
-        others = first.code not in _NO_VALUE
     try:
-        outcomes = repair_all(text, return_errors=True, **options) if others else []
+        outcomes = repair_all(text, dialect=_DIALECT, return_errors=True)
     except LimitError:
         raise
     except RepairError:
-        outcomes = []
+        return [first]
     return outcomes if len(outcomes) > 1 else [first]
 
 
-def _log_of(outcome: Result | RepairError) -> list[dict[str, str]]:
+def _read_strictly(text: str | bytes, schema: Any) -> Outcome:
+    """As in json_repair, text with no bracket is no error, and valid JSON may have any keys."""
+    try:
+        result = repair(text, schema=schema, max_risk=Risk.SAFE)
+    except RepairError as error:
+        if schema is None and error.code in _NO_VALUE and not ("{" in error.doc or "[" in error.doc):
+            return error
+        raise
+
+    def check_keys(members: list[tuple[str, Any]]) -> None:
+        for key, count in Counter(key for key, _ in members).items():
+            if count > 1 or not key:
+                cause = f"the key {dumps(key)} is {'repeated' if key else 'empty'}, which strict=True forbids"
+                raise RepairError(cause, result.source, result.span[0], code="not-allowed")
+
+    if recorded_edits(result):
+        json.loads(result.text, object_pairs_hook=check_keys)
+    return result
+
+
+def _log_of(outcome: Outcome) -> list[dict[str, str]]:
     if isinstance(outcome, RepairError):
         deed = "took the first reading" if outcome.readings else "gave up"
         return [_entry(f"{outcome.code} ({deed}): {outcome}", outcome.doc, outcome.pos)]
