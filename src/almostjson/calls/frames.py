@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
@@ -122,7 +122,7 @@ class Family:
         self.patterns = patterns
         self.states = [State(self, *row) for row in table.rows]
         self.tokens = {move.token.name: move.token for row in table.rows for move in row.moves}
-        self.gate = patterns[any_of(step.state.after(step.token, bool) for step in self.states[0].steps)]
+        self.gate = any_of(step.state.after(step.token, bool) for step in self.states[0].steps)
         self._around = table.around
         self._brackets: dict[str, re.Pattern[str]] = {}
 
@@ -145,6 +145,7 @@ class Formats:
         tables = [*added, *built_in_tables()]
         self.patterns = patterns = patterns_of(dialect)
         self.families = [Family(table, patterns) for table in tables]
+        self._first_gate = patterns["|".join(f"{family.gate}()" for family in self.families)]
         self.scalars = Scalars(dialect)
         self.terminals = _Terminals(patterns)
         self.keys: dict[str, list[str]] = {}
@@ -166,6 +167,14 @@ class Formats:
         self.landmark = patterns[
             rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={any_of(landmarks)})\S"
         ]
+
+    def families_at(self, text: str, pos: int) -> Iterator[Family]:
+        """Those whose first two tokens are there."""
+        found = self._first_gate.match(text, pos)
+        if found and found.lastindex:
+            yield self.families[found.lastindex - 1]
+            later = self.families[found.lastindex :]
+            yield from (family for family in later if self.patterns[family.gate].match(text, pos))
 
 
 class _Terminals(dict[str, "re.Pattern[str]"]):

@@ -40,7 +40,7 @@ def _balanced_end(text: str, start: int, brackets: re.Pattern[str], after: State
             break
         depth += 1 if found.lastindex else -1
         if depth <= 0 and after.way_on.match(text, found.start()):
-            if end and after.family.gate.search(text, end[0], found.start()):
+            if end and after.family.patterns[after.family.gate].search(text, end[0], found.start()):
                 break  # that closer is another call's
             end = found.start(), MARKER_IN_TEXT if count else RAW_TEXT
     return end

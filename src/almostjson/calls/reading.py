@@ -15,6 +15,7 @@ from almostjson.payload.continuation import cost_if_whole_text
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.schema.unquoted import with_unquoted_text
+from almostjson.text.edits import unbundled
 from almostjson.text.strict import skip_blank, value_at
 
 _CHARACTERS_PER_STEP = 200  # of text that was read in vain
@@ -92,10 +93,15 @@ class PieceReader:
                 raise broken_call("the value is damaged", text, pos)
         except RepairError as error:
             return unreadable(placed(error, self.text, error.pos + shift), pos + shift, reading.end + shift)
-        edits = recorded_edits(result_of(text, reading, lambda: reading.edits))
+        edits = recorded_edits(result_of(text, reading, lambda: reading.edits)) if _may_have_keys(reading.value) else unbundled(reading.edits)
         piece = Piece(reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits)
         piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
         return piece
+
+
+def _may_have_keys(value: object) -> bool:
+    """A repair may have made two of them alike, which only a result's record tells."""
+    return type(value) is dict or (type(value) is list and not {dict, list}.isdisjoint(map(type, value)))
 
 
 def _valid(text: str) -> Piece | None:

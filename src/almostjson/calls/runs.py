@@ -196,21 +196,21 @@ class Run:
         self.drafts.append(draft)
 
     @property
-    def rank(self) -> tuple[bool, bool, int, int]:
-        """Among the families' runs from one place. A run that shows no call is still something to pass over."""
-        is_clean = self.is_whole and not any(draft.error for draft in self.drafts)
-        has_calls = bool(self.drafts) and (self.has_arguments or self.is_whole)
-        return has_calls, is_clean, self.end, -self.cost
+    def is_clean(self) -> bool:
+        return self.is_whole and not any(draft.error for draft in self.drafts)
 
 
 def best_run(reply: Reply, start: int, evidence: Evidence, least: Evidence) -> Run | None:
-    best = None
-    for family in reply.formats.families:
-        if family.gate.match(reply.text, start):
-            run = Run(reply, family, start, evidence, least)
-            has_calls, is_clean, *_ = rank = run.rank
-            if (has_calls or run.has_arguments) and is_clean and not run.cost:
-                return run
-            if best is None or rank > best.rank:
-                best = run
-    return best
+    runs = []
+    for family in reply.formats.families_at(reply.text, start):
+        run = Run(reply, family, start, evidence, least)
+        if (run.drafts or run.has_arguments) and not run.cost and run.is_clean:
+            return run
+        runs.append(run)
+    return max(runs, key=_rank, default=None)
+
+
+def _rank(run: Run) -> tuple[bool, bool, int, int]:
+    """A run that shows no call is still something to pass over."""
+    has_calls = bool(run.drafts) and (run.has_arguments or run.is_whole)
+    return has_calls, run.is_clean, run.end, -run.cost
