@@ -239,6 +239,21 @@ def test_validators_see_the_answer_once(text, coerce):
     assert seen == [1]
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_validators_in_the_old_style_or_inside_a_string_run_once():
+    seen = []
+
+    class Old(pydantic.BaseModel):
+        code: int
+        count: int
+        note = pydantic.validator("code")(lambda code: seen.append(code))
+
+    noted = pydantic.AfterValidator(lambda code: seen.append(code))
+    parse('{"code": 1, "count": "2"}', Old, coerce=True)
+    parse('["3", "4"]', tuple[pydantic.Json[Annotated[int, noted]], int])
+    assert seen == [1, 3]
+
+
 def test_a_validator_that_refuses_is_asked_once():
     seen = []
 

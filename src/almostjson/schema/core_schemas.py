@@ -25,7 +25,7 @@ _SCALARS: dict[str, Keywords] = {
     "float": {"type": "number"},
     "decimal": {"type": ["number", "string"], "pattern": r"^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*$"},
     "uuid": {"type": "string", "pattern": r"[0-9a-fA-F]{12}"},
-    **dict.fromkeys(("str", "bytes", "json"), _STRING),
+    **dict.fromkeys(("str", "bytes"), _STRING),
     **dict.fromkeys(("date", "time", "datetime", "timedelta"), _MOMENT),
     **dict.fromkeys(("url", "multi-host-url"), _URL),
 }
@@ -63,9 +63,11 @@ class Translation:
     def _is_user_code(core: Core) -> bool:
         function = core.get("function")
         function = function["function"] if isinstance(function, dict) else function
+        module = str(getattr(function, "__module__", ""))
+        is_pydantics = module.startswith("pydantic.") and "decorators" not in module  # these wrap a user's
         return any(
             (
-                function and not str(getattr(function, "__module__", "")).startswith("pydantic."),
+                function and not is_pydantics,
                 core.get("default_factory") not in (None, list, dict, set),
                 core.get("post_init"),
                 core.get("custom_init"),
@@ -76,6 +78,8 @@ class Translation:
         match kind := core["type"]:
             case "str":
                 return {**_STRING, **_renamed(core, _STRING_BOUNDS)}
+            case "json":
+                return {**_STRING, "contentSchema": self._of(core.get("schema"), config)}
             case _ if kind in _SCALARS:
                 return {**_SCALARS[kind], **_renamed(core, _BOUNDS)}
             case "literal" | "enum":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from almostjson.errors import RepairError
 from almostjson.options import Fit, Options
@@ -12,9 +13,11 @@ from almostjson.rules import BYTE_ORDER_MARK
 from almostjson.schema.keywords import CONTAINERS, shown
 from almostjson.schema.rules import ENUM_SPELLING
 from almostjson.schema.unquoted import with_unquoted_text
-from almostjson.schema.validation import Schema
 from almostjson.text.edits import Edit
 from almostjson.text.strict import BOM
+
+if TYPE_CHECKING:
+    from almostjson.schema.validation import Schema
 
 Outcome = Result | RepairError
 
