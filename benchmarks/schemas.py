@@ -109,7 +109,13 @@ def main():
         return
     headings = [f"of {len(labelled)} cases", *cases.VERDICTS, f"valid, of {len(real)} real replies"]
     print_table(headings, accuracy(labelled, real))
-    headings = ["invoice lines", "JSON Schema", "model, `parse`", "model, `repair`", "model with a validator"]
+    headings = [
+        "invoice lines",
+        "JSON Schema",
+        "model, `parse`",
+        "model, `repair`",
+        "model with a validator, `parse`",
+    ]
     print_table(headings, ((lines, *costs(lines)) for lines in (3, 30, 1000)))
 
 
