@@ -117,7 +117,8 @@ class _Text(str):
             end = self.blank(self.text, pos).end()
             return end * POINTS + POINTS - 1 if end > pos else None
         terminal = self.grammar.terminals[symbol.name]
-        found = terminal.pattern.match(self.text, pos)
+        # The oracle reads as the lenient dialects do.
+        found = terminal.note.tags.get("only") != "narrow" and terminal.pattern.match(self.text, pos)
         if found and terminal.zero_width:
             return point + 1 if step < POINTS - 2 else None
         return found.end() * POINTS if found and found.end() > pos else None

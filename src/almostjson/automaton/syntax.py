@@ -62,6 +62,7 @@ class Syntax:
             **{name: [re.escape(word) for word in words] for name, words in spellings.items()},
             "opener": marks["object-opener"] + marks["array-opener"],
             "closer": marks["object-closer"] + marks["array-closer"],
+            "after-quote": [f"(?<={re.escape(each.closer)})" for each in quotes],  # takes no text
             "quoted-key": [_between(each, f"{{0,{_LONGEST_KEY}}}") for each in quotes],
             "quoted-line": [_between(each, "*") for each in quotes],
             "quoted-text": [_whole_string(*pair) for pair in closers.items()],
