@@ -47,6 +47,26 @@ def test_gitignore(failing, monkeypatch):
     assert failing(".") == ["top.json"]
 
 
+PATTERNS = (
+    "* */ a a/ /a /b/ a/b a/* a/** a/**/ **/b **/b/* a/**/x.json x.json /x.json y.* b/*/ /* **/".split()
+)
+
+
+def test_the_same_files_as_git_sees(failing, unavailable):
+    if not shutil.which("git"):
+        unavailable("git is not installed")
+    subprocess.run(["git", "init", "-q"], check=True)
+    plant({f"{folder}/{name}.json": "" for folder in (".", "a", "b", "a/b", "a/b/a", "b/c") for name in "xy"})
+    rng = random.Random(5)
+    for _ in range(60):
+        lines = [
+            rng.choice(["", "", "!"]) + rng.choice(PATTERNS) + rng.choice(["\n", " \n"]) for _ in range(5)
+        ]
+        plant({".gitignore": "".join(lines[:4]), "a/.gitignore": lines[4]})
+        listed = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard", "*.json"], text=True)
+        assert failing(".") == sorted(listed.split()), lines
+
+
 @pytest.mark.parametrize(
     "flags",
     [

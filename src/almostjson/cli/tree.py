@@ -17,15 +17,19 @@ _NEVER_ENTERED = frozenset(
 )
 
 
-class _Patterns(NamedTuple):
-    base: Path  # the directory that they are relative to
+# pathspec lets a pattern that matches a directory match all that is in it, where git judges each entry alone:
+# `!*/` would bring back every file. So an entry's name ends in a mark, and so does each line of a .gitignore.
+_FILE, _DIRECTORY, _EITHER = "\0f", "\0d", "\0?"
+
+
+class _Ignores(NamedTuple):
+    base: Path  # the directory that the patterns are relative to
     spec: GitIgnoreSpec
 
     def verdict(self, path: Path, is_directory: bool) -> bool | None:
-        """Whether they leave the path out. None if they say nothing of it."""
-        if self.base not in path.parents:
-            return None
-        return self.spec.check_file(path.relative_to(self.base).as_posix() + "/" * is_directory).include
+        """Whether the path is ignored. None if no pattern speaks of it."""
+        mark = _DIRECTORY if is_directory else _FILE
+        return self.spec.check_file(path.relative_to(self.base).as_posix() + mark).include
 
 
 class Exclusions:
@@ -44,7 +48,9 @@ class Exclusions:
     def cover(self, path: Path, root: Path, is_directory: bool) -> bool:
         """Patterns are relative to the working directory, or to the `root` that is being walked."""
         return path in self._paths or any(
-            _Patterns(base, self._spec).verdict(path, is_directory) for base in {self._here, root}
+            self._spec.match_file(path.relative_to(base).as_posix() + "/" * is_directory)
+            for base in {self._here, root}
+            if base in path.parents
         )
 
     def cover_file(self, name: str) -> bool:
@@ -88,28 +94,33 @@ def walk(
         pending += reversed(below)
 
 
-def _ignored(path: Path, is_directory: bool, ignores: list[_Patterns]) -> bool:
+def _ignored(path: Path, is_directory: bool, ignores: list[_Ignores]) -> bool:
     """The nearest .gitignore that speaks of the path decides."""
     verdicts = (patterns.verdict(path, is_directory) for patterns in reversed(ignores))
     return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
-def _inherited(root: Path) -> list[_Patterns]:
+def _inherited(root: Path) -> list[_Ignores]:
     """What is ignored from above: up to the repository's top or, with none, to the working directory."""
     top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), Path.cwd())
     ignores = _read(top, ".git/info/exclude")
     for folder in reversed(root.parents):
         if folder.is_relative_to(top):
             ignores += _read(folder, ".gitignore")
-    # Whoever names an ignored directory wants its files.
-    return [] if _ignored(root, True, ignores) else ignores
+    return ignores
 
 
-def _read(base: Path, name: str) -> list[_Patterns]:
+def _read(base: Path, name: str) -> list[_Ignores]:
     if not os.path.isfile(base / name):
         return []
     lines = (base / name).read_text("utf-8-sig", "surrogateescape").split("\n")
-    return [_Patterns(base, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))]
+    return [_Ignores(base, GitIgnoreSpec.from_lines(map(_marked, filter(_is_pattern, lines))))]
+
+
+def _marked(line: str) -> str:
+    pattern = re.sub(r"(?<!\\) +$", "", line)
+    mark = _DIRECTORY if pattern.endswith("/") else _EITHER
+    return re.sub(r"/\*\*$", "/**/*", pattern.removesuffix("/")) + mark
 
 
 def _is_pattern(line: str) -> bool:
