@@ -1,10 +1,11 @@
-"""Makes the README's pictures. Needs the test extra and Chromium."""
+"""Makes the README's pictures. Needs the test extra, Chromium, and fonts for Korean and emoji."""
 
 import io
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -20,6 +21,20 @@ CHROMIUM_FLAGS = [
     *["--disable-background-networking", "--disable-component-update", "--disable-sync"],
 ]
 REPLY = '{"이름": "김민아"， "note": "a 27" screen", "tags": ["new", "sa'
+MODULE = """// Ruby's nil.
+%extend literal: nil
+
+//@ rewrite ruby-nil safe JSON spells it null
+//@ example [1, nil] ⟹ [1, null]
+//@ write null
+nil: "nil"
+"""
+SCHEMA = """{
+  "required": ["customer", "items"],
+  "properties": {
+    "table": {"type": "integer"}
+  }
+}"""
 # A terminal gives a wide character two cells. A browser must be told to.
 WIDE = re.compile("[\uac00-\ud7a3\uff01-\uff60]")
 PAGE = """<pre style="display: inline-block; margin: 0; padding: 1em; background: {background};
@@ -35,19 +50,33 @@ def explain(page):
     page.locator("pre").screenshot(path=DOCS / "explain.png")
 
 
-def playground(page):
+@contextmanager
+def playground_address():
     command = [sys.executable, "-m", "almostjson", "playground", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            page.goto(re.search(r"http://\S+", server.stderr.readline()).group())
-            page.wait_for_selector("#changes button")
-            page.screenshot(path=DOCS / "playground.png", full_page=True)
+            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline()).group()
         finally:
             server.terminate()
+
+
+def playground(page):
+    with playground_address() as address:
+        page.goto(address)
+        page.wait_for_selector("#changes button")
+        page.fill("#grammar", MODULE)
+        page.fill("#schema", SCHEMA)
+        page.check("#coerce")
+        page.fill(
+            "#input", page.input_value("#input").replace("paid: True,", 'table: "12", tip: nil, paid: True,')
+        )
+        page.locator("#input").blur()
+        page.wait_for_selector("body[aria-busy=false]")
+        page.screenshot(path=DOCS / "playground.png")
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
         for picture in (explain, playground):
-            picture(browser.new_page(viewport={"width": 1200, "height": 760}))
+            picture(browser.new_page(viewport={"width": 1366, "height": 740}))

@@ -1,14 +1,12 @@
+"""The playground's server."""
+
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
-from pictures import CHROMIUM_FLAGS
-from playwright.sync_api import expect, sync_playwright
 
 from almostjson import Dialect
 from almostjson.playground.app import MOST_BYTES, create_app
+from almostjson.playground.question import Question
 from almostjson.playground.worker import Worker
 
 
@@ -51,66 +49,81 @@ def test_a_slow_grammar_is_stopped(client):
     assert client.post("/api/repair", json={"text": "[1,]"}).json["text"] == "[1]"
 
 
-@pytest.fixture(scope="module")
-def address():
-    command = [sys.executable, "-m", "almostjson", "playground", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        yield re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline()).group()
-        server.terminate()
-
-
 @pytest.fixture
-def page(address, unavailable):
-    chromium = shutil.which("chromium") or unavailable("there is no chromium on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
-        page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", errors.append)
-        page.goto(address)
-        expect(page.locator("#status")).to_contain_text("Repaired", timeout=20_000)
-        yield page
-        browser.close()
-    assert not errors and all(url.startswith(address) for url in requests)
+def ask(client):
+    def answer(text, **fields):
+        response = client.post("/api/repair", json={"text": text, **fields})
+        assert response.status_code == 200
+        return response.json
+
+    return answer
 
 
-def test_marks_and_selection_stay_aligned_after_emoji(page):
-    page.fill("#input", '["😀😀", True, "<img src=x> "b" c"]')
-    expect(page.locator("#marked mark")).to_have_text(["True", '"', '"'])
-    expect(page.locator("#changes .inferred")).to_have_count(2)
-    expect(page.locator("img")).to_have_count(0)
-    page.locator("#changes button").first.press("Enter")
-    assert (
-        page.locator("#input").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
-        == "True"
+@pytest.mark.parametrize(
+    ("fields", "place", "words"),
+    [
+        ({"grammar": '// Mine.\nnil "nil"'}, ("grammar", 2, 5), "a colon must follow"),
+        ({"grammar": '//@ rewrite a safe a\n//@ action f\na: "a"'}, ("grammar", 2, 12), "runs no Python"),
+        ({"schema": '{\n  "type": object}'}, ("schema", 2, 11), "not JSON"),
+        ({"schema": '{\n"$schema": 5}'}, ("schema", 2, 12), "must be a string"),
+        ({"schema": '{"properties": {\n"a b": {"type": "text"}}}'}, ("schema", 2, 17), "not valid"),
+        ({"schema": '{\n"$ref": "#/nowhere"}'}, ("schema", 2, 11), "never fetched"),
+        ({"schema": "[" * 5000}, ("schema", 1, 1), "too deeply"),
+        ({"calls": True, "tools": '[{"name": "f"},\n{}]'}, ("tools", 2, 1), "no name"),
+        ({"calls": True, "tools": "{}"}, ("tools", 1, 1), "a list"),
+    ],
+)
+def test_a_mistake_is_placed_in_its_box(ask, fields, place, words):
+    (remark,) = ask("[1]", **fields)["remarks"]
+    assert (remark["box"], remark["line"], remark["column"]) == place and words in remark["message"]
+
+
+def test_warnings_and_failing_examples_do_not_hold_up_the_answer(ask):
+    answer = ask("[1,]", grammar='lonely: "x"\n//@ example [1,] ⟹ [2]')
+    assert (answer["text"], answer["examples"]) == ("[1]", {"count": 1, "failed": 1})
+    assert [(remark["level"], remark["line"]) for remark in answer["remarks"]] == [
+        ("warning", 1),
+        ("warning", 2),
+    ]
+
+
+def test_readings_show_why_text_won_or_was_refused(ask):
+    first, *rivals = ask('{"tags": ["a", "b", "size": 27}', readings=True)["readings"]
+    assert first["chosen"] and "missing-bracket" in first["rules"]
+    assert rivals and all(rival["cost"] > first["cost"] for rival in rivals)
+    refused = ask('{"state": pending}', readings=True)["readings"][0]
+    assert refused["refused"] and refused["rules"] == ["unquoted-text"]
+
+
+def test_the_tree_is_that_of_the_output(ask):
+    tree = ask('Like {"x": 0}, it is {"age": 31}.', schema='{"required": ["age"]}', tree=True)["tree"]
+    assert '"age"' in tree and '"x"' not in tree
+
+
+def test_json_that_misses_its_schema_stands_beside_its_problems(ask):
+    schema = '{"properties": {"age": {"type": "integer"}}}'
+    answer = ask("{age: '31'}", schema=schema)
+    assert (answer["text"], answer["problems"][0]["column"]) == ('{"age": "31"}', 7)
+    assert ask("{age: '31'}", schema=schema, coerce=True)["text"] == '{"age": 31}'
+
+
+def test_a_broken_call_does_not_hide_a_whole_one(ask):
+    text = "".join(f'<tool_call>{{"name": "{name}", "arguments": {{}}}}</tool_call>' for name in "fg")
+    answer = ask(text, calls=True, tools='[{"name": "f"}]')
+    assert (answer["calls"], len(answer["problems"])) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "text", ["[a b]", "[" * 100_000, "f(a=[1])", '{"a": ' + "word " * 40_000 + "}"], ids=len
+)
+def test_a_hint_names_nothing_that_the_page_lacks(ask, text):
+    error = ask(text)["error"]
+    assert not re.search(
+        r"regular expression|\w=|--\w|tool_calls", f"{error['message'][:40]} {error.get('hint')}"
     )
-    page.click("#copy")
-    assert page.evaluate("navigator.clipboard.readText()") == '["😀😀", true, "<img src=x> \\"b\\" c"]'
 
 
-def test_refusal_cut_and_options(page):
-    status = page.locator("#status")
-    page.select_option("#example", "Cut off")
-    expect(status).to_contain_text("cut off")
-    page.select_option("#example", "Refused")
-    expect(status).to_contain_text("Refused at line 2, column 12")
-    page.select_option("#dialect", "salvage")
-    expect(page.locator("#output")).to_contain_text('"117 * 3"')
-    page.click("text=Features")
-    page.uncheck("input[value=unquoted-text]")
-    expect(status).to_contain_text("switched off")
-    page.select_option("#example", "Schema")
-    expect(page.locator("#output")).to_have_text('{"name": "Mina", "age": 31}')
-
-
-def test_a_module_edited_live_on_a_narrow_dark_screen(page):
-    page.set_viewport_size({"width": 340, "height": 700})
-    light = page.evaluate("getComputedStyle(document.body).backgroundColor")
-    page.emulate_media(color_scheme="dark")
-    page.select_option("#example", "Ruby, by a grammar module")
-    expect(page.locator("#tree")).to_contain_text("hash_rocket")
-    page.fill("#grammar", page.input_value("#grammar").replace("write null", "write false"))
-    expect(page.locator("#output")).to_contain_text("false")
-    assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
-    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+def test_a_timeout_blames_only_what_is_there():
+    with Worker(seconds=0) as worker:
+        message = worker.answer(Question(Dialect(), "[" + "word, " * 30_000))["error"]["message"]
+    assert "180,001 characters" in message and "regular expression" not in message

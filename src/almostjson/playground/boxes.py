@@ -82,7 +82,7 @@ def json_in(box: str, text: str, kinds: tuple[type, ...], form: str) -> Any:
 def placed(box: str, text: str, message: str) -> BoxError:
     """A complaint about a box's JSON, at the path or the string that it names."""
     quoted = _QUOTED.search(message)
-    pos = max(text.find(json.dumps(quoted[1], ensure_ascii=False)), 0) if quoted else 0
+    pos = max(text.find(f'{quoted[1]}"'), 0) if quoted else 0
     if path := _PATH.search(message):
         steps = [
             int(step["index"]) if step["index"] else step["word"] or step["key"]

@@ -17,6 +17,7 @@ export class Editor {
     Object.assign(textarea, { spellcheck: false, autocomplete: "off" });
     textarea.setAttribute("aria-describedby", this.list.id);
     textarea.addEventListener("input", () => this.draw());
+    for (const event of ["keydown", "paste", "blur"]) textarea.addEventListener(event, () => (this.isTyping = event === "keydown"));
     for (const event of ["keyup", "click", "blur"]) textarea.addEventListener(event, () => this.uncoverCaret());
   }
 
@@ -38,7 +39,8 @@ export class Editor {
       remark.level, () => this.goTo(remark), element("b", "", `${remark.line}:${remark.column}`), remark.message,
     )));
     this.draw();
-    if (isNew && document.activeElement !== this.textarea) this.reveal(remarks[0]);
+    // The lines must not move away under someone who is typing.
+    if (isNew && !this.isTyping) this.reveal(remarks[0]);
   }
 
   lineOf({ line }) {

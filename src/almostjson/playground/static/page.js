@@ -86,7 +86,7 @@ function open(other, options) {
     editor.mark([]);
     editor.scroller.scrollTop = 0;
   }
-  change({ ...other, dialect, without }, options);
+  change({ ...other, dialect, without, tab: $(`${other.tab}-tab`) ? other.tab : BLANK.tab }, options);
 }
 
 function drawControls() {
@@ -142,6 +142,8 @@ rove($("features"), "input:enabled");
 
 for (const id of TEXTS) $(id).addEventListener("input", () => change({ [id]: $(id).value, example: "" }));
 for (const id of CHOICES) $(id).addEventListener("change", () => change({ [id]: $(id).type === "checkbox" ? $(id).checked : $(id).value }));
+// As in the library, tool calls are coerced unless that is switched off.
+$("mode").addEventListener("change", () => work.mode === "calls" && change({ coerce: true }));
 for (const tab of tabs) {
   const name = tab.id.replace("-tab", "");
   const select = () => name !== work.tab && change({ tab: name }, { asks: name === "tree" || name === "readings" });

@@ -19,10 +19,10 @@ function statusOf({ error, problems, truncated, count, counts, risk, stage, call
   if (error?.code === "empty") return ["", "Paste some text, or choose an example."];
   if (error && error.line === undefined) return ["error", `${TITLES[error.code]}: ${error.message}`];
   if (error) {
-    const what = calls !== undefined ? `Read ${counted(calls, "call")}. Another is refused`
-      : error.code === "schema" ? `The JSON does not fit the schema (${counted(problems.length, "problem")})` : "Refused";
+    const read = calls ? `Read ${counted(calls, "call")}, but not another. ` : "";
+    const what = error.code === "schema" ? `Does not fit the schema (${counted(problems.length, "problem")})` : "Refused";
     const hint = error.hint ? ` Hint: ${error.hint}.` : "";
-    return ["error", `${what.replace("Read 0 calls. Another", "A call")} at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
+    return ["error", `${read}${what} at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
   }
   if (calls === 0) return ["", "There is no tool call in the text."];
   if (truncated) return ["lossy", "⚠ The input is cut off. What was open has been closed, but the rest of the data is missing."];
