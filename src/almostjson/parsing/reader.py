@@ -9,6 +9,7 @@ from almostjson.automaton.guards import Document
 from almostjson.automaton.states import LONGEST_ROW, MOST_STATES, RowTooLong
 from almostjson.compiler.door import automaton_of, grammar_of
 from almostjson.decoding import load_repaired
+from almostjson.definition.names import Feature
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import Budget
@@ -30,7 +31,7 @@ class Reader:
     def __init__(self, dialect: Dialect, *, records_tokens: bool = False, allows_cuts: bool = False) -> None:
         self.dialect = dialect
         self.grammar = grammar_of(dialect)
-        self._features = dialect.features | {"cut-off"} if allows_cuts else dialect.features
+        self._features = dialect.features | {Feature.CUT_OFF} if allows_cuts else dialect.features
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
         self.escapes = Escapes(self.grammar, self._features)
@@ -125,7 +126,8 @@ class Reader:
         options = [
             option
             for option in self._lexers.automaton.ignored
-            if option.terminal.module.name in self._features and option.terminal.module.name != "cut-off"
+            if option.terminal.module.name in self._features and option.terminal.module.name != Feature.CUT_OFF
+            if not option.terminal.note.guard
         ]
         while True:
             pos = skip_blank(text, pos)

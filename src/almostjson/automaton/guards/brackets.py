@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from almostjson.automaton.guards.place import REACH, Place, guard
+from almostjson.text.strict import value_at
 
 
 @guard
@@ -20,6 +21,15 @@ def outermost(place: Place) -> bool:
 @guard
 def in_container(place: Place) -> bool:
     return place.depth > 0
+
+
+@guard
+def among_data(place: Place) -> bool:
+    """Not in `[1:]` or `[:, 0]`, which are code."""
+    origin = place.document.origin
+    return place.depth > 1 or (
+        place.depth == 1 and bool(place.match(r"(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)", origin))
+    )
 
 
 _NEXT_LINE = r"(?#comma)?\s*\n(?P<indent>[ \t]*)(?:(?P<closer>(?#closer))|\S)"
@@ -51,3 +61,49 @@ _NEXT_KEY = r"\s*(?#comma)\s*((?#quoted-key))"
 def next_key_is_new(place: Place) -> bool:
     key = place.match(_NEXT_KEY, place.end)
     return key is not None and key.group(1) not in place.so_far
+
+
+@guard
+def may_be_cut(place: Place) -> bool:
+    """Not if the last token is a closer that stands right under the line of the first opener."""
+    text, end = place.text, place.start
+    line = text.rfind("\n", max(place.document.origin, end - 80), end) + 1
+    is_last_line = line and place.match(r"[ \t]*(?#closer)\s*\Z", line)
+    return not is_last_line or _indent_of_line(text, end) != _indent_of_line(text, place.document.origin)
+
+
+_FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
+_MOST_SIBLINGS = 4
+
+
+def _sibling_keys(place: Place, first_key: str) -> list[list[str]]:
+    """The keys of the nearest whole objects that begin with the same one."""
+    text, frame, siblings = place.text, place.frame, []
+    start = max(place.document.origin, frame - REACH // 2)
+    nearby = text[start : frame + REACH // 2]
+    openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
+    for at in sorted(openers, key=lambda at: abs(start + at - frame))[1 : _MOST_SIBLINGS + 1]:
+        if found := value_at(nearby, at):
+            siblings.append(list(found[0]))
+    return siblings
+
+
+@guard
+def ends_like_sibling(place: Place) -> bool:
+    """Whether the open object has just the keys of its siblings, none of which has the next one."""
+    first_key = place.match(_FIRST_KEY, place.frame)
+    if not first_key or place.depth < 2:
+        return False
+    remembered, name = place.document.remembered, (ends_like_sibling, place.frame)
+    if name not in remembered:
+        remembered[name] = _sibling_keys(place, first_key[1])
+    so_far = value_at(f"{{{place.so_far}}}", 0) if remembered[name] else None
+    return so_far is not None and all(keys == list(so_far[0]) for keys in remembered[name])
+
+
+@guard
+def among_rows(place: Place) -> bool:
+    """Whether the item before this place is an array, or those from here on end like one before another."""
+    after_row = place.document.syntax.pattern(r"(?#array-closer)\s*(?#comma)\Z").search(place.so_far[-80:])
+    before_row = r"[^\[\]{}]*(?#array-closer)\s*(?#comma)\s*(?#array-opener)"
+    return bool(after_row or (not place.so_far and place.match(before_row, place.start)))

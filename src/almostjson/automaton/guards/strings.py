@@ -41,6 +41,18 @@ def no_escaped_quote_open(place: Place) -> bool:
     return place.so_far.count('\\"') % 2 == 0
 
 
+_TO_ESCAPED_QUOTE = r'(?:[^"\\]|\\[^"])*\\"'
+
+
+@guard
+def partner_is_escaped(place: Place) -> bool:
+    """Whether this is the string's first bare quote, and an escaped one before or after it lacks a partner."""
+    content = place.so_far
+    if content.count('"') > content.count('\\"'):
+        return False
+    return not no_escaped_quote_open(place) or bool(place.match(_TO_ESCAPED_QUOTE, place.end))
+
+
 @guard
 def has_backslashes(place: Place) -> bool:
     return no_escaped_quote_open(place) and bool(_PATH.search(place.so_far[-200:]))
