@@ -42,6 +42,9 @@ class RuleId:
     LITERAL_BACKSLASH = "literal-backslash"
     DOUBTFUL_ESCAPE = "doubtful-escape"
     ELLIPSIS = "ellipsis"
+    MISSING_QUOTE = "missing-quote"
+    NON_FINITE = "non-finite"
+    PYTHON_NON_FINITE = "python-non-finite"
     UNQUOTED_TEXT = "unquoted-text"
 
 

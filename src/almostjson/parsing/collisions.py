@@ -6,29 +6,33 @@ import json
 from bisect import bisect_left, bisect_right
 from typing import Any
 
+from almostjson.definition.modules import built_in_modules
 from almostjson.parsing.reading import Reading
-from almostjson.rules import KEY_COLLISION, TRUNCATING
+from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap, walk
 
-_MOVES_MEMBERS = ("brackets", "missing-quotes", "missing-colons", "mismatched-quotes")
+
+def is_guess(rule: Rule) -> bool:
+    """Whether it may change the structure: its module says `//@ guess`."""
+    module = built_in_modules().get(rule.feature)
+    return module is not None and bool(module.facts["guess"])
+
+
+def _may_repeat_keys(strict: str) -> bool:
+    objects: list[list[tuple[str, Any]]] = []
+    try:
+        json.JSONDecoder(object_pairs_hook=objects.append, parse_int=len).raw_decode(strict.lstrip())
+    except RecursionError:
+        return True  # too deep for the quick test, but not for the walk
+    return sum(map(len, objects)) > sum(map(len, map(dict, objects)))
 
 
 def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
     """Each key that repeats one in its object, after the one that it repeats."""
-    repeats = []
-
-    def note_repeats(pairs: list[tuple[str, Any]]) -> None:
-        if len(pairs) > 1 and len(dict(pairs)) < len(pairs):
-            repeats.append(True)
-
-    try:
-        json.loads(strict, object_pairs_hook=note_repeats, parse_int=len)
-    except RecursionError:
-        repeats.append(True)  # too deep for the quick test, but not for the walk
     found = []
     keys: list[dict[str | int, Span]] = []
-    for role, start, end, path in walk(strict) if repeats else ():
+    for role, start, end, path in walk(strict) if _may_repeat_keys(strict) else ():
         if role == "open":
             keys.append({})
         elif role == "close":
@@ -41,15 +45,15 @@ def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
 
 
 def mark_collisions(text: str, reading: Reading) -> None:
-    edits = reading.edits = unbundled(reading.edits)
-    if not edits:
+    if not reading.edits:
         return
-    repeats = repeated_keys(patch(text, edits, reading.start, reading.end))
+    repeats = repeated_keys(patch(text, reading.edits, reading.start, reading.end))
     if not repeats:
         return
+    edits = reading.edits = unbundled(reading.edits)
     offsets = OffsetMap(edits, reading.start)
     starts = [edit.start for edit in edits]
-    structural = [at for at, edit in enumerate(edits) if edit.rule.feature in _MOVES_MEMBERS]
+    structural = [at for at, edit in enumerate(edits) if is_guess(edit.rule)]
     for pair in repeats:
         earlier, later = ((offsets.start_in_source(start), offsets.end_in_source(end)) for start, end in pair)
         if text[slice(*earlier)] != text[slice(*later)]:

@@ -2,17 +2,76 @@
 
 from __future__ import annotations
 
-import json
+import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
-from almostjson.options import Options
-from almostjson.parsing.collisions import mark_collisions
+from almostjson.options import Fit, Options
+from almostjson.parsing import refusals
+from almostjson.parsing.collisions import is_guess, mark_collisions
 from almostjson.parsing.reading import Reading
 from almostjson.result import Result
-from almostjson.retry import clip
+from almostjson.rules import TRUNCATING
 from almostjson.text.edits import Edit, Span
+
+if TYPE_CHECKING:
+    from almostjson.automaton.grammar import Grammar
+
+PLAUSIBLE = 8  # how much dearer than the best a reading may be and still be an alternative
+_MOST_KINDS_OF_GUESS = 2
+_CLOSE_TOGETHER = 60  # characters
+_CLOSER_OF = {"{": "}", "[": "]"}
+_FIRST_KEY = r"(?:(?#array-opener)|\s)*(?#object-opener)\s*((?#quoted-key))\s*(?#colon)"
+
+
+def settle(text: str, reading: Reading, options: Options) -> Reading:
+    """The one reading that stands. A schema decides among those that tie, or else passes over a misfit."""
+    if reading.error:
+        raise reading.error
+    tied = [reading, *reading.rivals]
+    if options.fit and (reading.rivals or reading.dearer):
+        tied = _fittest(tied, options.fit)
+    if len(tied) > 1:
+        raise refusals.ambiguous(text, tied)
+    return tied[0]
+
+
+def _fittest(tied: list[Reading], fit: Callable[[Any], Fit]) -> list[Reading]:
+    fits = [fit(reading.value) for reading in tied]
+    best = tied[0]
+    if max(fits) is Fit.MISSES and best.dearer and not _is_cut(best):
+        fitting = [
+            reading
+            for reading in _distinct(best.dearer(), tied)
+            if (reading.start, reading.end) == (best.start, best.end) and not _is_cut(reading)
+            if fit(reading.value) is Fit.FITS
+        ]
+        if len(fitting) == 1 or (fitting and fitting[0].cost < fitting[1].cost):
+            fitting[0].margins, fitting[0].stop = best.margins, best.stop
+            return fitting[:1]
+    return [reading for reading, its_fit in zip(tied, fits, strict=True) if its_fit == max(fits)]
+
+
+def _is_cut(reading: Reading) -> bool:
+    return any(edit.rule.id in TRUNCATING for edit in reading.edits)
+
+
+def _distinct(readings: Sequence[Reading], known: Sequence[Reading]) -> list[Reading]:
+    """The first of `readings` with each value that is not yet known."""
+    by_value: dict[str, Reading] = {}
+    for reading in (*known, *readings):
+        by_value.setdefault(repr(reading.value), reading)  # so that 1 is not True
+    return [reading for reading in by_value.values() if reading not in known]
+
+
+def best_of(readings: list[Reading]) -> Reading:
+    """Of equally cheap ones. A tie with a reading that is refused is a refusal too."""
+    best = next((reading for reading in readings if reading.error), readings[0])
+    if not best.error:
+        best.rivals = _distinct(readings, [best])
+    return best
 
 
 def result_of(
@@ -28,36 +87,46 @@ def result_of(
         mark_collisions(text, reading)
         return edits()
 
-    return Result(reading.value, text, (reading.start, reading.end), record, extent, others)
+    def alternatives() -> list[Any]:
+        dearer = _distinct(reading.dearer(), [reading]) if reading.dearer else []
+        return [*(each.value for each in dearer if _is_cut(each) <= _is_cut(reading)), *others()]
+
+    return Result(reading.value, text, (reading.start, reading.end), record, extent, alternatives)
 
 
-def settle(text: str, reading: Reading, options: Options) -> Reading:
-    """The one reading that stands, of those that tie."""
-    if reading.error:
-        raise reading.error
-    if not reading.rivals:
-        return reading
-    tied = [reading, *reading.rivals]
-    if options.fit:
-        fits = [options.fit(each.value) for each in tied]
-        tied = [each for each, fit in zip(tied, fits, strict=True) if fit == max(fits)]
-    if len(tied) == 1:
-        return tied[0]
-    raise _ambiguous(text, tied)
+def far_fetched(text: str, reading: Reading, grammar: Grammar) -> RepairError | None:
+    """The cheapest reading may still be too unlikely to hand back."""
+    return (_restarted(text, reading, grammar) or _contorted(text, reading)) if reading.failures else None
 
 
-def _ambiguous(text: str, tied: list[Reading]) -> RepairError:
-    one, other = tied[:2]
-    pos = min((edit.start for edit in set(one.edits) ^ set(other.edits)), default=min(one.end, other.end))
-    shown = [json.dumps(each.value, ensure_ascii=False) for each in (one, other)]
-    same = next((at for at, pair in enumerate(zip(*shown, strict=False)) if pair[0] != pair[1]), 0)
-    first, second = (clip(("…" if same > 60 else "") + each[max(0, same - 60) :], 150) for each in shown)
-    return RepairError(
-        f"two readings are equally good: {first} or {second}",
-        text,
-        pos,
-        code="ambiguous",
-        expected="text with one reading",
-        hint="mend the text here, or pass a schema that only one of them fits",
-        readings=tuple(each.value for each in tied),
-    )
+def _contorted(text: str, reading: Reading) -> RepairError | None:
+    """It makes many kinds of guess close together, or adds both brackets of an inner container."""
+    latest: dict[str, int] = {}
+    opened: dict[str, int] = {}  # by the closer that would match: where an inner opener was put
+    for start, _, replacement, rule in reading.edits if reading.cost > PLAUSIBLE else ():
+        if is_guess(rule):
+            latest[rule.feature] = start
+            near = [pos for pos in latest.values() if start - pos <= _CLOSE_TOGETHER]
+            if len(near) > _MOST_KINDS_OF_GUESS:
+                return refusals.contorted(text, min(near))
+            if rule.id == RuleId.MISSING_BRACKET and replacement in opened:
+                return refusals.contorted(text, opened[replacement])
+            if rule.id == RuleId.MISSING_BRACKET and replacement in _CLOSER_OF and start > reading.start:
+                opened[_CLOSER_OF[replacement]] = start
+    return None
+
+
+def _restarted(text: str, reading: Reading, grammar: Grammar) -> RepairError | None:
+    """A string that never ends and holds the document's own beginning is a second attempt, not text."""
+    unended = TRUNCATING | {RuleId.MISSING_QUOTE, RuleId.MISSING_BRACKET}
+    if not any(edit.rule.id in unended for edit in reading.edits):
+        return None
+    quotes = {edit.start for edit in reading.edits if edit.rule.id == RuleId.INNER_QUOTE}
+    head = grammar.syntax.pattern(_FIRST_KEY).match(text, reading.start) if quotes else None
+    if not head:
+        return None
+    beginning = re.compile(rf"(?:```json\s*)?\{{\s*({re.escape(head.group(1))})\s*:")
+    for again in beginning.finditer(text, head.end(), reading.end):
+        if again.start(1) in quotes:
+            return refusals.restarted(text, again.start())
+    return None

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 
 from almostjson.automaton.guards import Document
 from almostjson.automaton.states import LONGEST_ROW, MOST_STATES, RowTooLong
@@ -12,10 +11,11 @@ from almostjson.decoding import load_repaired
 from almostjson.definition.names import Feature
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import Budget
-from almostjson.parsing import refusals
+from almostjson.limits import Budget, Limits
+from almostjson.parsing import policy, refusals
 from almostjson.parsing.cursor import Cursor, Log, entries_of
 from almostjson.parsing.driver import Parse, RestCost
+from almostjson.parsing.fast import FastRoute
 from almostjson.parsing.lexer import Lexers
 from almostjson.parsing.reading import Reading
 from almostjson.parsing.respelling import Respeller
@@ -23,8 +23,7 @@ from almostjson.rewriting.editor import edits_of
 from almostjson.rewriting.escapes import Escapes
 from almostjson.rules import ALWAYS
 from almostjson.text.edits import Edit, patch
-from almostjson.text.positions import STRICT_TOKEN
-from almostjson.text.strict import skip_blank
+from almostjson.text.strict import skip_blank, tokens_in
 
 
 class Reader:
@@ -48,23 +47,14 @@ class Reader:
         budget: Budget,
         rest_cost: RestCost,
         resume: Cursor | None = None,
-        **options: Any,
+        widens: bool = True,
+        slack: int = 0,
     ) -> Parse:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
-
-        def same_text(start: Cursor, one: Cursor, other: Cursor) -> bool:
-            return self._tokens_between(text, start, one) == self._tokens_between(text, start, other)
-
-        parse = Parse(
-            Document(text, skip_blank(text, pos), self.grammar.syntax),
-            self._lexers,
-            budget,
-            rest_cost,
-            same_text,
-            respeller=self._respeller,
-            **options,
-        )
+        document = Document(text, skip_blank(text, pos), self.grammar.syntax)
+        route = FastRoute(document, self._lexers, budget, self._respeller)
+        parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         try:
             return parse.run(pos, resume)
         except RowTooLong:
@@ -74,7 +64,18 @@ class Reader:
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
-        return self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens))
+        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens))
+        if reading.cost:
+            reading.dearer = partial(self._dearer, text, pos, budget.limits, rest_cost)
+        return reading
+
+    def _dearer(self, text: str, pos: int, limits: Limits, rest_cost: RestCost) -> list[Reading]:
+        try:
+            parse = self.parse(text, pos, Budget(limits, 0), rest_cost, slack=policy.PLAUSIBLE)
+            readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
+        except LimitError:
+            return []
+        return [reading for reading in readings if not reading.error]
 
     def read_on(
         self, text: str, budget: Budget, rest_cost: RestCost, resume: Cursor | None
@@ -89,16 +90,7 @@ class Reader:
         if len(parse.endings) == 1:
             return self.reading_of(text, parse.endings[0], parse)
         readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
-        if not readings:
-            return self._failure(text, pos, parse)
-        # A tie with a reading that the dialect does not allow is a refusal too.
-        best = next((reading for reading in readings if reading.error), readings[0])
-        for other in readings:
-            if not best.error and all(
-                repr(other.value) != repr(known.value) for known in (best, *best.rivals)
-            ):
-                best.rivals = (*best.rivals, other)
-        return best
+        return policy.best_of(readings) if readings else self._failure(text, pos, parse)
 
     def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:
         stop, _, spans, _, log, cost = ending
@@ -108,8 +100,8 @@ class Reader:
             whole = reading.start, reading.end
             edits = edits_of(text, entries_of(log), self.grammar, self.escapes, whole)
             reading.take_edits(edits)
-            reading.error = self._forbidden(text, edits, parse.failures) or refusals.implausible(
-                text, reading
+            reading.error = self._forbidden(text, edits, parse.failures) or policy.far_fetched(
+                text, reading, self.grammar
             )
             if not reading.error:
                 strict = patch(text, reading.edits, reading.start, reading.end)
@@ -126,7 +118,8 @@ class Reader:
         options = [
             option
             for option in self._lexers.automaton.ignored
-            if option.terminal.module.name in self._features and option.terminal.module.name != Feature.CUT_OFF
+            if option.terminal.module.name in self._features
+            and option.terminal.module.name != Feature.CUT_OFF
             if not option.terminal.note.guard
         ]
         while True:
@@ -149,7 +142,7 @@ class Reader:
             return error.pos
         first = min(start.pos, edits[0].start) if edits else start.pos
         # An edit may reach back before the window, to the opener of a frame that was already open.
-        return first, STRICT_TOKEN.findall(patch(text, edits, first, end.pos))
+        return first, [token.group() for token in tokens_in(patch(text, edits, first, end.pos))]
 
     def _forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
         allowed = self._allowed

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.text.edits import Edit
 
@@ -17,6 +18,7 @@ class Reading:
     stuck: RepairError | None = None  # where no rule could go on; `end` is then only a guess
     failures: Sequence[int] = ()  # where the fast route had to search
     rivals: Sequence[Reading] = ()  # as cheap, with other values
+    dearer: Callable[[], list[Reading]] | None = None  # works out all plausible readings, cheapest first
 
     def __init__(self, start: int, end: int, value: Any = None, *, cost: int = 0, stop: int = 0) -> None:
         self.start = start
@@ -33,7 +35,7 @@ class Reading:
             first += 1
         while last > first and edits[last - 1].start >= self.end and not edits[last - 1].replacement.strip():
             last -= 1
-        if last > first and edits[last - 1].rule.id == edits[-1].rule.id == "cut-off":
+        if last > first and edits[last - 1].rule.id == edits[-1].rule.id == RuleId.CUT_OFF:
             # With the half comment that the cut falls in.
             last, self.end = len(edits), max(self.end, edits[-1].end)
         self.margins = edits[:first] + edits[last:]

@@ -13,10 +13,12 @@ from functools import cached_property, partial
 from itertools import accumulate
 
 from almostjson.automaton.plans import Plan
+from almostjson.definition.names import Symbol
 from almostjson.errors import RepairError
 from almostjson.parsing.lexer import Lexers
 from almostjson.rewriting.editor import edits_of
 from almostjson.rewriting.escapes import Escapes
+from almostjson.rules import Risk
 from almostjson.text.edits import Bundle, Edit, patch
 
 _STOPS_THE_SCANNER = "\0"
@@ -32,15 +34,15 @@ class Respeller:
     def _drop_ins(self) -> list[tuple[str, str, Plan]]:
         """The first character, expression and plan of each. A literal start makes them quick to find."""
         root = self._automaton.root
-        if self._automaton.grammar.user_modules:
-            return []  # one of theirs might win over these
-        like_json = {root.after(name)[0].state for name in ("STRING", "TRUE")}
+        like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
         return [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
             for terminal, _, opens, ignored in self._lexers[root].tiers[0][1]
-            if not (opens or ignored or terminal.note.guard) and _is_plain(terminal.regex)
+            if terminal.built_in
+            and not (opens or ignored or terminal.note.guard)
+            and _is_plain(terminal.regex)
             if root.after(terminal.name)[0].state in like_json
-            if terminal.name == "STRING" or root.after(terminal.name)[0].plan
+            if terminal.name == Symbol.STRING_TOKEN or root.after(terminal.name)[0].plan
         ]
 
     @cached_property
@@ -60,8 +62,15 @@ class Respeller:
             plans.setdefault(first, []).append((re.compile(regex).fullmatch, plan))
         return plans
 
+    @cached_property
+    def _users_terminals(self) -> list[Callable[[str], object]]:
+        terminals = self._automaton.grammar.terminals.values()
+        return [terminal.match for terminal in terminals if not (terminal.built_in or terminal.zero_width)]
+
     def edits_of_token(self, token: str) -> list[Edit] | None:
-        """None if it is no whole token, or the dialect does not allow what it needs."""
+        """None if it is no whole token, a user's terminal may want it, or its rewrite is not safe."""
+        if any(match(f"{token}:") for match in self._users_terminals):
+            return None
         for matches, plan in self._plans[token[0]]:
             if matches(token):
                 if not plan:
@@ -73,7 +82,7 @@ class Respeller:
                 except RepairError:
                     return None
                 for edit in edits:
-                    if edit.rule.feature not in self._lexers.features:
+                    if edit.rule.feature not in self._lexers.features or edit.rule.risk is not Risk.SAFE:
                         return None
                 return edits
         return None

@@ -23,11 +23,15 @@ _BEAM = 22  # a reading this much dearer than one that got further is dropped
 _GIVE_UP = 30  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
-_STEPS_OF_A_CHORE = 25  # for setting up a window, or looking at what follows the payload
+_STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _MOST_TIES = 8
 
-_Match = tuple[Option, int, int]
+
+class _Match(NamedTuple):
+    option: Option
+    start: int
+    end: int
 
 
 class Window(NamedTuple):
@@ -37,10 +41,31 @@ class Window(NamedTuple):
     margin: int = 0  # how much dearer a reading may be and still be kept
 
 
-class Outcome(NamedTuple):
-    cursor: Cursor
-    path: list[Cursor]
-    finished: bool
+class Step(NamedTuple):
+    before: Cursor
+    option: Option
+    choice: int  # among the token's moves
+    after: Cursor
+
+
+class Outcome:
+    def __init__(self, lineage: list[_Node]) -> None:
+        self._lineage = lineage
+        self.cursor = lineage[-1].cursor
+        self.finished = lineage[-1].finished
+
+    @property
+    def path(self) -> list[Cursor]:
+        """The cursors on the way that the fast route could start from."""
+        return [node.cursor for node in self._lineage[:-1] if not node.cursor.state.verbatim]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [
+            Step(node.parent.cursor, node.token.option, node.choice, node.cursor)
+            for node in self._lineage
+            if node.parent and node.token
+        ]
 
 
 class _Node:
@@ -93,10 +118,10 @@ class Search:
         outcomes = []
         for goal in self._goals(window):
             lineage = goal.lineage()
-            outcomes.append(_outcome(lineage))
+            outcomes.append(Outcome(lineage))
             rivals = [(rival, lineage[at + 1 :]) for at, node in enumerate(lineage) for rival in node.rivals]
             for rival, rest in rivals[: _MOST_TIES + self._slack]:
-                outcomes.append(_outcome(self._replay(rival, rest).lineage()))
+                outcomes.append(Outcome(self._replay(rival, rest).lineage()))
         return outcomes
 
     def _replay(self, node: _Node, rest: list[_Node]) -> _Node:
@@ -144,7 +169,7 @@ class Search:
                         first.rivals += (node,)
                     continue
                 if pos > farthest[-1] or (
-                    pos == farthest[-1] and node.token and node.token[0].terminal.note.eager
+                    pos == farthest[-1] and node.token and node.token.option.terminal.note.eager
                 ):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
@@ -199,11 +224,6 @@ class Search:
             if match and match.end() >= reach - 1:
                 match = option.terminal.match(text, at)
             if match:
-                found.append((option, at, match.end()))
+                found.append(_Match(option, at, match.end()))
                 self._budget.steps -= (match.end() - at) // _CHARACTERS_PER_STEP
         return found
-
-
-def _outcome(lineage: list[_Node]) -> Outcome:
-    path = [node.cursor for node in lineage[:-1] if not node.cursor.state.verbatim]
-    return Outcome(lineage[-1].cursor, path, lineage[-1].finished)

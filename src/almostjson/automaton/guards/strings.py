@@ -46,7 +46,7 @@ _TO_ESCAPED_QUOTE = r'(?:[^"\\]|\\[^"])*\\"'
 
 @guard
 def partner_is_escaped(place: Place) -> bool:
-    """Whether this is the string's first bare quote, and an escaped one before or after it lacks a partner."""
+    """Whether this is the string's first bare quote, and an escaped one near it lacks a partner."""
     content = place.so_far
     if content.count('"') > content.count('\\"'):
         return False

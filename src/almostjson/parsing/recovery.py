@@ -1,0 +1,136 @@
+"""Gets past a place where the fast route is stuck, by the least effort that settles it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import dropwhile, takewhile
+
+from almostjson.parsing.branches import MOST_BRANCHES, Branch, History, Wording, history_of
+from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named
+from almostjson.parsing.fast import FastRoute
+from almostjson.parsing.precedents import Precedents
+from almostjson.parsing.search import Outcome, Search, Window
+from almostjson.text.strict import skip_blank
+
+_BACK = 200  # characters before the failure where its cause may lie
+_AHEAD = 160  # characters after it that a reading must survive
+_EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
+_TOKENS_BACK = 3
+_MARGIN = 3  # readings this close to the best are followed on, as later text may decide
+_UNBOUNDED = 1 << 30
+
+
+class Recovery:
+    def __init__(
+        self,
+        route: FastRoute,
+        finish: Callable[[Cursor], list[Cursor]],
+        wording: Wording,
+        widens: bool,
+        slack: int,
+    ) -> None:
+        self._route = route
+        self._text = route.document.text
+        self._wording = wording
+        self._widens = widens
+        self._slack = slack
+        self._search = Search(route.document, route.lexers, route.budget, finish, slack)
+        self._precedents = Precedents(route)
+
+    def reaches_back(self, failure: int, pos: int) -> bool:
+        return failure - pos <= _BACK
+
+    def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
+        failure = skip_blank(self._text, stuck.pos)
+        if not self._slack:
+            if branches := self._from_last_string(stuck, history, failure):
+                return branches
+            if branch := self._precedents.follow(stuck, history, failure):
+                return [branch]
+        return self._widely(stuck, history, failure) if self._widens else []
+
+    def _from_last_string(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
+        """Most often it ended too soon. A reading that is cheaper than any lost bracket settles that."""
+        following = stuck
+        for back in range(1, min(_TOKENS_BACK, len(history)) + 1):
+            cursor = named(history[-back])
+            if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
+                if following.state is cursor.state:
+                    break  # it began a skimmed run, not one string
+                window = Window(cursor, failure + 1, self._route.lexers.price_of_evidence - 1)
+                return self._branches(window, self._search.run(window), list(history)[:-back])
+            following = cursor
+        return []
+
+    def _widely(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
+        *earlier, start = self._retreat([*map(named, history), stuck], 0 if self._slack else failure - _BACK)
+        window = Window(start, _UNBOUNDED if self._slack else failure + _AHEAD, _UNBOUNDED, _MARGIN)
+        outcomes = self._search.run(window)
+        branches = self._branches(window, outcomes, earlier)
+        least = branches[0].cursor.cost if branches else _UNBOUNDED
+        if least - stuck.cost > self._route.lexers.price_of_evidence:
+            branches += self.by_evidence(stuck, history)
+        if branches and all(branch.cursor.cost > least for branch in branches[1:]):
+            self._precedents.learn(stuck, failure, min(outcomes, key=_cost, default=None))
+        return branches
+
+    def by_evidence(self, stuck: Cursor, history: History) -> list[Branch]:
+        """Reads the plain text before `stuck` again, closing containers where the document shows it.
+
+        A closer that is lost in the middle of a long container is missed only at its end, out of any window.
+        """
+        cursors = list(map(named, history))
+        # Closers that were put in at the end are what is in doubt.
+        read = list(dropwhile(lambda cursor: cursor.pos == stuck.pos, reversed(cursors)))
+        plain = list(takewhile(lambda cursor: cursor.cost == read[0].cost, read))
+        if not plain:
+            return []
+        earlier = cursors[: len(read) - len(plain)]
+        reach = stuck.pos - _EVIDENCE_REACH if stuck.stack else 0
+        *before, start = self._retreat(plain[::-1], reach, tokens=len(plain) if not reach else 0)
+        history = history_of(earlier + before)
+        route = self._route.token_by_token(self._route.lexers.heeding_evidence)
+        cursor = route.advance(start, history, stuck.pos - 1)
+        if cursor.cost == start.cost or cursor.pos < stuck.pos:
+            return []
+        if stuck.stack:
+            cursor = self._route.advance(cursor, history, stuck.pos)
+        return [Branch(cursor, history)] if cursor.pos > stuck.pos or cursor.cost < stuck.cost else []
+
+    def _retreat(self, history: list[Cursor], target: int, tokens: int = _TOKENS_BACK) -> list[Cursor]:
+        """The history up to its last cursor at or before `target`, and at least `tokens` back."""
+        at = max(len(history) - 1 - tokens, 0)
+        while at and history[at].pos > target:
+            at -= 1
+        cursor, following = history[at], history[min(at + 1, len(history) - 1)]
+        skimmed = following.state is cursor.state or self._text.startswith(
+            ("{", "["), skip_blank(self._text, cursor.pos)
+        )
+        if not (skimmed and cursor.pos < target < following.pos and cursor.cost == following.cost):
+            return history[: at + 1]
+        closer = history_of(history[:at])
+        self._route.advance(cursor, closer, target)
+        return list(map(named, closer)) or [cursor]
+
+    def _branches(
+        self, window: Window, outcomes: list[Outcome], earlier: Sequence[BareCursor]
+    ) -> list[Branch]:
+        """Cheapest first, with one for each different reading."""
+        kept: list[Outcome] = []
+        for outcome in sorted(outcomes, key=_cost):
+            if len(kept) < MOST_BRANCHES + self._slack and not any(
+                self._are_alike(window.start, other, outcome) for other in kept
+            ):
+                kept.append(outcome)
+        return [Branch(each.cursor, history_of([*earlier, *each.path]), each.finished) for each in kept]
+
+    def _are_alike(self, start: Cursor, one: Outcome, other: Outcome) -> bool:
+        return (
+            one.finished == other.finished
+            and future_of(one.cursor) == future_of(other.cursor)
+            and self._wording(self._text, start, one.cursor) == self._wording(self._text, start, other.cursor)
+        )
+
+
+def _cost(outcome: Outcome) -> int:
+    return outcome.cursor.cost
