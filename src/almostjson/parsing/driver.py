@@ -37,7 +37,6 @@ class Parse:
         self._wording = wording
         self._widens = widens
         self._slack = slack
-        self._first_history = history_of()
         self.endings: list[Cursor] = []
         self.failures: list[int] = []
 
@@ -47,9 +46,9 @@ class Parse:
 
         return Recovery(self._route, self._finish, self._wording, self._widens, self._slack)
 
-    def run(self, pos: int, resume: Cursor | None = None) -> Parse:
+    def run(self, pos: int) -> Parse:
         start = named((pos, self._route.lexers.automaton.root, (), None, None, 0))
-        branches = [Branch(resume or start, self._first_history)]
+        branches = [Branch(start, history_of())]
         visits: dict[object, list[int]] = {}
         root_reopened = not self._widens
         while branches:
@@ -76,13 +75,6 @@ class Parse:
             branches.sort(key=lambda branch: branch.cursor.cost)
             del branches[MOST_BRANCHES + self._slack :]
         return self
-
-    def last_comma(self) -> Cursor | None:
-        """A place to resume from when more text has come, if all before it was plain sailing."""
-        for cursor in () if self.failures else map(named, reversed(self._first_history)):
-            if self._route.lexers[cursor.state].takes_entries_of and cursor.pos == cursor.spans[-1]:
-                return cursor
-        return None
 
     def _is_promising(self, cursor: Cursor, visits: dict[object, list[int]]) -> bool:
         """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""

@@ -46,7 +46,6 @@ class Reader:
         pos: int,
         budget: Budget,
         rest_cost: RestCost,
-        resume: Cursor | None = None,
         widens: bool = True,
         slack: int = 0,
     ) -> Parse:
@@ -56,7 +55,7 @@ class Reader:
         route = FastRoute(document, self._lexers, budget, self._respeller)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         try:
-            return parse.run(pos, resume)
+            return parse.run(pos)
         except RowTooLong:
             message = f"a rule of a grammar module recurses over more than {LONGEST_ROW} tokens"
             hint = "write it with * or + instead"
@@ -76,15 +75,6 @@ class Reader:
         except LimitError:
             return []
         return [reading for reading in readings if not reading.error]
-
-    def read_on(
-        self, text: str, budget: Budget, rest_cost: RestCost, resume: Cursor | None
-    ) -> tuple[Reading, Cursor | None]:
-        """`read` for a text that grows. Also gives the `resume` for the next call."""
-        parse = self.parse(text, 0, budget, rest_cost, resume)
-        if resume and parse.failures:
-            parse = self.parse(text, 0, budget, rest_cost)  # the cause may lie before `resume`
-        return self._cheapest(text, 0, parse), parse.last_comma()
 
     def _cheapest(self, text: str, pos: int, parse: Parse) -> Reading:
         if len(parse.endings) == 1:
