@@ -83,11 +83,12 @@ def may_be_data(page: Page, pos: int) -> bool:
 
 def is_subscript(page: Page, pos: int) -> bool:
     """As in `rows[0]` and `\\frac{1}{2}`."""
-    return bool(page.match(_SUBSCRIPTED, pos)) and not follows_marker(page, pos)
+    return bool(page.match(_SUBSCRIPTED, pos)) and not _follows_tag(page, pos)
 
 
-def follows_marker(page: Page, pos: int) -> bool:
-    return bool(page.before("(?#tag)|(?#reasoning-closer)", pos))
+def _follows_tag(page: Page, pos: int) -> bool:
+    last = page.text[pos - 1]
+    return not (last.isalnum() or last in " \\^_}$:") and bool(page.before("(?#tag)", pos))
 
 
 def starts_line(page: Page, pos: int) -> bool:
@@ -95,7 +96,7 @@ def starts_line(page: Page, pos: int) -> bool:
     before = page.text[max(0, pos - _LONGEST_INDENT) : pos].rstrip(" \t" + BOM)
     if not before:
         return pos <= _LONGEST_INDENT
-    return before.endswith(("\n", "\r", ">")) or follows_marker(page, pos)
+    return before.endswith(("\n", "\r", ">")) or _follows_tag(page, pos)
 
 
 def stands_out(page: Page, start: int, end: int) -> bool:

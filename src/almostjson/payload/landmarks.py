@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _ARGUMENTS = (
 )
 
 
-class Sign(Enum):
+class Sign(IntEnum):
     """Of two at one place, the earlier here is taken."""
 
     MARKER = auto()  # of reasoning, a fence or a foreign construct

@@ -29,7 +29,9 @@ class Layout:
         self._reasoning_end = Lookout(page.text, page.patterns[REASONING_END])
         self._reasoning_closer = Lookout(page.text, page.patterns["(?#reasoning-closer)"])
         self.marks: list[Edit] = []
-        self.blocks = [(skip_blank(page.text, start), Setting.BARE)]  # where the text and each fence's begin
+        self.blocks = [
+            (skip_blank(page.text, start), Setting.BARE)
+        ]  # it, each fence's, and what follows reasoning
         self._code_edges: list[int] = []  # where each fence of another language opens and closes
         self.open_reasoning: int | None = None  # where reasoning that is never closed begins
 
@@ -64,8 +66,7 @@ class Layout:
         self._fence = Setting.JSON_FENCE if label["json"] else Setting.FENCE
         if label["other"]:
             self._code_edges.append(label.end())
-        self.blocks.append((skip_blank(self._page.text, label.end()), self._fence))
-        return self.blocks[-1][0]
+        return self._begin_block(label.end())
 
     def pass_reasoning(self, opener: re.Match[str]) -> int:
         closer = self._reasoning_end.next_from(opener.end())
@@ -74,11 +75,15 @@ class Layout:
         end = closer.end() if closer else len(self._page.text)
         self.marks.append(Edit(opener.start(), end, "", REASONING_BLOCK))
         self.open_reasoning = None if closer else opener.end()
-        return end
+        return self._begin_block(end) if closer and self._fence is None else end
 
     def pass_lone_closer(self, closer: re.Match[str]) -> int:
         """The opening marker was in the prompt, and all so far was reasoning."""
         self.marks = [Edit(self._start, closer.end(), "", REASONING_BLOCK)]
-        self.blocks, self._fence = [(closer.start(), Setting.BARE)], None
-        self._code_edges = []
-        return closer.end()
+        self.blocks, self._code_edges, self._fence = [], [], None
+        return self._begin_block(closer.end())
+
+    def _begin_block(self, pos: int) -> int:
+        start = skip_blank(self._page.text, pos)
+        self.blocks.append((start, self._fence or Setting.BARE))
+        return start

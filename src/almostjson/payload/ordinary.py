@@ -20,11 +20,14 @@ from almostjson.text.strict import skip_blank, value_at
 _WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
 _BLANK = r"[ \t\r\n]*"
 _CONTAINER = re.compile(r"""[{\[][{\[\s]*["'\w]""")
+# A look-ahead and a reference to it take the words all at once, with no backtracking.
 _OPENING = (
-    rf"{_BLANK}(?:(?P<remark>{_WORDS}[:：]?){_BLANK}(?<=\n))?"
+    rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}[:：]?))(?P=remark){_BLANK}(?<=\n))?"
     rf"(?:(?P<fence>(?#fence-opener))(?: ?(?#label))?{_BLANK})?(?=[{{\[])"
 )
-_CLOSING = rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?P<remark>{_WORDS}))?\Z"
+_CLOSING = (
+    rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?=(?P<remark>{_WORDS}))(?P=remark))?\Z"
+)
 _LONGEST_OPENING = 1000
 
 

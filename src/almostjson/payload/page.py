@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import sys
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Budget, exceeded
-from almostjson.payload.patterns import Patterns, patterns_of
+from almostjson.payload.patterns import patterns_of
 from almostjson.text.strict import BOM, skip_blank
 
 if TYPE_CHECKING:
@@ -28,14 +28,13 @@ _CHARACTERS_PER_STEP = 200  # that a regular expression passes over in about the
 
 
 class Page:
+    __slots__ = ("budget", "dialect", "patterns", "text")
+
     def __init__(self, text: str, dialect: Dialect, budget: Budget) -> None:
         self.text = text
         self.dialect = dialect
         self.budget = budget
-
-    @cached_property
-    def patterns(self) -> Patterns:
-        return patterns_of(self.dialect)
+        self.patterns = patterns_of(dialect)
 
     @property
     def reader(self) -> Reader:

@@ -29,7 +29,10 @@ class Patterns(dict[str, "re.Pattern[str]"]):
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self.markers = markers_with([added.module() for added in extensions_of(dialect)])
+
+    @cached_property
+    def markers(self) -> list[Marker]:
+        return markers_with([added.module() for added in extensions_of(self._dialect)])
 
     def __missing__(self, regex: str) -> re.Pattern[str]:
         expanded = _CLASS.sub(lambda name: self._classes.get(name.group(1), name.group()), regex)

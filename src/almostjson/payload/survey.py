@@ -24,6 +24,7 @@ _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?<=(?P<quote>(?#quote-end)))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
 )
+_NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 _STEPS_PER_LANDMARK = 1
 
@@ -86,11 +87,12 @@ class Survey:
             return self._pass_foreign(found.start(), enclosures.foreign_end(self.page, found, marker))
         if marker.kind == Kind.FENCE:
             pos = self.layout.pass_fence(found, opens)
-            return self._open_block() if self.layout.leads_block(pos) else pos
-        if opens:
-            return self.layout.pass_reasoning(found)
-        self._forget()
-        return self.layout.pass_lone_closer(found)
+        elif opens:
+            pos = self.layout.pass_reasoning(found)
+        else:
+            self._forget()
+            pos = self.layout.pass_lone_closer(found)
+        return self._open_block() if self.layout.leads_block(pos) else pos
 
     def _at_member(self, member: re.Match[str]) -> int:
         page, start = self.page, member.start()
@@ -106,10 +108,12 @@ class Survey:
     def _at_opener(self, opener: re.Match[str], comments: list[Edit] | None = None) -> int:
         page, start = self.page, opener.start()
         leads = comments is not None or self.layout.leads_block(start)
-        reading = probes.strict(page, start)
+        if not leads and (notation := page.match(_NOTATION, start)):
+            return notation.end()
+        known = self._known if self._known and self._known.start == start else None
+        reading = None if known else probes.strict(page, start)
         if reading is None and (passed := self._pass_unread(start, leads)):
             return passed
-        known = self._known if self._known and self._known.start == start else None
         reading = reading or probes.among_text(page, start, known)
         reading.margins += comments or []
         return self._consider(reading, leads) or self._take_for_prose(start)
