@@ -60,15 +60,6 @@ def reasoning_end(text: str, dialect: Dialect) -> int | None:
     return closer.end() if closer else None
 
 
-def better_place(text: str, dialect: Dialect, in_json_fence: bool) -> int | None:
-    """What has ended was a draft or a sample, if reasoning closes or a json fence opens after it."""
-    patterns = patterns_of(dialect)
-    mark = patterns["(?#reasoning-closer)"].search(text)
-    if not (mark or in_json_fence):
-        mark = patterns[r"(?#fence-opener)[ \t]*(?#label)"].search(text)
-    return mark.start() if mark else None
-
-
 def rest_cost_of(dialect: Dialect) -> RestCost:
     """Each look at what follows a value is short, and needs no budget but its own."""
     return lambda text, pos: continuation.cost_in_any_text(dialect, Budget(DEFAULT_LIMITS, 0))(text, pos)

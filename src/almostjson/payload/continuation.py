@@ -35,7 +35,7 @@ _GOES_ON = "|".join(
 _MEMBER = rf"\s*(?:(?#comma)\s*)?{KEY}{VALUE_BEGINS}"
 _MARK = (
     r"(?P<fence>\n[ \t]*(?#fence))"
-    r"|(?P<opener>(?#opener))"
+    rf"|(?P<opener>(?#opener))(?=(?P<record>\s*{KEY})?)"
     rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#quote-end))\s*(?:(?P<shut>{_CLOSER})|(?#comma)\s*{KEY}))"
     rf"|(?P<closer>{_CLOSER})"
     rf"|(?P<member>(?#comma)\s*{KEY})"
@@ -54,14 +54,14 @@ def looks_like_more(page: Page, pos: int) -> bool:
 def _closes_what_is_not_open(page: Page, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
     text = page.text
-    marks = list(islice(page.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS))
-    passed = marks[-1].end() - pos if len(marks) == _MOST_MARKS else min(_REACH, len(text) - pos)
-    page.charge(pos, len(marks) // _MARKS_PER_STEP, passed)
     after_entry = bool(page.match("(?#comma)", pos))
-    depth = 0
-    for mark in marks:
-        if mark["fence"]:
-            break
+    depth, passed = 0, pos
+    for count, mark in enumerate(islice(page.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS)):
+        page.charge(pos, int(count % _MARKS_PER_STEP == 0), mark.end() - passed)
+        passed = mark.end()
+        is_next_record = mark["record"] and not (depth or after_entry) and text.find("\n", pos, passed) >= 0
+        if mark["fence"] or is_next_record:
+            return False
         if depth == 0:
             ends_string = mark["quote"] and not text.startswith(mark["quote"], mark.end())
             if ends_string or (after_entry and mark["closer"]):
