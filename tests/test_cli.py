@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -7,6 +8,11 @@ from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
+from rich.console import Console
+
+from almostjson import Result, repair
+from almostjson.cli.alternatives import draw_alternatives
+from almostjson.result import recorded_edits
 
 RUBY = files("almostjson.grammars.examples") / "ruby.lark"
 CONFIG = "{\n  // note\n  '이름': 1.10,\n}\n"
@@ -202,3 +208,18 @@ def test_coerce(cli):
 def test_flags_that_would_be_passed_over_are_a_wrong_call(cli, flags):
     status, out, err = cli("fix", *flags.split(), text="[1]")
     assert (status, out, flags.split()[0] in err) == (2, "", True)
+
+
+def test_alternatives_are_shown_by_the_part_that_differs():
+    inferred = repair("[1 2]")
+    long = "x" * 200
+    others = [{"k": [0, f"{long}b"]}, {"k": 1, "\x1b": 2}]
+    result = Result({"k": [0, f"{long}a"]}, "[1 2]", inferred.span, recorded_edits(inferred), None, others)
+    out = Console(file=io.StringIO(), width=80)
+    draw_alternatives(out, result)
+    assert out.file.getvalue().splitlines()[1:4] == [
+        "  in k[1]",
+        f'  chosen         …{long[:20]}a"',
+        f'  alternative 1  …{long[:20]}b"',
+    ]
+    assert '  alternative 2  {"k": 1, "\\u001b": 2}' in out.file.getvalue()

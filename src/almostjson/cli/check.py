@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -62,7 +61,6 @@ def run(arguments: Namespace) -> int:
     status = inputs.run(check, undecodable)
     if arguments.format == "json":
         write_data(json_line([finding._asdict() for finding in kept]))
-    sys.stdout.flush()  # so that the summary comes last
     inputs.sum_up({"passed": inputs.count(OK), "failed": inputs.count(REFUSED)})
     return status
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -71,6 +72,7 @@ class Inputs:
 
     def sum_up(self, outcomes: Mapping[str, int]) -> None:
         if self._has_directory:
+            sys.stdout.flush()  # so that this comes last
             outcomes = {**outcomes, "could not be read or written": self.count(WRONG_CALL)}
             parts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items() if count)
             tell(f"{counted(len(self.paths), 'file')}{f': {parts}' if parts else ' found'}")
