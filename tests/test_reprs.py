@@ -177,6 +177,7 @@ def test_salvage_keeps_the_text_of_an_opaque_object():
     [
         ("[Parcel(label='ab", [{"label": "ab"}]),
         ("[Parcel(label='a', cont", [{"label": "a"}]),
+        ("[1, datetime.date(2031, 5", [1]),
         ("[Counter({'a': 1", [{"a": 1}]),
         ("[OrderedDict([('a', 1), ('b', 2", [{"a": 1, "b": 2}]),
     ],

@@ -12,7 +12,7 @@ import cases
 from almostjson import Dialect, RepairError, repair
 from promises import check
 
-SOURCE = r'''import re
+SOURCE = r"""import re
 
 SEP = "\\"
 
@@ -20,7 +20,7 @@ def f(x):
     "Splits at \n."
     return re.split("\t|\"", x + \
         "\u00e9")
-'''
+"""
 
 # The inside of a string as it is written, which is also its value.
 AS_WRITTEN = [
@@ -260,6 +260,7 @@ def test_keep_leaves_one_child(tmp_path):
 
 
 def test_the_string_action_needs_two_quotes(tmp_path):
-    dialect = with_module(tmp_path, "%extend value: oid\n//@ action string\noid: OID\nOID: /oid:[0-9]+;/")
+    module = '%extend value: oid\n//@ quotes < >\n//@ action string\noid: "oid(" number ")"'
+    dialect = with_module(tmp_path, module)
     with pytest.raises(RepairError, match="not between two quotes"):
-        repair("[oid:12;]", dialect=dialect)
+        repair("[oid(12)]", dialect=dialect)

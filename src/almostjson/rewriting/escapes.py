@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import codecs
-import json
 import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
+from json.encoder import encode_basestring, encode_basestring_ascii
+from typing import NamedTuple
 
 from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.definition.names import RuleId
@@ -21,6 +22,8 @@ _VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 _NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
 # These overrule a valid escape, so they are no rivals in a dialect that lacks them.
 _JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
+_TEXT = (Kind.STRAY, Kind.COMMAND)
+_VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
 _MARKS_IN_A_PIECE = 20_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
@@ -31,8 +34,8 @@ _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
 
 def escape(text: str) -> str:
     """As the inside of a JSON string. What cannot be seen is written as an escape."""
-    written = json.dumps(text, ensure_ascii=False)
-    return (written if written.isprintable() else json.dumps(text))[1:-1]
+    written = encode_basestring(text)
+    return (written if written.isprintable() else encode_basestring_ascii(text))[1:-1]
 
 
 def without_half_escape(text: str, start: int, end: int) -> int:
@@ -43,6 +46,11 @@ def without_half_escape(text: str, start: int, end: int) -> int:
         half = re.search(_HALF_ESCAPE, text[tail:end], re.VERBOSE)
         end -= len(half[1]) if half else 0
     return end - 1 if end > start and "\ud800" <= text[end - 1] <= "\udbff" else end
+
+
+class _Scanner(NamedTuple):
+    pattern: re.Pattern[str]  # finds the next character that needs a look
+    kinds: dict[int, tuple[str, Rule]]  # by the group that matched
 
 
 class Escapes:
@@ -61,22 +69,23 @@ class Escapes:
         return terminal.module.name in self.features
 
     @cached_property
-    def _scanner(self) -> tuple[re.Pattern[str], dict[int | None, tuple[str, Rule | None]]]:
-        """Finds the next character that needs a look. Its group tells the kind and the rule."""
+    def _scanner(self) -> _Scanner:
         before: list[str] = []
         after: list[str] = []
-        kinds: dict[str, tuple[str, Rule | None]] = {"valid": (Kind.VALID, None), "quote": (Kind.QUOTE, None)}
+        # The caller has the rule for a quote, and a valid escape needs none.
+        unused = self._rules[RuleId.INNER_QUOTE]
+        kinds = {"valid": (Kind.VALID, unused), "quote": (Kind.QUOTE, unused)}
         for each in sorted(self._terminals, key=lambda each: (not self._allows(each), -each.priority)):
             kind = each.note.escape or ""
             is_rival = "llm" in each.module.dialects and kind not in _JUDGEMENTS
-            if kind not in CUES and (self._allows(each) or is_rival):
+            if each.note.rule and kind not in CUES and (self._allows(each) or is_rival):
                 overrules = each.priority > 0 and self._allows(each)
                 (before if overrules else after).append(f"(?P<{each.name}>{each.regex})")
                 kinds[each.name] = kind, each.note.rule
         valid = f"(?={_VALID})(?:{'|'.join([*before, f'(?P<valid>{_VALID})'])})"
         choices = "|".join([valid, *after, '(?P<quote>")', r"[\s\S]", r"\Z"])
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
-        return pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()}
+        return _Scanner(pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()})
 
     def edits(
         self,
@@ -95,7 +104,7 @@ class Escapes:
         """
         if not _NEEDS_WORK(text, start, end):
             return []
-        marks = self._scanner[0].finditer(text, start, end)
+        marks = self._scanner.pattern.finditer(text, start, end)
         evidence = Evidence(text, start, end, closer, habit, self._cues)
         if end - start <= _MARKS_IN_A_PIECE:
             edits = self._piece(marks, evidence, quoting, multiline)
@@ -112,7 +121,7 @@ class Escapes:
     def _piece(
         self, marks: Iterable[re.Match[str]], evidence: Evidence, quoting: Rule, multiline: bool
     ) -> list[Edit]:
-        text, closer, kinds = evidence.text, evidence.closer, self._scanner[1]
+        text, end, closer, kinds = evidence.text, evidence.end, evidence.closer, self._scanner.kinds
         edits: list[Edit] = []
         doubts: list[Doubt] = []
         for mark in marks:
@@ -121,9 +130,12 @@ class Escapes:
                 continue
             at, to = mark.span(group)
             kind, rule = kinds[group]
-            if kind == Kind.VALID or kind == Kind.SUSPECT:
+            if kind in _TEXT and not text.startswith(closer, at + 1, end):  # the commonest come first
+                evidence.strays += 1
+                edits.append(Edit(at, at + 1, "\\\\", rule))
+            elif kind in _VALID_KINDS:
                 doubts.append(Doubt(at, text[at + 1], kind))
-            elif rule is None:
+            elif kind == Kind.QUOTE:
                 evidence.raw_quotes += closer == '"'
                 edits.append(Edit(at, to, '\\"', quoting))
             elif kind == Kind.NEWLINE:
@@ -131,11 +143,8 @@ class Escapes:
                 edits.append(Edit(at, to, "\\n", quoting if multiline else rule))
             elif kind == Kind.CONTROL:
                 edits.append(Edit(at, to, escape(text[at]), quoting if multiline else rule))
-            elif text[at + 1 : at + 2] == closer and at + 1 < evidence.end:
+            elif text.startswith(closer, at + 1, end):
                 edits.append(Edit(at, at + 2, closer, quoting))
-            elif kind == Kind.STRAY or kind == Kind.COMMAND:
-                evidence.strays += 1
-                edits.append(Edit(at, at + 1, "\\\\", rule))
             else:
                 doubts.append(Doubt(at, text[at + 1], kind))
                 edits.append(Edit(at, to, _meaning(kind, text, at, to), rule))

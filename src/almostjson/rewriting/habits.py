@@ -21,7 +21,8 @@ _AS_TEXT = (RuleId.STRAY_BACKSLASH, RuleId.LITERAL_BACKSLASH)
 
 def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
     text = bench.text
-    if not _may_show_a_habit(text, edits, whole):
+    # Quick tests come first, since listing the edits of a bundle takes time.
+    if not (_has_escapes_left(text, edits, whole) and _may_show_a_habit(text, edits, whole)):
         return edits
     edits = unbundled(edits)
     habit = _habit_of(text, edits, whole)
@@ -39,8 +40,13 @@ def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
     return bench.edits + edits[done:]
 
 
+def _has_escapes_left(text: str, edits: list[Edit], whole: Span) -> bool:
+    """Not if each backslash escapes a quote, or was doubled as text."""
+    quotes = text.count('\\"', *whole) - text.count('\\\\"', *whole)
+    return text.count("\\", *whole) - quotes > sum(edit.replacement.count("\\\\") for edit in edits)
+
+
 def _may_show_a_habit(text: str, edits: list[Edit], whole: Span) -> bool:
-    """A quick test, since listing the edits of a bundle takes time."""
     for start, end, replacement, rule in edits:
         if rule.id in _AS_TEXT or rule.id == RuleId.RAW_NEWLINE:
             return True
@@ -52,8 +58,6 @@ def _may_show_a_habit(text: str, edits: list[Edit], whole: Span) -> bool:
 def _habit_of(text: str, edits: list[Edit], whole: Span) -> Habit:
     counts = Counter(edit.rule.id for edit in edits)
     strays = sum(counts[rule] for rule in _AS_TEXT) + counts[RuleId.FINAL_BACKSLASH]
-    if strays >= text.count("\\", *whole):
-        return Habit.ESCAPES  # no escape is left to doubt
     if strays:
         doubled = sum(1 for _ in re.compile(DOUBLED).finditer(text, *whole))
         return Habit.RAW_BACKSLASHES if strays >= doubled else Habit.SLIPS

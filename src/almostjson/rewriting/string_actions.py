@@ -65,7 +65,7 @@ def _quoted(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
         match = terminal.match(text, start)
         if match and match.lastindex and match.end() == end:
             first, last = match.span(match.lastindex)
-            return Quoted(start, first, last, end, text[last:end])
+            return Quoted(start, first, last, end, text[last:end] or text[end - 1])
     if not (terminal and terminal.built_in and len(children) < 2):
         quotes = quotes_at(bench.grammar.syntax, text, start)
         if quotes and text.endswith(quotes.closer, start + len(quotes.opener), end):
