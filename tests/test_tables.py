@@ -90,9 +90,9 @@ def test_the_tables_hold_the_composed_grammar(tabled):
     [
         (r"a?(?:b|c*)[d-e]x", "abcde"),
         (r"(?<!x)\b(?=[ab1])(?!b)[^\W\d]", "ab"),
-        (r"(?=,|\Z)", ","),
+        (r"(?=,|\Z)", ",␄"),
         (r"[^\x00-z]|é", "{|}~\x7f"),
-        (r"(?i:a)", "".join(map(chr, range(128)))),
+        (r"(?i:a)", "".join(map(chr, range(128))) + "␄"),
     ],
 )
 def test_the_beginnings_of_an_expression(regex, characters):

@@ -16,6 +16,8 @@ from almostjson.definition.names import Feature, Symbol
 from almostjson.dialect import Extension
 from almostjson.rules import Rule
 
+END_OF_TEXT = "␄"  # among a terminal's beginnings
+
 
 class Terminal:
     """A terminal with its directives. Its expression is put together and compiled on first use."""
@@ -53,7 +55,9 @@ class Terminal:
     def may_match_at(self, text: str, pos: int) -> bool:
         """Compiles nothing. That is most of the time of a first repair."""
         character = text[pos : pos + 1]
-        return self._beginnings is None or character in self._beginnings or not character.isascii()
+        if self._beginnings is None or not character.isascii():
+            return True
+        return (character or END_OF_TEXT) in self._beginnings
 
     def _match_once_needed(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
         if pos < end and not self.may_match_at(text, pos):

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from lark.utils import sre_parse  # type: ignore[attr-defined]
 
-_ALL = frozenset(map(chr, range(128)))
+from almostjson.automaton.grammar import END_OF_TEXT
+
+_ASCII = frozenset(map(chr, range(128)))
+_ALL = _ASCII | {END_OF_TEXT}
 _NONE: frozenset[str] = frozenset()
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
 
@@ -53,22 +56,22 @@ def _of_part(kind: str, argument: Any) -> _Next:
         case "ASSERT", (1, parts):  # a look-ahead
             return _Next(_NONE, _NONE.union(*_of_sequence(parts)))
         case "ASSERT" | "ASSERT_NOT" | "AT", _:
-            return _Next(_NONE, _NONE if str(argument) == "AT_END_STRING" else _ALL)
+            return _Next(_NONE, _ALL - _ASCII if str(argument) == "AT_END_STRING" else _ALL)
     return _UNKNOWN
 
 
 def _characters(kind: str, argument: Any) -> frozenset[str]:
     match kind, argument:
         case "LITERAL", code:
-            return _ALL & {chr(code)}
+            return _ASCII & {chr(code)}
         case "NOT_LITERAL", code:
-            return _ALL - {chr(code)}
+            return _ASCII - {chr(code)}
         case "RANGE", (low, high):
-            return frozenset(each for each in _ALL if low <= ord(each) <= high)
+            return frozenset(each for each in _ASCII if low <= ord(each) <= high)
         case "CATEGORY", name:
-            found = frozenset(filter(re.compile(_CATEGORIES[str(name).split("_")[-1]]).match, _ALL))
-            return _ALL - found if "_NOT_" in str(name) else found
+            found = frozenset(filter(re.compile(_CATEGORIES[str(name).split("_")[-1]]).match, _ASCII))
+            return _ASCII - found if "_NOT_" in str(name) else found
         case "IN", members:
             found = _NONE.union(*(_characters(str(each), argument) for each, argument in members))
-            return _ALL - found if members[0][0] == sre_parse.NEGATE else found
+            return _ASCII - found if members[0][0] == sre_parse.NEGATE else found
     return _NONE
