@@ -23,6 +23,7 @@ from almostjson.streaming.arrays import LOOK_AHEAD, Array, array_at
 from almostjson.streaming.draft import cut_draft, draft_before_any_fault, signs_of_no_escaping
 from almostjson.streaming.excerpts import excerpt
 from almostjson.streaming.request import Request
+from almostjson.streaming.view import View
 from almostjson.streaming.watcher import Watcher, overturned
 from almostjson.text.edits import Edit
 from almostjson.text.lines import line_and_column
@@ -54,17 +55,26 @@ class EntryWatcher(Watcher):
         return self.view(self.head).is_complete((*self._pending_path, self._entries_in_head))
 
     def read(self) -> Iterator[Result]:
-        if (self.count or self.view().start not in (None, self._passed_over)) and self.is_worth_reading():
-            yield from self._read_pending()
+        if self.count:
+            start, is_sample = self.place.pos, False
+        elif (view := self.view()).start is not None and view.start != self._passed_over:
+            start, is_sample = view.start, not view.is_announced
+        else:
+            return
+        if self.is_worth_reading():
+            yield from self._read_from(start, is_sample)
 
     def read_up_to(self, fault: int) -> Iterator[Result]:
-        if self.count or self.view().start is not None:
-            yield from self._read_pending(fault)
+        start: int | None = self.place.pos
+        if not self.count:
+            view = View(self.draft_options)
+            view.extend(self.transcript.between(0, fault))
+            start = view.start
+        if start is not None:
+            yield from self._read_from(start, False, fault)
 
-    def _read_pending(self, fault: int | None = None) -> Iterator[Result]:
-        """With the place of a `fault`, no more text is coming."""
-        start = self.place.pos if self.count else self.view().start or 0
-        is_sample = not (self.count or self.view().is_announced)  # or it may be
+    def _read_from(self, start: int, is_sample: bool, fault: int | None = None) -> Iterator[Result]:
+        """`is_sample` if the payload may be only that. After a `fault`, no more text is coming."""
         shift = start - len(self.head)  # from the text that is read to the stream
         draft = draft_before_any_fault(self.head + self.transcript.since(start), self.draft_options)
         array = array_at(draft, self._pending_path) if draft else None
@@ -87,7 +97,7 @@ class EntryWatcher(Watcher):
             try:
                 item = self._give(array, index, shift)
             except RepairError:
-                if self.count or not is_sample or fault is not None:
+                if self.count or not is_sample:
                     raise
                 self._passed_over = start
                 return

@@ -12,7 +12,7 @@ from almostjson.limits import Budget
 from almostjson.payload import choice
 from almostjson.payload.outcomes import Placed, with_losses
 from almostjson.result import Result, extent_of, recorded_edits
-from almostjson.rules import SEVERITY, Risk
+from almostjson.rules import Risk
 from almostjson.streaming.arrays import LOOK_AHEAD
 from almostjson.streaming.excerpts import excerpt, placed
 from almostjson.streaming.watcher import Watcher, overturned
@@ -105,8 +105,8 @@ class ValueWatcher(Watcher):
         if last.span[1] <= len(self.head):
             return rest
         loss = recorded_edits(last)[-1]
-        if not rest and SEVERITY[loss.rule.risk] <= SEVERITY[self.max_risk]:
-            return []
+        if not rest and loss.rule.risk is Risk.INFERRED and self.max_risk is not Risk.SAFE:
+            return []  # no data is gone
         loss = loss._replace(start=skip_blank(last.source, len(self.head)))
         return list(with_losses(last.source, [loss, *(Placed(loss.end, each) for each in rest)]))
 
