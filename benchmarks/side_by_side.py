@@ -5,7 +5,7 @@ python benchmarks/side_by_side.py [--show N]
 
 import argparse
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import json_repair
 
@@ -92,10 +92,10 @@ def compare(rows):
 
 
 def rights(found):
-    right = Counter()
-    for row, ours, theirs in found:
-        right.update(ours=cases.same(ours, row["value"]), theirs=cases.same(theirs, row["value"]))
-    return right["ours"], right["theirs"]
+    return (
+        sum(cases.same(ours, row["value"]) for row, ours, _ in found),
+        sum(cases.same(theirs, row["value"]) for row, _, theirs in found),
+    )
 
 
 def show(kind, found, count):
