@@ -8,6 +8,7 @@ import pprint
 import uuid
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from decimal import Decimal
+from fractions import Fraction
 from ipaddress import IPv4Address
 from pathlib import PurePosixPath, PureWindowsPath
 from types import SimpleNamespace
@@ -63,6 +64,7 @@ OBJECTS = [
     dt.timedelta(0),
     dt.timedelta(days=-400, microseconds=5),
     Decimal("1.50"),
+    Fraction(-1, 3),
     ID,
     PurePosixPath("/srv/it's here"),
     PureWindowsPath(r"C:\new\table.txt"),
@@ -119,12 +121,17 @@ def test_any_time(date, moment, time, duration):
     ("text", "value"),
     [
         ("OrderedDict([('a', 1), (None, (2, 3))])", {"a": 1, "null": [2, 3]}),
+        ("[Timestamp('2030-01-02 03:04:05+0100', tz='Europe/Oslo')]", ["2030-01-02T03:04:05+01:00"]),
+        (
+            "[datetime.datetime(2030, 1, 2, 3, 4, tzinfo=<DstTzInfo 'US/Eastern' EST-1 day, 19:00:00 STD>)]",
+            ["2030-01-02T03:04:00-05:00"],
+        ),
         ("OrderedDict({'a': 1})", {"a": 1}),
         (repr(namedtuple("Point", "x y")(1, 2)), {"x": 1, "y": 2}),
         (repr(SimpleNamespace(größe=3)), {"größe": 3}),
     ],
 )
-def test_forms_that_differ_between_versions_or_from_pydantic(text, value):
+def test_forms_of_other_versions_and_libraries(text, value):
     assert check(text).value == value
 
 

@@ -27,6 +27,7 @@ AS_WRITTEN = [
     r"D:\x64\bin",
     r"..\build\x86\release",
     r"\\server\share",
+    r"App\Http\resources",
     r"C:\temp\new\a.txt and \d",
     "C:\\temp\\\nD:\\temp",
     r"(\r?\n)+\s*",

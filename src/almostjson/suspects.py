@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from almostjson.definition.names import RuleId
 from almostjson.dialect import BUILT_IN
 from almostjson.parsing.collisions import repeated_keys
 from almostjson.result import Result, offsets_of
@@ -28,53 +29,45 @@ class Note(NamedTuple):
     path: Path
 
 
+class _Suspect(NamedTuple):
+    """At its place in the strict text."""
+
+    code: str
+    message: str
+    start: int
+    end: int
+
+
 def notes_on(result: Result) -> list[Note]:
     offsets = offsets_of(result)
-    found = [
-        (code, message, offsets.start_in_source(start), offsets.end_in_source(end), path)
-        for code, message, start, end, path in _suspects(result.text)
+    found = sorted(_suspects(result.text), key=lambda pair: pair[0].start)
+    starts = [offsets.start_in_source(suspect.start) for suspect, _ in found]
+    places = lines_and_columns(result.source, starts)
+    return [
+        Note(suspect.code, suspect.message, start, offsets.end_in_source(suspect.end), *place, path)
+        for (suspect, path), start, place in zip(found, starts, places, strict=True)
     ]
-    found.sort(key=lambda note: note[2])
-    places = lines_and_columns(result.source, (note[2] for note in found))
-    return [Note(*note[:4], *place, note[4]) for note, place in zip(found, places, strict=True)]
 
 
-def _suspects(strict: str) -> Iterator[tuple[str, str, int, int, Path]]:
+def _suspects(strict: str) -> Iterator[tuple[_Suspect, Path]]:
     repeats = {later for _, later in repeated_keys(strict)}
     for role, start, end, path in walk(strict):
         if role == "key" and (start, end) in repeats:
-            yield (
-                "duplicate-key",
-                "this key repeats an earlier one, whose value is lost",
-                start,
-                end,
-                tuple(path),
-            )
-        if role != "scalar":
-            continue
-        token = strict[start:end]
-        if token[0] == '"':
-            if ("{" in token or "[" in token) and holds_json(json.loads(token)):
-                yield (
-                    "double-encoded",
-                    "this string holds JSON, so it was encoded twice",
-                    start,
-                    end,
-                    tuple(path),
-                )
-            for command in _latex_in(token):
-                message = (
-                    f"JSON reads {command.group()} as a {_CONTROL_NAMES[command.group()[1]]} and letters"
-                )
-                yield "latex-escape", message, start + command.start(), start + command.end(), tuple(path)
-        elif token.lstrip("-").isdigit() and abs(int(token)) > _LARGEST_EXACT:
-            yield (
-                "big-integer",
-                "beyond 2^53, JavaScript and many others round an integer",
-                start,
-                end,
-                tuple(path),
-            )
+            message = "this key repeats an earlier one, whose value is lost"
+            yield _Suspect("duplicate-key", message, start, end), tuple(path)
+        elif role == "scalar":
+            yield from ((suspect, tuple(path)) for suspect in _in_scalar(strict[start:end], start, end))
+
+
+def _in_scalar(token: str, start: int, end: int) -> Iterator[_Suspect]:
+    if token.startswith('"'):
+        if ("{" in token or "[" in token) and holds_json(json.loads(token)):
+            yield _Suspect("double-encoded", "this string holds JSON, so it was encoded twice", start, end)
+        for command in _latex_in(token):
+            message = f"JSON reads {command.group()} as a {_CONTROL_NAMES[command.group()[1]]} and letters"
+            yield _Suspect("latex-escape", message, start + command.start(), start + command.end())
+    elif token.lstrip("-").isdigit() and abs(int(token)) > _LARGEST_EXACT:
+        yield _Suspect("big-integer", "beyond 2^53, JavaScript and many others round an integer", start, end)
 
 
 def _latex_in(string: str) -> Iterator[re.Match[str]]:
@@ -82,8 +75,7 @@ def _latex_in(string: str) -> Iterator[re.Match[str]]:
         from almostjson.parsing.reader import reader_for
 
         reader = reader_for(BUILT_IN["llm"])
-        for edit in reader.escapes.edits(
-            string, 1, len(string) - 1, reader.grammar.rules["inner-quote"], '"'
-        ):
+        quoting = reader.grammar.rules[RuleId.INNER_QUOTE]
+        for edit in reader.escapes.edits(string, 1, len(string) - 1, quoting, '"'):
             if command := _MAY_BE_LATEX.match(string, edit.start):
                 yield command

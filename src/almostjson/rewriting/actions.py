@@ -104,6 +104,11 @@ def number(source: str) -> str:
 
 
 @respelling
+def fraction(source: str) -> str:
+    return '"' + "/".join(re.findall(r"-?[0-9]+", source)).removesuffix("/1") + '"'
+
+
+@respelling
 def cut_number(source: str) -> str:
     return number(re.sub(r"(?:[eE][+-]?|[_xXoObB])\Z", "", source))
 
@@ -120,7 +125,7 @@ def _time(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> N
     bench.edits.append(Edit(start, end, f'"{written}"', rule_of(step)))
 
 
-ACTIONS.update(moment=_time, duration=_time)
+ACTIONS.update(moment=_time, timestamp=_time, duration=_time)
 
 
 @action

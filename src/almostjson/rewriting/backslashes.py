@@ -212,7 +212,9 @@ def _length_of_path(words: str, is_whole_string: bool) -> int:
     if re.match(_ROOTED, words):
         is_path = stray or named or (words[0].isupper() and (words.count("\\") > 1 or "\\n" not in words))
     elif is_whole_string:
-        is_path = stray or (named and not re.search(r"\\[nux_]", words))
+        is_path = stray or (
+            (named or words.partition("\\")[0].isupper()) and not re.search(r"\\[nux_]", words)
+        )
     else:
         is_path = stray and named
     return len(words) if is_path else 0

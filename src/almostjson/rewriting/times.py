@@ -18,6 +18,12 @@ def moment(found: re.Match[str]) -> str:
     return re.sub(r"\+00:00$", "Z", written)
 
 
+def timestamp(found: re.Match[str]) -> str:
+    shift = found["shift"] or ""
+    zone = "Z" if shift == "+0000" else shift and f"{shift[:3]}:{shift[3:]}"
+    return f"{found['day']}T{found['time']}{zone}"
+
+
 def _zone(found: re.Match[str]) -> datetime.tzinfo | None:
     if found["zone"]:
         from zoneinfo import ZoneInfo
@@ -25,6 +31,9 @@ def _zone(found: re.Match[str]) -> datetime.tzinfo | None:
         return ZoneInfo(found["zone"])
     if found["clock"]:
         return datetime.time.fromisoformat(f"00:00{found['clock']}").tzinfo
+    if found["hours"]:
+        days, hours, minutes = -bool(found["west"]), int(found["hours"]), int(found["minutes"])
+        return datetime.timezone(datetime.timedelta(days, hours=hours, minutes=minutes))
     if found["offset"]:
         return datetime.timezone(_timedelta(found["offset"]))
     if found["seconds"] or found["utc"]:
