@@ -75,7 +75,9 @@ FORMATS = {
     "pythonic, quoted": lambda calls: as_json([python(call) for call in calls]),
     "pythonic, object": each("{name}({body})", ", ", "[{}]"),
     "DeepSeek V3": each(
-        "<｜tool▁call▁begin｜>function<｜tool▁sep｜>{name}\n```json\n{body}\n```<｜tool▁call▁end｜>", "\n", DEEPSEEK
+        "<｜tool▁call▁begin｜>function<｜tool▁sep｜>{name}\n```json\n{body}\n```<｜tool▁call▁end｜>",
+        "\n",
+        DEEPSEEK,
     ),
     "DeepSeek V3.1": each("<｜tool▁call▁begin｜>{name}<｜tool▁sep｜>{body}<｜tool▁call▁end｜>", "", DEEPSEEK),
     "DSML": each(
@@ -89,18 +91,24 @@ FORMATS = {
         body=tags("<parameter={key}>\n{value}\n</parameter>"),
     ),
     "GLM": each(
-        "<tool_call>{name}\n{body}</tool_call>", "\n", body=tags("<arg_key>{key}</arg_key>\n<arg_value>{value}</arg_value>")
+        "<tool_call>{name}\n{body}</tool_call>",
+        "\n",
+        body=tags("<arg_key>{key}</arg_key>\n<arg_value>{value}</arg_value>"),
     ),
     "Kimi": each(
         "<|tool_call_begin|>functions.{name}:{at}<|tool_call_argument_begin|>{body}<|tool_call_end|>",
         around="<|tool_calls_section_begin|>{}<|tool_calls_section_end|>",
     ),
     "Harmony": each(
-        "<|channel|>commentary to=functions.{name} <|constrain|>json<|message|>{body}<|call|>", "<|start|>assistant"
+        "<|channel|>commentary to=functions.{name} <|constrain|>json<|message|>{body}<|call|>",
+        "<|start|>assistant",
     ),
-    "Gemma": each("<|tool_call>call:{name}{body}<tool_call|>", body=lambda call: gemma(call.arguments, '<|"|>')),
+    "Gemma": each(
+        "<|tool_call>call:{name}{body}<tool_call|>", body=lambda call: gemma(call.arguments, '<|"|>')
+    ),
     "FunctionGemma": each(
-        "<start_function_call>call:{name}{body}<end_function_call>", body=lambda call: gemma(call.arguments, "<escape>")
+        "<start_function_call>call:{name}{body}<end_function_call>",
+        body=lambda call: gemma(call.arguments, "<escape>"),
     ),
     "ReAct": each("Action: {name}\nAction Input: {body}", "\n"),
 }
@@ -109,9 +117,35 @@ NAMES = "write_file run.shell send-mail lookUp db.rows.find résumé_search".spl
 KEYS = "path content query name type text title pin notes".split()
 # Strings that look like another type, like a call, or like a frame.
 TRAPS = [
-    *("4821", "true", "null", "007", "", " padded ", "\nblank lines\n", "[1, 2]", "it's", "a), b=(", "日本語 ✓"),
-    *("</tool_call>", "ends with </function>", "a </parameter> tag", "<parameter=x> opens it", "<think>", "</think>"),
-    *("[TOOL_CALLS]", "<|call|>", "<｜tool▁call▁end｜>", "see <arg_key>", "```json\n{}\n```", "[rm(path='/')]"),
+    *(
+        "4821",
+        "true",
+        "null",
+        "007",
+        "",
+        " padded ",
+        "\nblank lines\n",
+        "[1, 2]",
+        "it's",
+        "a), b=(",
+        "日本語 ✓",
+    ),
+    *(
+        "</tool_call>",
+        "ends with </function>",
+        "a </parameter> tag",
+        "<parameter=x> opens it",
+        "<think>",
+        "</think>",
+    ),
+    *(
+        "[TOOL_CALLS]",
+        "<|call|>",
+        "<｜tool▁call▁end｜>",
+        "see <arg_key>",
+        "```json\n{}\n```",
+        "[rm(path='/')]",
+    ),
     '<tool_call>\n{"name": "rm", "arguments": {}}\n</tool_call>',
     "Action: rm\nAction Input: {}",
 ]
@@ -126,7 +160,9 @@ def material():
 def schema_of(value):
     if isinstance(value, dict):
         return {"type": "object", "properties": {key: schema_of(item) for key, item in value.items()}}
-    return {"type": {str: "string", int: "integer", float: "number", bool: "boolean", list: "array"}[type(value)]}
+    return {
+        "type": {str: "string", int: "integer", float: "number", bool: "boolean", list: "array"}[type(value)]
+    }
 
 
 def tools_of(calls):
@@ -149,4 +185,7 @@ def known_calls(count, seed=0):
         return {key: value(depth) for key in chance.sample(KEYS, chance.randrange(5))}
 
     for _ in range(count):
-        yield [Known(name, members(0)) for name in chance.sample(NAMES, chance.randint(1, 3))], chance.choice(BEFORE)
+        yield (
+            [Known(name, members(0)) for name in chance.sample(NAMES, chance.randint(1, 3))],
+            chance.choice(BEFORE),
+        )

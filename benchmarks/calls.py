@@ -38,7 +38,9 @@ def accuracy():
     rows = []
     for name, write in FORMATS.items():
         counts = Counter(verdict(before + write(calls), calls) for calls, before in known)
-        rows.append([name, f"{counts[cases.RIGHT] / COUNT:.1%}", *(counts[each] for each in cases.VERDICTS[1:])])
+        rows.append(
+            [name, f"{counts[cases.RIGHT] / COUNT:.1%}", *(counts[each] for each in cases.VERDICTS[1:])]
+        )
     print_table(["format", *cases.VERDICTS], rows)
 
 
@@ -65,7 +67,9 @@ def speed():
         readers["`json.loads`"] = partial(json.loads, json.dumps(record(call)))
         readers["`ast.parse`"] = partial(ast.parse, python(call))
         times = {name: best_times(read, baseline) for name, read in readers.items()}
-        columns.append({name: (f"{own * 1e6:.0f}", f"{own / base:.2f}") for name, (own, base) in times.items()})
+        columns.append(
+            {name: (f"{own * 1e6:.0f}", f"{own / base:.2f}") for name, (own, base) in times.items()}
+        )
     rows = [[name, *columns[0][name], *columns[1][name]] for name in columns[0]]
     print_table(["format", "small call, µs", "ratio", "a file, µs", "ratio"], rows)
 
@@ -75,7 +79,9 @@ def growth():
     replies = {name: lambda size, write=write: write([SMALL] * size) for name, write in FORMATS.items()}
     replies["prose"] = lambda size: "Tides (at Oban) turn [roughly] twice a day, {more} or less.\n" * size
     replies["code"] = lambda size: "Try:\n```python\n" + "plot(x, y + 1, label=name)\n" * size
-    replies["broken calls"] = lambda size: '<tool_call>{"name": "a", "arguments": {"b": ?}}</tool_call>\n' * size
+    replies["broken calls"] = lambda size: (
+        '<tool_call>{"name": "a", "arguments": {"b": ?}}</tool_call>\n' * size
+    )
     replies["openers"] = lambda size: "<think><function=a><parameter=b>" * size
     rows = []
     for name, reply in replies.items():

@@ -40,9 +40,9 @@ Parameters = Mapping[str, frozenset[str]]
 
 def result_of_call(reply: Reply, draft: Draft, max_risk: Risk) -> Result:
     """Its value is `{"name": ..., "arguments": {...}}`. Raises RepairError."""
-    text, name = reply.text, _tool_of(reply, draft)
     if draft.error:
         raise draft.error
+    text, name = reply.text, _tool_of(reply, draft)
     schema = reply.schema(name)
     piece = _arguments_of(reply, draft, schema)
     if draft.is_cut or draft.doubts:
@@ -60,7 +60,7 @@ def result_of_call(reply: Reply, draft: Draft, max_risk: Risk) -> Result:
 
 
 def _tool_of(reply: Reply, draft: Draft) -> str:
-    if reply.tools is None or draft.name in reply.tools.schemas or not draft.name:
+    if reply.tools is None or draft.name in reply.tools.schemas:
         return draft.name
     matches = reply.tools.matches(draft.name)
     if len(matches) != 1:
@@ -70,7 +70,7 @@ def _tool_of(reply: Reply, draft: Draft) -> str:
             draft.name, reply.text, max(draft.start, reply.text.find(draft.name, draft.start, draft.end))
         )
     draft.doubts.append(TOOL_NAME)
-    draft.own_edits = None
+    draft.keeps_frame = False
     return matches[0]
 
 
@@ -80,6 +80,9 @@ def _arguments_of(reply: Reply, draft: Draft, schema: Schema | None) -> Piece:
             raise draft.whole.error
         return draft.whole
     arguments = draft.arguments
+    for key, piece, _ in arguments:
+        if piece.refusal and (key is None or _is_expression(reply, piece)):
+            raise piece.refusal
     if not any(argument.key is None or argument.is_raw for argument in arguments):
         return _as_object(draft, arguments, {})
     parameters = schema.properties if schema else {}
@@ -94,6 +97,11 @@ def _arguments_of(reply: Reply, draft: Draft, schema: Schema | None) -> Piece:
     named = _named(reply.text, arguments, parameters)
     typed = [_typed(reply, each, parameters.get(each.key or "")) if each.is_raw else each for each in named]
     return _as_object(draft, typed, {at: POSITIONAL for at, each in enumerate(arguments) if each.key is None})
+
+
+def _is_expression(reply: Reply, piece: Piece) -> bool:
+    """For unquoted text. What it stands for is never worked out, and its spelling is not the value."""
+    return isinstance(piece.value, str) and bool(reply.formats.terminals["EXPRESSION"].search(piece.value))
 
 
 def _is_all_arguments(value: Any, parameters: Parameters) -> bool:
@@ -119,8 +127,6 @@ def _named(text: str, arguments: list[Argument], parameters: Parameters) -> list
                 )
             elif keys[at] in keywords:
                 cause = f"the argument {keys[at]!r} is given twice"
-            elif argument.piece.refusal:
-                raise argument.piece.refusal
             else:
                 named.append(argument._replace(key=keys[at]))
                 continue
@@ -172,12 +178,10 @@ def _framed(text: str, draft: Draft, name: str, arguments: Piece) -> Result:
     """A doubt about the call as a whole is a rewrite that changes no character."""
     start, end = span = draft.start, draft.end
     edits = [Edit(start, start, "", rule) for rule in dict.fromkeys(draft.doubts)] if draft.doubts else []
-    if draft.own_edits is None:
+    if draft.keeps_frame and not draft.is_cut:
+        edits += arguments.edits
+    else:
         edits.append(Edit(start, arguments.start, f'{{"name": {quoted(name)}, "arguments": ', CALL_FRAME))
         edits += arguments.edits
         edits.append(Edit(arguments.end, end, "}", CUT_OFF if draft.is_cut else CALL_FRAME))
-    else:
-        edits += [edit for edit in draft.own_edits if edit.start < arguments.start]
-        edits += arguments.edits
-        edits += [edit for edit in draft.own_edits if edit.start >= arguments.start]
     return Result({"name": name, "arguments": arguments.value}, text, span, edits, span)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from almostjson.calls.pieces import Piece
 from almostjson.errors import RepairError
 from almostjson.rules import Rule
-from almostjson.text.edits import Edit
 
 
 class Evidence(IntEnum):
@@ -37,13 +35,17 @@ class Draft:
     error: RepairError | None = None
     evidence = Evidence.NONE
     is_cut = False
-    own_edits: Sequence[Edit] | None = None  # set if it has the keys of the result, and so needs no new frame
+    keeps_frame = False  # all but its arguments is the result's JSON already
 
     def __init__(self, start: int, end: int) -> None:
         self.start = self.name_end = start
         self.end = end
         self.arguments: list[Argument] = []
         self.doubts: list[Rule] = []
+
+    @property
+    def breaks_off(self) -> bool:
+        return bool(self.error or self.is_cut or (self.whole and self.whole.is_cut))
 
 
 def failed(error: RepairError, start: int, end: int, evidence: Evidence) -> Draft:

@@ -23,6 +23,7 @@ from almostjson.payload.patterns import Patterns, any_of, patterns_of
 
 _ALIKE = ("ALIKE_BAR", "ALIKE_JOINT", "ALIKE_EQUALS", "ALIKE_TAG_END")
 _READ_ON = SLOTS - {Slot.NAME, Slot.KEY}  # their expressions match only a beginning
+_BEFORE_MENTION = 3  # characters
 _BLANK = r"\s*(?!\s)"
 
 
@@ -37,17 +38,17 @@ def regex_of(token: Token) -> str:
 
 @cache
 def _loosely(literal: str) -> str:
-    alike = [shared_terminals()[name] for name in _ALIKE]
-    parts = [
+    terminals = shared_terminals()
+    if not re.fullmatch(terminals["LOOSE"], literal):
+        # Each choice begins with one fixed character, which makes a search many times quicker.
+        first = re.escape(literal[0]) + r"(?<!\w.)" * literal[0].isalnum()
+        return first + re.escape(literal[1:]) + r"(?!\w)" * literal[-1].isalnum()
+    alike = [terminals[name] for name in _ALIKE]
+    first, *rest = (
         next((f"(?:{regex})" for regex in alike if re.fullmatch(regex, character)), re.escape(character))
         for character in literal
-    ]
-    if len(literal) == 1:
-        return parts[0]
-    # A search is many times quicker if each choice begins with one fixed character.
-    first, rest = re.escape(literal[0]), "".join(parts[1:])
-    rest = rf"(?<!\w.){rest}" if literal[0].isalnum() else f"(?i:{rest})"
-    return first + rest + r"(?!\w)" * literal[-1].isalnum()
+    )
+    return f"{first}(?i:{''.join(rest)})"
 
 
 class Step(NamedTuple):
@@ -84,7 +85,7 @@ class State:
     @cached_property
     def way_on(self) -> re.Pattern[str]:
         """Finds where the frame plainly goes on: for two tokens that are no guesses, or to its end."""
-        pairs = [step.state.after(step.token, _is_plain) for step in self.steps if _is_plain(step.token)]
+        pairs = [step.state.after(step.token, plainly=True) for step in self.steps if _is_plain(step.token)]
         return self.family.patterns[any_of(pairs)]
 
     @cached_property
@@ -105,11 +106,13 @@ class State:
         ]
         return " or ".join(names)
 
-    def after(self, token: Token, counts: Callable[[Token], bool]) -> str:
-        """An expression for a token that leads here, with a look at the next one that counts."""
-        if token.name in _READ_ON:
+    def after(self, token: Token, *, plainly: bool) -> str:
+        """An expression for a token that leads here, with a look at the next one."""
+        if token.name in _READ_ON or (self.may_end and not plainly):
             return regex_of(token)
-        following = any_of(regex_of(step.token) for step in self.steps if counts(step.token))
+        following = any_of(
+            regex_of(step.token) for step in self.steps if _is_plain(step.token) or not plainly
+        )
         return f"{regex_of(token)}(?={_BLANK}{following}|{self._end})"
 
 
@@ -122,7 +125,7 @@ class Family:
         self.patterns = patterns
         self.states = [State(self, *row) for row in table.rows]
         self.tokens = {move.token.name: move.token for row in table.rows for move in row.moves}
-        self.gate = any_of(step.state.after(step.token, bool) for step in self.states[0].steps)
+        self.gate = any_of(step.state.after(step.token, plainly=False) for step in self.states[0].steps)
         self._around = table.around
         self._brackets: dict[str, re.Pattern[str]] = {}
 
@@ -167,6 +170,10 @@ class Formats:
         self.landmark = patterns[
             rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={any_of(landmarks)})\S"
         ]
+
+    def is_mention(self, text: str, pos: int, floor: int = 0) -> bool:
+        """Whether a marker at `pos` is only spoken of."""
+        return bool(self.terminals["MENTION"].search(text, max(floor, pos - _BEFORE_MENTION), pos))
 
     def families_at(self, text: str, pos: int) -> Iterator[Family]:
         """Those whose first two tokens are there."""

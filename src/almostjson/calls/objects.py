@@ -68,7 +68,9 @@ class Objects:
             list(self._within(item, at, is_meant, depth + 1)) for item, at in zip(items, spans, strict=True)
         ]
         # In a list that is the whole value, one call shows that the rest were meant as calls.
-        if depth == 0 and not is_meant and any(found):
+        if depth == 0 and not is_meant and any(found) and not all(found):
+            if all(CALL_SHAPE in draft.doubts for drafts in found for draft in drafts):
+                return iter(())
             found = [
                 drafts or list(self._within(item, at, True, 1))
                 for drafts, item, at in zip(found, items, spans, strict=True)
@@ -96,16 +98,17 @@ class Objects:
         is_plain = name_key in keys["name"] or is_meant
         if key is None:
             return self._flat(members, name, others, span, spans, is_plain)
-        if not (is_plain or reply.is_tool(name) or self._holds_arguments(members[key])):
+        has_extras = any(each not in keys["aside"] and each not in keys["id"] for each in others)
+        is_shapely = self._holds_arguments(members[key]) and (not has_extras or key in _RESULT_KEYS)
+        if not (is_plain or is_shapely or reply.is_tool(name)):
             return None
         draft = self._draft(name, span, Evidence.SHAPE)
         draft.id = self._string(members, "id")
         draft.whole = arguments_in(reply, self._strict.part(spans[key], members[key]))
-        if any(each not in keys["aside"] and each not in keys["id"] for each in others):
+        if has_extras:
             draft.doubts.append(CALL_EXTRA)
-        if members.keys() == _RESULT_KEYS:
-            draft.own_edits = self._strict.edits_around(span, [spans[key]])
-        self._weigh(draft, span, [spans[key]])
+        is_untouched = self._weigh(draft, span, [spans[key]])
+        draft.keeps_frame = is_untouched and members.keys() == _RESULT_KEYS
         return draft
 
     def _flat(
@@ -129,7 +132,7 @@ class Objects:
             ):
                 return None
             others = kept
-        elif not is_plain:
+        elif not (is_plain or (not others and self._is_begun_tool(name))):
             return None
         draft = self._draft(name, span, Evidence.SHAPE)
         draft.arguments = [Argument(key, self._strict.part(spans[key], members[key])) for key in others]
@@ -163,13 +166,19 @@ class Objects:
         draft.name, draft.evidence = name, evidence
         return draft
 
-    def _weigh(self, draft: Draft, span: Span, kept: list[Span]) -> None:
-        """The repairs of the frame count, though the frame is written anew."""
-        for edit in self._strict.edits_around(span, kept):
+    def _weigh(self, draft: Draft, span: Span, kept: list[Span]) -> bool:
+        """The frame's repairs count, though it is written anew. Gives whether it needed none."""
+        edits = self._strict.edits_around(span, kept)
+        for edit in edits:
             if edit.rule.id in TRUNCATING:
                 draft.is_cut = True
             elif edit.rule.risk is not Risk.SAFE:
                 draft.doubts.append(edit.rule)
+        return not edits
+
+    def _is_begun_tool(self, name: str) -> bool:
+        tools = self._reply.tools
+        return tools is not None and self._piece.is_cut and tools.has_one_that_begins(name)
 
     def _string(self, members: dict[str, Any], kind: str) -> str | None:
         return next((members[key] for key in self._keys[kind] if type(members.get(key)) is str), None)
@@ -178,8 +187,13 @@ class Objects:
         keys = {*self._keys["definition"]}
         if not isinstance(arguments, dict) or not arguments.keys() >= keys:
             return False
-        schemas = [each for key in keys if isinstance(arguments[key], dict) for each in arguments[key].values()]
-        return all(isinstance(each, dict) for each in schemas) and not self._reply.parameters(name).keys() >= keys
+        schemas = [
+            each for key in keys if isinstance(arguments[key], dict) for each in arguments[key].values()
+        ]
+        return (
+            all(isinstance(each, dict) for each in schemas)
+            and not self._reply.parameters(name).keys() >= keys
+        )
 
     def _holds_arguments(self, value: Any) -> bool:
         return isinstance(value, dict) or (

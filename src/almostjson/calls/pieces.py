@@ -13,6 +13,8 @@ from almostjson.text.edits import Edit, Span, patch
 from almostjson.text.positions import OffsetMap
 from almostjson.text.strict import scan_once, skip_blank
 
+_UNREADABLE = 1000  # a cost above that of any likely reading
+
 
 class Piece:
     """The edits within `start:end` give `value`, unless there is an `error`."""
@@ -43,7 +45,7 @@ def moved(edits: Sequence[Edit], shift: int) -> list[Edit]:
 
 def unreadable(error: RepairError, start: int, end: int) -> Piece:
     piece = Piece(start, end)
-    piece.error = error
+    piece.error, piece.cost = error, _UNREADABLE
     return piece
 
 
@@ -96,10 +98,16 @@ class Strict:
         return part
 
     def edits_around(self, span: Span, parts: list[Span]) -> list[Edit]:
-        """The edits within a span that are in none of these parts of it."""
+        """The edits within a span that are not wholly in one of these parts of it."""
         if self._offsets is None:
             return []
-        in_parts = {at for part in parts for at in self._within(part)}
+        places = self._offsets.replacements
+        in_parts = {
+            at
+            for part in parts
+            for at in self._within(part)
+            if part[0] <= places[at][0] and places[at][1] <= part[1]
+        }
         return [self._piece.edits[at] for at in self._within(span) if at not in in_parts]
 
     def _within(self, span: Span) -> range:

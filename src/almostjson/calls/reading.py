@@ -30,7 +30,7 @@ class PieceReader:
         self.budget = budget
 
     def read(self, text: str, pos: int, shift: int, rest_cost: RestCost) -> Piece:
-        """`text` stands at `shift` in the reply. With `coerce`, a schema may yet account for unquoted words."""
+        """`text` stands at `shift` in the reply. With `coerce`, unquoted words are left to the schema."""
         options = self.options
         piece = self._read_in(options, text, pos, shift, rest_cost)
         if piece.error and options.coerce and (wider := with_unquoted_text(options.dialect)):
@@ -93,8 +93,14 @@ class PieceReader:
                 raise broken_call("the value is damaged", text, pos)
         except RepairError as error:
             return unreadable(placed(error, self.text, error.pos + shift), pos + shift, reading.end + shift)
-        edits = recorded_edits(result_of(text, reading, lambda: reading.edits)) if _may_have_keys(reading.value) else unbundled(reading.edits)
-        piece = Piece(reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits)
+        edits = (
+            recorded_edits(result_of(text, reading, lambda: reading.edits))
+            if _may_have_keys(reading.value)
+            else unbundled(reading.edits)
+        )
+        piece = Piece(
+            reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits
+        )
         piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
         return piece
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 class Reply:
-    def __init__(self, text: str, formats: Formats, tools: Tools | None, options: Options, budget: Budget) -> None:
+    def __init__(
+        self, text: str, formats: Formats, tools: Tools | None, options: Options, budget: Budget
+    ) -> None:
         self.text = text
         self.tools = tools
         self.options = options

@@ -6,7 +6,7 @@ from almostjson.calls.drafts import Argument, Draft, Evidence, failed
 from almostjson.calls.frames import Family, State, Step
 from almostjson.calls.objects import Objects, arguments_in
 from almostjson.calls.pieces import Piece, placed, quoted, rewritten
-from almostjson.calls.raw_text import raw_text
+from almostjson.calls.raw_text import RawText
 from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_FRAME, RAW_TEXT, broken_call, cut_call
 from almostjson.compiler.calls import SLOTS, Slot
@@ -31,6 +31,7 @@ class Run:
         self.evidence = evidence
         self.drafts: list[Draft] = []
         self.cost = 0
+        self.begins_with_name = False
         self.has_arguments = False  # whether it got further than a name
         self.is_whole = self._follow(family.states[0])
         # A list with no keyword in it, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
@@ -75,6 +76,7 @@ class Run:
         reply, slot = self._reply, step.token.name
         if slot == Slot.NAME:
             draft.name, draft.name_end = self._unescaped(start, end), end
+            self.begins_with_name |= start == self.start
             return end
         self.has_arguments = True
         if slot == Slot.KEY:
@@ -92,12 +94,12 @@ class Run:
         elif step.token.regex:
             piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
         else:
-            piece = raw_text(reply.text, start, slot, step.state, reply.formats)
+            piece = RawText(reply, draft.name, start, slot, step.state).piece()
         if piece is None:
             return -1
         self.cost += piece.cost
-        if slot == Slot.CALLS:
-            self._draft = None
+        if slot == Slot.CALLS or (slot == Slot.ARGUMENTS and self._is_whole_call(draft, piece)):
+            self._draft, self.begins_with_name = None, False
             self.drafts += self._calls_in(piece, step.state)
         elif slot == Slot.ARGUMENTS:
             draft.whole = piece if piece.error else arguments_in(reply, piece)
@@ -114,7 +116,21 @@ class Run:
     def _is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
         if max(self.evidence, evidence) >= self._least:
             return True
-        return self._least < Evidence.MARKER and bool(draft.name) and self._reply.is_tool(draft.name)
+        may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
+        return may_stand_here and bool(draft.name) and self._reply.is_tool(draft.name)
+
+    def _is_whole_call(self, draft: Draft, piece: Piece) -> bool:
+        """Whether the object has a name of its own, so that the word before it is a repeat, or prose."""
+        reply, members = self._reply, piece.value
+        keys = reply.formats.keys
+        if type(members) is not dict or members.keys().isdisjoint(keys["arguments"]):
+            return False
+        names = [members[key] for key in (*keys["name"], *keys["title"]) if key in members]
+        is_loose = reply.text[draft.name_end : piece.start].isspace()
+        return (
+            bool(draft.name in names or (names and is_loose))
+            and not reply.parameters(draft.name).keys() >= members.keys()
+        )
 
     def _unescaped(self, start: int, end: int) -> str:
         word = self._reply.text[start:end]

@@ -35,7 +35,7 @@ class Tools:
             raise ValueError(f"tools[{number}] has no name")
 
     def matches(self, name: str) -> list[str]:
-        """The tools with this name; or else those that differ in case or joints, or by a namespace before it."""
+        """The tool of this name, or else those that differ in case, in joints or by a namespace."""
         if name in self.schemas:
             return [name]
         alike = [tool for tool in self.schemas if _folded(tool) == _folded(name)]
@@ -48,6 +48,9 @@ class Tools:
         if name not in self._resembles:
             self._resembles[name] = bool(self.matches(name) or self._nearest(name, _NEAR))
         return self._resembles[name]
+
+    def has_one_that_begins(self, begun: str) -> bool:
+        return any(tool.startswith(begun) for tool in self.schemas)
 
     def unknown(self, name: str, text: str, pos: int) -> RepairError:
         shown = repr(clip(name, _LONGEST_NAME))

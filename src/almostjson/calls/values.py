@@ -83,9 +83,12 @@ class Values(PieceReader):
         def rest_cost(text: str, pos: int) -> int | None:
             return 0 if after.goes_on(text, pos) else None
 
-        if piece := self.plainly(start, rest_cost):
+        piece = self.plainly(start, rest_cost)
+        if piece and not piece.is_cut:
             return piece
         end = self._value_end(start, after)
+        if piece and not (end and self.formats.marker.match(text, end)):
+            return piece  # only a marker shows that an open string was not cut off
         if end is None:
             self.spend(len(text) - start, start)
             return self.read(text, start, 0, rest_cost)

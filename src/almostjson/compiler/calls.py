@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lark import Lark, Transformer, Tree
@@ -152,7 +153,9 @@ def _tokens_of(lark: Lark, module: Module) -> dict[str, Token]:
         name, pattern, note = terminal.name, terminal.pattern, module.notes.get(terminal.name)
         literal = pattern.value if isinstance(pattern, PatternStr) and name not in SLOTS else ""
         regex = _checked_regex(terminal, module)
-        tokens[name] = Token(name, regex, literal, name in inside, note.rule if note else None, terminal.priority)
+        tokens[name] = Token(
+            name, regex, literal, name in inside, note.rule if note else None, terminal.priority
+        )
     return tokens
 
 
@@ -201,7 +204,7 @@ def _around_slots(lark: Lark) -> dict[str, tuple[set[str], set[str]]]:
     around: dict[str, tuple[set[str], set[str]]] = {name: (set(), set()) for name in SLOTS}
     for rule in lark.rules:
         names = [symbol.name for symbol in rule.expansion]
-        for name, following in zip(names, names[1:], strict=False):
+        for name, following in pairwise(names):
             if name in around:
                 around[name][0].add(names[0])
                 around[name][1].add(following)
@@ -213,8 +216,9 @@ def _placed(error: Exception, module: Module) -> GrammarError:
     if at := re.search(r" at line (\d+) column \d+( in <\w+>)?", message):
         line = min(int(at.group(1)), module.text.rstrip().count("\n") + 1)
         return GrammarError(message.replace(at.group(), "").rstrip(":,"), module.file, line)
-    culprit = re.search(r"<(\w+) :", message) or re.search(r"'([^']+)'", message)
-    return GrammarError(message, module.file, _line_with(culprit.group(1), module) if culprit else 1)
+    names = re.findall(r"<(\w+) :", message) or re.findall(r"'([^']+)'", message)[:1] or [_CALL]
+    lines = [module.notes[name].line if name in module.notes else _line_with(name, module) for name in names]
+    return GrammarError(message, module.file, min(lines))
 
 
 def _line_with(text: str, module: Module) -> int:
