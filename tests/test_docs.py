@@ -14,7 +14,8 @@ import rule_tables
 import almostjson
 from almostjson import Dialect, compat
 from almostjson.api import check_length
-from almostjson.definition.surface import ACTIONS, EXTENDABLE
+from almostjson.compiler.door import syntax_of
+from almostjson.definition.surface import ACTIONS, CLASSES, DIRECTIVES, EXTENDABLE
 from almostjson.payload import choice
 
 ROOT = Path(__file__).parent.parent
@@ -68,8 +69,8 @@ def test_shell_examples(page, checkout):
 
 
 def test_the_tutorial_quotes_the_example_modules():
-    modules = "".join(path.read_text() for path in ROOT.glob("grammars/examples/*.lark"))
-    assert [block in modules for block in blocks("grammars.md", "lark")] == [True, True]
+    modules = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("grammars/examples/*.lark"))
+    assert {block in modules for block in blocks("grammars.md", "lark")} == {True}
 
 
 def test_the_tables_of_features_and_rules_are_fresh():
@@ -92,6 +93,10 @@ def test_the_table_of_costs():
 def test_the_names_that_modules_may_use():
     assert names_in(row[0] for row in table("grammars.md", "name")) == set(EXTENDABLE)
     assert names_in(row[0] for row in table("grammars.md", "built-in action")) == set(ACTIONS)
+    directives = table("grammars.md", "directive") + table("grammars.md", "fact")
+    assert {row[0].removeprefix("//@ ") for row in directives} == set(DIRECTIVES)
+    classes = names_in(row[0] for row in table("grammars.md", "class"))
+    assert classes == set(CLASSES) <= set(syntax_of(Dialect()).classes)
 
 
 def test_the_tables_of_error_codes_and_limits():

@@ -114,8 +114,8 @@ class _Cuts:
         is_container = any(name in (*_BODIES, *_BODIES.values()) for name in form)
         if run and len(run) < len(form) and not is_container:
             last = patterns[-1]
-            inside = rf"(?:(?!{last.to_regexp()})[^\r\n]){{0,{_LONGEST_DROPPED}}}" if last else ""
-            yield done + inside
+            inside = rf"(?:(?!{last.to_regexp()})[^\r\n])" if last else r"\w"
+            yield f"{done}{inside}{{0,{_LONGEST_DROPPED}}}"
 
 
 def _halves(pattern: Pattern) -> str:

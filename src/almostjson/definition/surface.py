@@ -53,3 +53,23 @@ ACTIONS = {
     "number": "the number in decimal, with no `+` or `_`",
     "lower_case": "the match in lower case",
 }
+
+# Written `(?#colon)` in a regular expression.
+CLASSES = {
+    "colon": "a colon",
+    "comma": "a comma",
+    "opener": "an opening bracket; also `object-opener` and `array-opener`",
+    "closer": "a closing bracket; also `object-closer` and `array-closer`",
+    "literal": "a word such as `true` or `None`",
+    "begun-null": "the beginning of a word for null; also `begun-true` and `begun-false`",
+    "opening-quote": "a quote that opens a string",
+    "closing-quote": "a quote that closes a string",
+    "quote-end": "the last character of a closing quote, for a look-behind",
+    "after-quote": "the place after a closing quote",
+    "quoted-key": "a short string on one line",
+    "quoted-line": "a string on one line",
+    "quoted-text": "a string, with escapes and line breaks",
+    "unclosed-string": "a string that lacks its closing quote",
+    "comment-opener": "what begins a comment",
+    "block-end": "a closing fence or tag",
+}

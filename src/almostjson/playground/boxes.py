@@ -21,7 +21,7 @@ _FILE = "module.lark"
 # How the library's messages name a place in a schema or in a list of tools.
 _PATH = re.compile(r"(?: at \$|^tools)((?:\.[^.\[:\s]+|\[\d+\]|\['[^']*'\])+)")
 _STEP = re.compile(r"\.(?P<word>[^.\[]+)|\[(?P<index>\d+)\]|\['(?P<key>[^']*)'\]")
-_QUOTED = re.compile(r"'([^']+)'")
+_QUOTED = re.compile(r" '([^']+)'")
 
 
 class Remark(NamedTuple):

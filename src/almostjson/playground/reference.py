@@ -23,6 +23,7 @@ def setup_for(dialect: Dialect) -> dict[str, Any]:
         "names": surface.EXTENDABLE,
         "directives": surface.DIRECTIVES,
         "actions": surface.ACTIONS,
+        "classes": surface.CLASSES,
         "modules": [{"file": each.file, "summary": each.summary, "text": each.text} for each in modules],
         **{name: folder.joinpath(f"{name}.lark").read_text(encoding="utf-8") for name in _EXAMPLES},
     }

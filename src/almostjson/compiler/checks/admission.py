@@ -33,9 +33,10 @@ def admit(added: Extension, dialect: Dialect) -> None:
         earlier = _notes_of([other for other in others if not other.is_call_family])
         _warn(_check(added, source, earlier, near_misses))
     try:
-        grammar_of(dialect)
+        grammar = grammar_of(dialect)
     except RecursionError:
         raise source.mistake("this module's rules are nested too deeply", 0) from None
+    _warn(list(terminals.misspelt_classes(source, grammar.syntax.classes)))
 
 
 def _check(

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 
 from lark.utils import get_regexp_width
 
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source, Word
+from almostjson.errors import GrammarWarning
 
 _PIECE = re.compile(
     r"""\\(?P<number>[1-9])(?![0-7]{2})     # a reference to a group
@@ -17,7 +20,7 @@ _PIECE = re.compile(
     | \\. | \[\^?\]?(?:\\.|[^\]\\])*\]      # in these, nothing counts""",
     re.VERBOSE,
 )
-_CLASS = re.compile(r"\(\?#[a-z-]+\)")
+_CLASS = re.compile(r"\(\?#(?P<name>[a-z-]+)\)")
 _FAULTS = (re.error, OverflowError, RecursionError, ValueError)
 
 
@@ -76,6 +79,16 @@ def check_terminals(alone: Alone) -> None:
                 raise source.mistake(
                     f"{alone.spelling_of(name)} can match empty text, which no terminal may", pos
                 )
+
+
+def misspelt_classes(source: Source, classes: Collection[str]) -> Iterator[GrammarWarning]:
+    """A name that is no class is a comment to `re`, so nothing else would complain."""
+    for word in source.words:
+        for found in _CLASS.finditer(word.text) if word.kind == "regex" else ():
+            for meant in get_close_matches(found["name"], classes, 1, 0.75):
+                if meant != found["name"]:
+                    message = f"{found.group()} is only a comment; did you mean (?#{meant})?"
+                    yield source.warning(message, word.pos + found.start())
 
 
 def _compile(regex: str, flags: int = 0) -> re.Pattern[str]:

@@ -57,11 +57,11 @@ function readingItem({ cost, chosen, refused, value, rules, tree }) {
   return element("details", "", summary, element("pre", "tree", tree));
 }
 
-export function showReference({ names, directives, actions, modules }) {
-  const table = (title, entries, prefix = "") => [
+export function showReference({ names, directives, actions, classes, modules }) {
+  const table = (title, entries, spell = (name) => name) => [
     element("h3", "", title),
     element("dl", "", ...Object.entries(entries).flatMap(([name, meaning]) => [
-      element("dt", "", element("code", "", prefix + name)), element("dd", "", ...withCode(meaning)),
+      element("dt", "", element("code", "", spell(name))), element("dd", "", ...withCode(meaning)),
     ])),
   ];
   const sources = modules.map(({ file, summary, text }) => element(
@@ -69,8 +69,9 @@ export function showReference({ names, directives, actions, modules }) {
   ));
   $("reference").replaceChildren(
     ...table("Names to extend or use", names),
-    ...table("Directives", directives, "//@ "),
+    ...table("Directives", directives, (name) => `//@ ${name}`),
     ...table("Actions", actions),
+    ...table("In a regular expression, every spelling of", classes, (name) => `(?#${name})`),
     element("h3", "", "Built-in modules"),
     ...sources,
   );
