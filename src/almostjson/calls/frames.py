@@ -133,7 +133,11 @@ class Family:
         """Finds what closes raw text, and with a group, what opens the next."""
         if slot not in self._brackets:
             openers, closers = (
-                [regex_of(self.tokens[name]) for name in sorted(names - SLOTS) if name in self.tokens]
+                [
+                    regex_of(each)
+                    for each in self.tokens.values()
+                    if each.name in names - SLOTS and not each.doubt
+                ]
                 for names in self._around[slot]
             )
             self._brackets[slot] = self.patterns[any_of([*closers, *(f"{each}()" for each in openers)])]
