@@ -52,9 +52,27 @@ def test_the_log_says_why_it_gave_up(text, cause):
 
 
 def test_a_bad_line_does_not_cost_the_others():
-    value, log = compat.loads('{"a":1}\n{"b": : : 2}\n{"c":3}', logging=True)
+    value, log = compat.loads('{"a":1}\n{[: ]: 2 : 3}\n{"c":3}', logging=True)
     assert (value, "gave up" in log[0]["text"]) == ([{"a": 1}, {"c": 3}], True)
-    assert compat.loads('{"b": : : 2}\n{"c":3}') == [{"c": 3}]
+    assert compat.loads('{[: ]: 2 : 3}\n{"c":3}\n{"d":4}') == [{"c": 3}, {"d": 4}]
+    assert compat.loads('{[: ]: 2 : 3}\nAgain:\n```json\n{"c":3}\n```') == {"c": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('{"a": 1, NOTE "b": 2}', {"a": 1, "b": 2}),
+        ("Some words. " * 40 + "The primes are [2, 3, 5] as you asked. " + "More words. " * 40, [2, 3, 5]),
+        ('<think>Let me see.\n{"a": 1}', {"a": 1}),
+        ("[1, 2)", [1, 2]),
+        ('{"a": {"b": 1 # c }, "d": 2}', {"a": {"b": 1}, "d": 2}),
+    ],
+    ids=lambda part: str(part)[:20],
+)
+def test_it_reads_what_json_repair_reads_and_logs_the_doubt(text, value):
+    got, log = compat.loads(text, logging=True)
+    assert got == value == json_repair.loads(text)
+    assert any("(safe)" not in entry["text"] for entry in log)
 
 
 def test_the_output_is_always_json():

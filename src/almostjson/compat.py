@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 from almostjson.api import repair, repair_all
 from almostjson.errors import LimitError, RepairError
 from almostjson.result import Result, recorded_edits
-from almostjson.rules import SURROUNDING_TEXT, Risk
+from almostjson.rules import STRAY_MEMBERS, SURROUNDING_TEXT, Risk, Rule
 from almostjson.text.dumping import dumps
 
 __all__ = ["JSONReturnType", "from_file", "load", "loads", "repair_json"]
@@ -89,9 +89,12 @@ def read(text: str | bytes, strict: bool, schema: Any) -> Reading:
         raise
     except RepairError as error:
         return Reading([error] if error.code in _NO_VALUE else _every_value(text, error))
-    rules = (edit.rule for edit in recorded_edits(first)) if first.risk is Risk.LOSSY else ()
-    left_data_out = any(rule.feature == SURROUNDING_TEXT and rule.risk is Risk.LOSSY for rule in rules)
-    return Reading(_every_value(text, first) if left_data_out else [first])
+    edits = recorded_edits(first) if first.risk is Risk.LOSSY else ()
+    return Reading(_every_value(text, first) if any(_drops_a_value(edit.rule) for edit in edits) else [first])
+
+
+def _drops_a_value(rule: Rule) -> bool:
+    return rule.feature == SURROUNDING_TEXT and rule.risk is Risk.LOSSY and rule != STRAY_MEMBERS
 
 
 def _every_value(text: str | bytes, first: Outcome) -> list[Outcome]:
@@ -102,6 +105,8 @@ def _every_value(text: str | bytes, first: Outcome) -> list[Outcome]:
         raise
     except RepairError:
         return [first]
+    if isinstance(first, Result) and len(Reading(outcomes).values) < 2:  # the answer, beside broken drafts
+        return [first, *(outcome for outcome in outcomes if isinstance(outcome, RepairError))]
     return outcomes if len(outcomes) > 1 else [first]
 
 
