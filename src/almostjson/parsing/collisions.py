@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from typing import Any
 
 from almostjson.definition.modules import built_in_modules
+from almostjson.definition.names import RuleId
 from almostjson.parsing.reading import Reading
 from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
 from almostjson.text.edits import Edit, Span, patch, unbundled
@@ -53,7 +54,9 @@ def mark_collisions(text: str, reading: Reading) -> None:
     edits = reading.edits = unbundled(reading.edits)
     offsets = OffsetMap(edits, reading.start)
     starts = [edit.start for edit in edits]
-    structural = [at for at, edit in enumerate(edits) if is_guess(edit.rule)]
+    structural = [
+        at for at, edit in enumerate(edits) if is_guess(edit.rule) or edit.rule.id == RuleId.INNER_QUOTE
+    ]
     for pair in repeats:
         earlier, later = ((offsets.start_in_source(start), offsets.end_in_source(end)) for start, end in pair)
         if text[slice(*earlier)] != text[slice(*later)]:

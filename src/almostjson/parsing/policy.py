@@ -100,19 +100,23 @@ def far_fetched(text: str, reading: Reading, grammar: Grammar) -> RepairError | 
 
 
 def _contorted(text: str, reading: Reading) -> RepairError | None:
-    """It makes many kinds of guess close together, or adds both brackets of an inner container."""
-    latest: dict[str, int] = {}
-    opened: dict[str, int] = {}  # by the closer that would match: where an inner opener was put
-    for start, _, replacement, rule in reading.edits if reading.cost > PLAUSIBLE else ():
+    """It makes many kinds of guess close together, or adds or drops both brackets of an inner container."""
+    latest: dict[str, int] = {}  # by kind of guess
+    openers: dict[tuple[str, str], int] = {}  # by the change that its closer would need
+    for start, end, new, rule in reading.edits if reading.cost > PLAUSIBLE else ():
+        if is_guess(rule) and rule.id not in TRUNCATING:
+            old = text[start:end]
+            if (old, new) in openers:
+                return refusals.contorted(text, openers[old, new])
+            if old + new in _CLOSER_OF and start > reading.start:
+                openers[_CLOSER_OF.get(old, ""), _CLOSER_OF.get(new, "")] = start
+                if new:
+                    latest[new] = start  # so that inventing a container counts twice
         if is_guess(rule):
             latest[rule.feature] = start
             near = [pos for pos in latest.values() if start - pos <= _CLOSE_TOGETHER]
             if len(near) > _MOST_KINDS_OF_GUESS:
                 return refusals.contorted(text, min(near))
-            if rule.id == RuleId.MISSING_BRACKET and replacement in opened:
-                return refusals.contorted(text, opened[replacement])
-            if rule.id == RuleId.MISSING_BRACKET and replacement in _CLOSER_OF and start > reading.start:
-                opened[_CLOSER_OF[replacement]] = start
     return None
 
 

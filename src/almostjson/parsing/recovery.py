@@ -9,7 +9,7 @@ from almostjson.parsing.branches import MOST_BRANCHES, Branch, History, Wording,
 from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named
 from almostjson.parsing.fast import FastRoute
 from almostjson.parsing.precedents import Precedents
-from almostjson.parsing.search import Outcome, Search, Window
+from almostjson.parsing.search import Crowded, Outcome, Search, Window
 from almostjson.text.strict import skip_blank
 
 _BACK = 200  # characters before the failure where its cause may lie
@@ -35,6 +35,7 @@ class Recovery:
         self._widens = widens
         self._slack = slack
         self._search = Search(route.document, route.lexers, route.budget, finish, slack)
+        self._crowded = False
         self._precedents = Precedents(route)
 
     def reaches_back(self, failure: int, pos: int) -> bool:
@@ -63,9 +64,23 @@ class Recovery:
         return []
 
     def _widely(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
-        *earlier, start = self._retreat([*map(named, history), stuck], 0 if self._slack else failure - _BACK)
-        window = Window(start, _UNBOUNDED if self._slack else failure + _AHEAD, _UNBOUNDED, _MARGIN)
-        outcomes = self._search.run(window)
+        cursors = [*map(named, history), stuck]
+        if self._slack:
+            *earlier, start = self._retreat(cursors, 0)
+            window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
+        elif self._crowded:
+            # One fault at a time: earlier repairs stand, and later faults get windows of their own.
+            repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
+            *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
+            window = Window(start, failure + 1, _UNBOUNDED, _MARGIN)
+        else:
+            *earlier, start = self._retreat(cursors, failure - _BACK)
+            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, patient=False)
+        try:
+            outcomes = self._search.run(window)
+        except Crowded:
+            self._crowded = True
+            return self._widely(stuck, history, failure)
         branches = self._branches(window, outcomes, earlier)
         least = branches[0].cursor.cost if branches else _UNBOUNDED
         if least - stuck.cost > self._route.lexers.price_of_evidence:

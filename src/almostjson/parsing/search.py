@@ -25,6 +25,7 @@ _REACH = 20_000  # characters that a terminal is tried on, so that a failed matc
 _CHARACTERS_PER_STEP = 100
 _STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
+_PATIENCE = 2500  # steps, beside one for each character
 _MOST_TIES = 8
 
 
@@ -39,6 +40,11 @@ class Window(NamedTuple):
     horizon: int  # a reading must get past here, or to the end of the payload
     ceiling: int  # the most that it may add to the cost
     margin: int = 0  # how much dearer a reading may be and still be kept
+    patient: bool = True  # if not, damage that is too dense to weigh at once raises Crowded
+
+
+class Crowded(Exception):
+    pass
 
 
 class Step(NamedTuple):
@@ -143,6 +149,7 @@ class Search:
         farthest, price_of_farthest = [window.start.pos], [base]
         goals: list[_Node] = []
         calm_until = 0  # some reading has gone on calmly from here
+        first_steps = budget.steps
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
         while heap:
             priority, _, node, tier = heappop(heap)
@@ -161,6 +168,8 @@ class Search:
             budget.steps -= 1
             if budget.steps < least_left:
                 raise exceeded("max_steps", budget.limits, text, farthest[-1])
+            if not window.patient and first_steps - budget.steps > _PATIENCE + farthest[-1] - farthest[0]:
+                raise Crowded
             children = []
             if tier == 0:
                 first = settled.setdefault(future_of(cursor), node)

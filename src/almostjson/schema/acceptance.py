@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.options import Options
 from almostjson.result import Result, recorded_edits
@@ -18,7 +19,7 @@ from almostjson.text.edits import Edit
 if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
 
-NON_FINITE = ("non-finite", "python-non-finite")
+NON_FINITE = (RuleId.NON_FINITE, RuleId.PYTHON_NON_FINITE)
 
 
 def as_risk(risk: str | Risk) -> Risk:

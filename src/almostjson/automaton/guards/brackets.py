@@ -54,6 +54,13 @@ def dedented(place: Place) -> bool:
     return len(line["indent"]) < indent if line["closer"] else len(line["indent"]) <= indent
 
 
+@guard
+def indents(place: Place) -> bool:
+    """Whether the next line stands further right than this one."""
+    line = place.match(_NEXT_LINE, place.end) if place.depth else None
+    return line is not None and len(line["indent"]) > _indent_of_line(place.text, place.start)
+
+
 _NEXT_KEY = r"\s*(?#comma)\s*((?#quoted-key))"
 
 
@@ -101,9 +108,15 @@ def ends_like_sibling(place: Place) -> bool:
     return so_far is not None and all(keys == list(so_far[0]) for keys in remembered[name])
 
 
+_ROW_BEFORE = r"(?#array-opener)([^\[\]]*)(?#array-closer)\s*(?#comma)\Z"
+_REST_OF_ROW = r"([^\[\]]*)(?#array-closer)(\s*(?#comma)\s*(?#array-opener))?"
+
+
 @guard
 def among_rows(place: Place) -> bool:
-    """Whether the item before this place is an array, or those from here on end like one before another."""
-    after_row = place.document.syntax.pattern(r"(?#array-closer)\s*(?#comma)\Z").search(place.so_far[-80:])
-    before_row = r"[^\[\]{}]*(?#array-closer)\s*(?#comma)\s*(?#array-opener)"
-    return bool(after_row or (not place.so_far and place.match(before_row, place.start)))
+    """Whether the items from here to a closer stand before a row, or are as many as in the row before."""
+    rest = place.match(_REST_OF_ROW, place.start)
+    before = place.document.syntax.pattern(_ROW_BEFORE).search(place.so_far[-400:]) if rest else None
+    if rest and before:
+        return bool(rest[2]) or rest[1].count(",") == before[1].count(",")
+    return bool(rest and rest[2] and not place.so_far)

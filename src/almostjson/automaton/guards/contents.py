@@ -8,7 +8,7 @@ from typing import NamedTuple
 from almostjson.automaton.guards.place import Place, guard
 
 # These are the marks of the string's text, whatever the dialect.
-_MARKS = re.compile(r"""\\[\s\S]|'[^'\\\n]'|"{3}|["\n{}\[\]()]""").findall
+_MARKS = re.compile(r"""\\[\s\S]|'[^'\\\n]'|"{3}|\}(?:\s*,\s*\{)?|["\n{}\[\]()]""").findall
 _OPENER_OF = {"}": "{", "]": "[", ")": "("}
 _MOST_OPEN = 100
 
@@ -33,7 +33,7 @@ class _Contents(NamedTuple):
             elif mark in _OPENER_OF:
                 opened = brackets.rfind(_OPENER_OF[mark])
                 brackets = brackets if opened < 0 else brackets[:opened]
-            elif mark in "{[(":
+            elif mark in "{[(":  # not `}, {`, which opens nothing unless it also closes
                 brackets = brackets[-_MOST_OPEN:] + mark
         return _Contents(end, quoted, brackets, raw_lines)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from almostjson.automaton.guards.place import REACH, Place, guard
+from almostjson.text.strict import value_at
 
 _QUOTE_BEFORE_BRACE = re.compile(r'[^{}"]{0,200}"')
 
@@ -28,34 +29,60 @@ def nothing_open(place: Place) -> bool:
     return content.count("{") <= content.count("}") and content.count("[") <= content.count("]")
 
 
+_ENTRY_ENDS = re.compile(r",[ \t\r]*\n").search
+
+
 @guard
 def no_quotes_inside(place: Place) -> bool:
-    return place.text[place.frame] not in place.so_far and nothing_open(place)
+    """Nor a line that ends in a comma, where the quote could be missing instead."""
+    content = place.so_far
+    return place.text[place.frame] not in content and not _ENTRY_ENDS(content) and nothing_open(place)
 
 
 _PATH = re.compile(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')
 
 
 @guard
-def no_escaped_quote_open(place: Place) -> bool:
-    return place.so_far.count('\\"') % 2 == 0
+def no_escaped_quotes(place: Place) -> bool:
+    return '\\"' not in place.so_far
 
 
-_TO_ESCAPED_QUOTE = r'(?:[^"\\]|\\[^"])*\\"'
+_TO_BARE_QUOTE = r'(?:[^"\\]|\\.)*'
 
 
 @guard
 def partner_is_escaped(place: Place) -> bool:
-    """Whether this is the string's first bare quote, and an escaped one near it lacks a partner."""
-    content = place.so_far
-    if content.count('"') > content.count('\\"'):
+    """Whether this is the string's first bare quote, and it makes a pair with an escaped one."""
+    before, after = place.so_far, place.match(_TO_BARE_QUOTE, place.end)
+    if after is None or before.count('"') > before.count('\\"'):
         return False
-    return not no_escaped_quote_open(place) or bool(place.match(_TO_ESCAPED_QUOTE, place.end))
+    return (before.count('"') + after.group().count('"')) % 2 == 1
+
+
+_LAST_MARKER = r"[}\]]*(?:\s*((?#block-end)))+"
+
+
+@guard
+def before_end_of_block(place: Place) -> bool:
+    """Whether the marker after this string closes a block that was opened before the payload."""
+    marker, origin = place.match(_LAST_MARKER, place.end), place.document.origin
+    name = marker[1].strip("<[/|]>") if marker else ""
+    string = place.text[place.start : place.end]
+    opened = name in place.text[max(0, origin - REACH) : origin] and name not in string
+    return opened and place.depth > 0 and _surplus(string) == 0
+
+
+def _surplus(content: str) -> int:
+    """Of closing brackets."""
+    return content.count("}") + content.count("]") - content.count("{") - content.count("[")
 
 
 @guard
 def has_backslashes(place: Place) -> bool:
-    return no_escaped_quote_open(place) and bool(_PATH.search(place.so_far[-200:]))
+    """Whether the string ends in a path, and its writer did not escape."""
+    content = place.so_far[-200:]
+    escapes = "\\\\" in content and value_at(f'"{content}"', 0)
+    return not escapes and no_escaped_quotes(place) and bool(_PATH.search(content))
 
 
 _FREE_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)")
@@ -80,7 +107,7 @@ _CLOSER_LINE = re.compile(r"\n[ \t]*[}\]]")
 def _is_plainly_cut(content: str, depth: int) -> bool:
     """False if the string holds the brackets that would close the document."""
     content = content.rstrip().removesuffix("```")
-    surplus = content.count("}") + content.count("]") - content.count("{") - content.count("[")
+    surplus = _surplus(content)
     if surplus <= 0 or not depth:
         return True
     final = _FINAL_CLOSERS.match(content[::-1]).group()  # type: ignore[union-attr]
