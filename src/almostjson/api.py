@@ -83,12 +83,12 @@ def repair_all(
 
     With `return_errors`, a RepairError stands in the list for each value that fails.
     """
-    from almostjson.payload import choice
+    from almostjson.payload import records
 
     source = to_text(text)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
     options = options_of(dialect, limits, "first", held_to, coerce)
-    read = partial(choice.all_results, source, budget=check_length(source, limits))
+    read = partial(records.all_results, source, budget=check_length(source, limits))
     outcomes: list[Result | RepairError] = []
     for outcome in answers(read, options, held_to, risk):
         if isinstance(outcome, RepairError) and not return_errors:

@@ -32,7 +32,9 @@ class Sighting(NamedTuple):
 def sighting_in(text: str, dialect: Dialect, budget: Budget, prefer: str = "first") -> Sighting:
     page = Page(text, dialect, budget)
     survey = Survey(page, 0).run()
-    found = [each for each in survey.candidates if each.grade >= Grade.LOOSE or _is_long_and_open(text, each)]
+    found = [
+        each for each in survey.found.candidates if each.grade >= Grade.LOOSE or _is_long_and_open(text, each)
+    ]
     if not found:
         return Sighting(in_reasoning=survey.layout.open_reasoning is not None)
     reading, _, setting = max(

@@ -15,9 +15,8 @@ from almostjson.parsing.policy import result_of, settle
 from almostjson.parsing.reading import Reading
 from almostjson.payload import continuation, left_out
 from almostjson.payload.candidates import Candidate, Grade, Setting, is_trivial
-from almostjson.payload.field import Field, field_of
+from almostjson.payload.contest import Contest, contest_in
 from almostjson.payload.page import Page
-from almostjson.payload.records import all_results as all_results
 from almostjson.payload.removals import removals
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
@@ -37,23 +36,23 @@ def best_result(text: str, options: Options, budget: Budget, known: Reading | No
         return result_of(
             text, whole, lambda: sorted([*bom, *whole.margins, *whole.edits], key=attrgetter("start"))
         )
-    field = field_of(page, known, every_value=options.fit is not None or options.prefer == "last")
-    chosen, others = _choose(page, field, options)
+    contest = contest_in(page, known, every_value=options.fit is not None or options.prefer == "last")
+    chosen, others = _choose(page, contest, options)
     reading = settle(text, chosen.reading, options)
     # The record is worked out when it is asked for, where no limit may be met.
     page.budget = Budget(options.limits, len(text))
 
     def edits() -> list[Edit]:
         return bom + removals(
-            page, start, reading, left_out.marks_around(field.survey, chosen, reading, others)
+            page, start, reading, left_out.marks_around(contest.survey, chosen, reading, others)
         )
 
     def other_values() -> list[Any]:
         left = others
-        if field.survey.stopped_early:
+        if contest.survey.stopped_early:
             with suppress(LimitError):
                 again = Page(text, options.dialect, Budget(options.limits, len(text)))
-                left = _choose(again, field_of(again), options)[1]
+                left = _choose(again, contest_in(again), options)[1]
         return _values_of(page, left, chosen)
 
     return result_of(text, reading, edits, others=other_values)
@@ -68,16 +67,16 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
             return valid
         if not finds_payload(dialect):
             return _read_whole(page, start)
-        return _choose(page, field_of(page, every_value=False), Options(dialect))[0].reading
+        return _choose(page, contest_in(page, every_value=False), Options(dialect))[0].reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
             return None
         raise
 
 
-def _choose(page: Page, field: Field, options: Options) -> tuple[Candidate, list[Candidate]]:
+def _choose(page: Page, contest: Contest, options: Options) -> tuple[Candidate, list[Candidate]]:
     """The answer, and the candidates that it leaves out."""
-    entrants, others = field.entrants, field.candidates
+    entrants, others = contest.entrants, contest.candidates
     if options.fit and len(others) > 1:
         top = max(map(_standing, entrants))
         fits = {each: _fit_of(each, options.fit, each.standing == top) for each in others}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
-from almostjson.payload.page import KEY, SCALAR, VALUE_BEGINS, Page
+from almostjson.payload.page import CLOSER, KEY, SCALAR, VALUE_BEGINS, Page
 from almostjson.text.strict import skip_blank
 
 if TYPE_CHECKING:
@@ -22,13 +22,12 @@ _MARKS_PER_STEP = 8
 
 _BLOCK_END = "(?#block-end)"
 _SOMETHING_ELSE = "(?#opener)|(?#tag)"
-_CLOSER = "(?!(?#call-closer))(?#closer)"  # a parenthesis is too common in prose, even where it is a bracket
 _GOES_ON = "|".join(
     (
-        rf"\s*{_CLOSER}",
+        rf"\s*{CLOSER}",
         rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon){VALUE_BEGINS})",  # the next entry
-        rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{_CLOSER}|\Z)",  # the next item
-        rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{_CLOSER}",  # the last items
+        rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
+        rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{CLOSER}",  # the last items
         rf"(?:\s*{KEY}|(?#colon)){VALUE_BEGINS}",  # a member, or the value of this key
     )
 )
@@ -36,12 +35,12 @@ _MEMBER = rf"\s*(?:(?#comma)\s*)?{KEY}{VALUE_BEGINS}"
 _MARK = (
     r"(?P<fence>\n[ \t]*(?#fence))"
     rf"|(?P<opener>(?#opener))(?=(?P<record>\s*{KEY})?)"
-    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#quote-end))\s*(?:(?P<shut>{_CLOSER})|(?#comma)\s*{KEY}))"
-    rf"|(?P<closer>{_CLOSER})"
+    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#quote-end))\s*(?:(?P<shut>{CLOSER})|(?#comma)\s*{KEY}))"
+    rf"|(?P<closer>{CLOSER})"
     rf"|(?P<member>(?#comma)\s*{KEY})"
 )
 _AFTER_MEMBER = rf"(?:(?:(?#quote-end)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{KEY}\s*"
-_AFTER_ITEM = r"(?:(?#quote-end)|[0-9]|(?#literal))\s*(?:(?#closer)\s*){1,9}(?#comma)\s*"
+_AFTER_ITEM = rf"(?:(?#quote-end)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
 
 
 def looks_like_more(page: Page, pos: int) -> bool:
@@ -86,7 +85,7 @@ def is_entry(page: Page, floor: int, start: int, end: int) -> bool:
         return False
     entries = page.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
     return bool(entries and entries.start() >= floor) or (
-        follows_key(page, start) and bool(page.match(rf"\s*(?:(?#comma)\s*{KEY}|{_CLOSER})", end))
+        follows_key(page, start) and bool(page.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))
     )
 
 

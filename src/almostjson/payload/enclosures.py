@@ -46,6 +46,20 @@ def is_wrapper(page: Page, call: Call) -> bool:
     return bool(argument and not page.match(_MORE_ARGUMENTS, appearance.balanced_end(page, argument.end())))
 
 
+def is_transparent(page: Page, call: Call) -> bool:
+    """Whether a value in it may be the answer: it is a wrapper, or a remark in parentheses."""
+    is_remark = not (call.is_named or page.match(rf"\s*(?:{QUOTE}|(?#opener))", call.opener[1]))
+    return is_remark or is_wrapper(page, call)
+
+
+def may_be_construct(page: Page, call: Call) -> bool:
+    """A tuple that holds a container, or a repr that holds more than numbers. `P(X=1)` is mathematics."""
+    (start, inside), end = call.opener, call.end
+    if holds_container(page, start, end):
+        return call.is_named or not is_wrapper(page, call)
+    return start - call.start > 1 and bool(page.search(f"=|{QUOTE}", inside, end))
+
+
 def holds_container(page: Page, start: int, end: int) -> bool:
     return bool(page.search("(?#opener)", start + 1, end))
 

@@ -23,7 +23,7 @@ class Layout:
 
     def __init__(self, page: Page, start: int) -> None:
         self._page = page
-        self._start = start
+        self.start = start
         self._front_matter_end = front_matter_end(page, start)
         self._fence: Setting | None = None
         self._reasoning_end = Lookout(page.text, page.patterns[REASONING_END])
@@ -79,7 +79,7 @@ class Layout:
 
     def pass_lone_closer(self, closer: re.Match[str]) -> int:
         """The opening marker was in the prompt, and all so far was reasoning."""
-        self.marks = [Edit(self._start, closer.end(), "", REASONING_BLOCK)]
+        self.marks = [Edit(self.start, closer.end(), "", REASONING_BLOCK)]
         self.blocks, self._code_edges, self._fence = [], [], None
         return self._begin_block(closer.end())
 

@@ -25,20 +25,20 @@ def marks_around(survey: Survey, chosen: Candidate, reading: Reading, others: li
     """The stretches around the settled `reading` that are more than prose."""
     page = survey.page
     reasoning = [mark for mark in survey.layout.marks if mark.rule is REASONING_BLOCK]
-    data = [*other_formats.data_around(page, survey.start, reading), *calls_in(survey)]
+    data = [*other_formats.data_around(page, survey.layout.start, reading), *calls_in(survey)]
     marks = [*survey.layout.marks, *outside(data, reasoning)]
     for other in others:
         if rule := rule_for(page, other, chosen):
             marks.append(Edit(other.reading.start, other.reading.end, "", rule))
     if survey.stopped_early:
         marks.append(Edit(others[-1].reading.start, len(page.text), "", OTHER_VALUE))  # it was not read
-    return marks + list(_doubts(page, survey.start, chosen, reading))
+    return marks + list(_doubts(page, survey.layout.start, chosen, reading))
 
 
 def calls_in(survey: Survey) -> Iterator[Edit]:
     """A call on a line of its own is data. One in a sentence or in code is only talked about."""
     page = survey.page
-    for start, end in survey.foreign:
+    for start, end in survey.found.foreign:
         if appearance.stands_out(page, start, end) and not survey.layout.is_in_code(start):
             yield Edit(start, end, "", OTHER_DATA)
 

@@ -12,7 +12,7 @@ from almostjson.parsing.reading import Reading
 from almostjson.payload.continuation import cost_among_text
 from almostjson.payload.page import Page
 from almostjson.result import Result
-from almostjson.rules import CODE_FENCE, PROSE
+from almostjson.rules import CODE_FENCE, PROSE, Risk
 from almostjson.text.edits import Edit
 from almostjson.text.strict import skip_blank, value_at
 
@@ -60,6 +60,9 @@ def ordinary_result(page: Page, options: Options) -> Result | Reading | None:
     is_beside_remark = (opening or closing) and not (opening and opening["fence"])
     if is_beside_remark and (type(reading.value) is not dict or reading.cost):
         return parsed
+    if valid:
+        edits = partial(_edits, reading, opening, closing)
+        return Result(reading.value, text, (start, reading.end), edits, risk=Risk.SAFE)
     reading = settle(text, reading, options)
     return result_of(text, reading, partial(_edits, reading, opening, closing))
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 QUOTE = r"(?!(?#emphasis))(?#opening-quote)"
 STRING = r"(?!(?#emphasis))(?#quoted-line)"
 KEY = r"(?!(?#emphasis))(?#quoted-key)\s*(?#colon)"
+CLOSER = r"(?!(?#call-closer))(?#closer)"  # a parenthesis is too common, even where it is a bracket
 SCALAR = rf"(?:{STRING}|-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|(?#literal)\b)"
 VALUE_BEGINS = rf"\s*(?:{QUOTE}|(?#opener)|[0-9-]|(?#literal)\b)"
 

@@ -14,7 +14,7 @@ _STEPS_PER_READING = 10  # what it takes to start the parser, whatever it then f
 
 _MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
-_PROSE = rf"(?!{_PREFIXED_STRING})[^\W\d]|(?#emphasis)|(?#tag)|\Z"
+_PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 

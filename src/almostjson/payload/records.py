@@ -13,7 +13,7 @@ from almostjson.parsing.policy import result_of, settle
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance, continuation, json_lines, left_out, probes
 from almostjson.payload.candidates import Candidate, Grade, Setting
-from almostjson.payload.field import Field, field_of
+from almostjson.payload.contest import Contest, contest_in
 from almostjson.payload.ordinary import ordinary_result
 from almostjson.payload.outcomes import Entry, Outcome, Placed, moved, moved_error, with_losses
 from almostjson.payload.page import SCALAR, Page
@@ -68,23 +68,23 @@ def _in_line(line: Page, options: Options) -> list[Entry]:
 def _in_text(page: Page, options: Options, known: Reading | None = None) -> list[Entry]:
     if not finds_payload(page.dialect):
         return [_placed(page, reading, options) for reading in _one_after_another(page)]
-    field = field_of(page, known)
-    taken = _records_among(page, field)
+    contest = contest_in(page, known)
+    taken = _records_among(page, contest)
     readings = [candidate.reading for candidate in taken]
     covers = [Edit(each.start, each.stop, "", LESSER_VALUE) for each in readings]
-    losses = left_out.outside(list(_losses(page, field, taken)), covers)
-    entries = [_placed(page, each, options) for each in (*readings, *_scalar_lines(page, field))]
+    losses = left_out.outside(list(_losses(page, contest, taken)), covers)
+    entries = [_placed(page, each, options) for each in (*readings, *_scalar_lines(page, contest))]
     if len(readings) == 1 and not readings[0].error and continuation.looks_like_more(page, readings[0].stop):
         entries[0] = Placed(readings[0].start, continuation.ended_too_soon(page.text, readings[0].end))
     return sorted([*entries, *losses], key=lambda entry: entry.start)
 
 
-def _records_among(page: Page, field: Field) -> list[Candidate]:
+def _records_among(page: Page, contest: Contest) -> list[Candidate]:
     """Those that look like answers, and any that has a line to itself."""
-    grade, setting = max(candidate.standing for candidate in field.entrants)
+    grade, setting = max(candidate.standing for candidate in contest.entrants)
     return [
         each
-        for each in field.entrants
+        for each in contest.entrants
         if each.setting >= min(setting, Setting.BARE)
         and (each.grade >= min(grade, Grade.LOOSE) or _has_own_line(page, each))
     ]
@@ -96,10 +96,10 @@ def _has_own_line(page: Page, candidate: Candidate) -> bool:
     return not is_output and appearance.starts_line(page, start) and appearance.stands_out(page, start, end)
 
 
-def _losses(page: Page, field: Field, taken: list[Candidate]) -> Iterator[Edit]:
+def _losses(page: Page, contest: Contest, taken: list[Candidate]) -> Iterator[Edit]:
     text = page.text
-    yield from left_out.calls_in(field.survey)
-    for each in set(field.candidates).difference(taken):
+    yield from left_out.calls_in(contest.survey)
+    for each in set(contest.candidates).difference(taken):
         if each.grade >= Grade.LOOSE:
             yield Edit(each.reading.start, each.reading.end, "", LESSER_VALUE)
     for reading, grade, setting in taken:
@@ -111,11 +111,14 @@ def _losses(page: Page, field: Field, taken: list[Candidate]) -> Iterator[Edit]:
             yield from left_out.continuation_of(page, reading)
 
 
-def _scalar_lines(page: Page, field: Field) -> Iterator[Reading]:
+def _scalar_lines(page: Page, contest: Contest) -> Iterator[Reading]:
     """A scalar counts for nothing in a sentence, but alone on a line it is a record."""
-    layout = field.survey.layout
+    layout = contest.survey.layout
     covers = [mark for mark in layout.marks if mark.rule is REASONING_BLOCK]
-    spans = [*((each.reading.start, each.reading.stop) for each in field.candidates), *field.survey.foreign]
+    spans = [
+        *((each.reading.start, each.reading.stop) for each in contest.candidates),
+        *contest.survey.found.foreign,
+    ]
     covers += [Edit(start, end, "", LESSER_VALUE) for start, end in spans]
     lines = page.patterns[_SCALAR_LINE].finditer(page.text)
     for start, end, _, _ in left_out.outside(

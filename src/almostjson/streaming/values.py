@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
-from almostjson.payload import choice
+from almostjson.payload import records
 from almostjson.payload.outcomes import Placed, with_losses
 from almostjson.result import Result, extent_of, recorded_edits
 from almostjson.rules import Risk
@@ -87,7 +87,7 @@ class ValueWatcher(Watcher):
         """Of the pending text. The last value is read again before it, and must come out the same."""
         try:
             outcomes = list(
-                choice.all_results(text, self.draft_options, Budget(self.options.limits, len(text)))
+                records.all_results(text, self.draft_options, Budget(self.options.limits, len(text)))
             )
         except RepairError as error:
             outcomes = [error]

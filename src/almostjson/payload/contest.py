@@ -13,27 +13,27 @@ from almostjson.rules import REASONING_BLOCK
 from almostjson.text.strict import skip_blank
 
 
-class Field(NamedTuple):
+class Contest(NamedTuple):
     survey: Survey
     candidates: list[Candidate]  # in order, with the drafts in reasoning that is never closed
     entrants: list[Candidate]  # those that may be chosen; never empty
 
 
-def field_of(page: Page, known: Reading | None = None, every_value: bool = True) -> Field:
+def contest_in(page: Page, known: Reading | None = None, every_value: bool = True) -> Contest:
     """Raises if there is no entrant. A mention or a draft is one only in salvage, as a last resort."""
     survey = Survey(page, page.beginning(), known).run(every_value)
-    entrants = [each for each in survey.candidates if each.grade > Grade.MENTIONED]
-    candidates = [*survey.candidates, *(_drafts(survey) if entrants or page.salvages else ())]
+    entrants = [each for each in survey.found.candidates if each.grade > Grade.MENTIONED]
+    candidates = [*survey.found.candidates, *(_drafts(survey) if entrants or page.salvages else ())]
     if page.salvages and not entrants:
         entrants = [each for each in candidates if each.grade is not Grade.SLIGHT or not each.reading.error]
     if not entrants:
         raise _no_json(survey, could_salvage=bool(candidates))
-    return Field(survey, candidates, entrants)
+    return Contest(survey, candidates, entrants)
 
 
 def _drafts(survey: Survey) -> list[Candidate]:
     start = survey.layout.open_reasoning
-    found = [] if start is None else Survey(survey.page, start).run().candidates
+    found = [] if start is None else Survey(survey.page, start).run().found.candidates
     return [each._replace(setting=Setting.DRAFT) for each in found]
 
 
@@ -41,8 +41,8 @@ def _no_json(survey: Survey, could_salvage: bool) -> RepairError:
     text = survey.page.text
     message, pos, hint = "there is no JSON in the text", skip_blank(text, 0), None
     reasoning = [mark for mark in survey.layout.marks if mark.rule is REASONING_BLOCK]
-    if survey.foreign:
-        message, pos = "the only JSON is one part of a call or a repr", survey.foreign[0][0]
+    if survey.found.foreign:
+        message, pos = "the only JSON is one part of a call or a repr", survey.found.foreign[0][0]
         hint = "tool_calls reads calls (almostjson calls)"
     elif reasoning:
         message, pos = "there is reasoning but no JSON after it", reasoning[-1].end
