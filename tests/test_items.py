@@ -195,8 +195,9 @@ def test_the_schema_accounts_for_unquoted_words():
     assert (values(items), error.code) == (ROWS[:3], "not-allowed")
 
 
-def test_a_sample_that_misses_the_schema_is_passed_over():
-    text = f'The form is:\n[{{"n": "int", "say": "str"}}]\n{PROSE}\n```json\n{LIST}\n```'
+@pytest.mark.parametrize("answer", [f"```json\n{LIST}\n```", LIST], ids=["fenced", "bare"])
+def test_a_sample_that_misses_the_schema_is_passed_over(answer):
+    text = f'The form is:\n[{{"n": "int", "say": "str"}}]\n{PROSE}\n{answer}'
     items, lag, error = run(text, schema=Row, max_risk="lossy")
     assert (values(items), error) == (ROWS, None) and lag <= 200
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,6 +27,12 @@ class Array(NamedTuple):
 
     def json_of(self, index: int) -> str:
         return self.draft.strict[self.entries[index].start : self.entries[index].end]
+
+    def has(self, index: int, strict: str) -> bool:
+        """Whether the entry is there, with the value of this JSON. In Python, `True` would equal `1`."""
+        if index >= len(self.entries):
+            return False
+        return self.json_of(index) == strict or repr(self.entries[index].value) == repr(json.loads(strict))
 
     def edits_of(self, index: int) -> list[Edit]:
         """One edit may close the entry and what holds it, and then only the entry's share counts."""

@@ -79,11 +79,7 @@ class EntryWatcher(Watcher):
         draft = draft_before_any_fault(self.head + self.transcript.since(start), self.draft_options)
         array = array_at(draft, self._pending_path) if draft else None
         first = self._entries_in_head
-        if (
-            array is None
-            or len(array.entries) < first
-            or (first and array.json_of(first - 1) != self.context)
-        ):
+        if array is None or (first and not array.has(first - 1, self.context)):
             return
         if not array.draft.edits:
             self.hurry()
@@ -102,11 +98,8 @@ class EntryWatcher(Watcher):
                 self._passed_over = start
                 return
             yield item
-        if (
-            self.count
-            and array.draft.is_whole(array.whole)
-            and self.transcript.end > self.place.pos + LOOK_AHEAD
-        ):
+        has_ended = array.draft.is_whole(array.whole) and self.transcript.end > self.place.pos + LOOK_AHEAD
+        if self.count and has_ended:
             self.due = _NEVER
 
     def read_to_the_end(self) -> Iterator[Result]:
@@ -142,17 +135,17 @@ class EntryWatcher(Watcher):
             value = value[part] if has_entry(value, part) else None
         if not isinstance(value, list) or self.schema is None:
             return Fit.MISSES
-        return min(map(self.schema.fit, value[self.count :]), default=Fit.FITS if value else Fit.UNRELATED)
+        is_ours = value[: self.count] == [json.loads(given) for given in self._given[: len(value) + 1]]
+        pending = value[self.count :] if is_ours else value
+        if self.schema.validator.runs_user_code:
+            pending = pending[:1]  # only the next verdict is remembered, and validators must run once
+        return min(map(self.schema.fit, pending), default=Fit.FITS if value else Fit.UNRELATED)
 
     def _check_given(self, array: Array | None, result: Result) -> None:
-        entries = array.entries if array else []
         for index, given in enumerate(self._given):
-            if array is None or index == len(entries):
-                raise overturned(index, result.source, result.span[0])
-            if given != array.json_of(index) and json.dumps(json.loads(given)) != json.dumps(
-                entries[index].value
-            ):
-                raise overturned(index, result.source, array.span_of(index)[0])
+            if not (array and array.has(index, given)):
+                pos = array.span_of(index)[0] if array and index < len(array.entries) else result.span[0]
+                raise overturned(index, result.source, pos)
 
     def _give(self, array: Array, index: int, shift: int) -> Result:
         self._check_risk(array.edits_before(index), shift)

@@ -27,7 +27,7 @@ class Finder:
     def __init__(self, transcript: Transcript, options: Options) -> None:
         self._transcript = transcript
         self._options = options
-        self._pace = Pace()
+        self._pace = Pace(times=8)
         self._origin = 0  # all before is reasoning
         self._seen = 0
         self._surveyed = 0  # the length when the whole text was last surveyed

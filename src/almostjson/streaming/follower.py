@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from almostjson.compiler.door import syntax_of
 from almostjson.errors import RepairError
 from almostjson.options import Options
 from almostjson.streaming.draft import Draft, json_draft, repaired_draft
@@ -15,7 +16,9 @@ from almostjson.text.positions import Path
 _SHELVE_FROM = 200
 _JSON_IS_CHEAPER = 20  # times, to read
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
-_WORDS = re.compile(r"[\w ]+")  # these cannot end a string
+_LONGEST_ESCAPE = 12
+_ENDS_TEXT = r"[\\\x00-\x1f]|"  # in a string, what may be more than text, beside a quote
+_ENDS_JSON_TEXT = re.compile(_ENDS_TEXT + '"')
 
 
 class Follower:
@@ -32,7 +35,7 @@ class Follower:
         self._options = options
         self._buffer = ""
         self._shelf = Shelf()
-        self._pace = Pace()  # for a buffer that will not shorten
+        self._pace = Pace(times=50)  # for a buffer that will not shorten, or not yet
         self._length = 0
         self._is_over = False
         self._ends_in_string = False
@@ -44,7 +47,7 @@ class Follower:
         if self._is_over:
             return
         self._buffer += new
-        if self._ends_in_string and len(self._buffer) <= _SHELVE_FROM and _WORDS.fullmatch(new):
+        if self._ends_in_string and len(self._buffer) <= _SHELVE_FROM and self._is_only_text(new):
             self.value = _with_appended(self.value, self.open_path or (), new)
             return
         self._ends_in_string = False
@@ -53,6 +56,12 @@ class Follower:
                 self._read()
             except (RepairError, RecursionError):
                 self.is_stuck, self.unused = True, self.unused or len(new)
+
+    def _is_only_text(self, new: str) -> bool:
+        if self.is_json:
+            return not _ENDS_JSON_TEXT.search(new)
+        ends_text = syntax_of(self._options.dialect).pattern(_ENDS_TEXT + "(?#quote-end)")
+        return not ends_text.search(self._buffer[-len(new) - _LONGEST_ESCAPE :])
 
     def _read(self) -> None:
         draft = json_draft(self._buffer)
@@ -73,7 +82,6 @@ class Follower:
             return
         if isinstance(levels[-1].entry.value, str):
             self._ends_in_string = draft.offsets.end_in_source(draft.arrived) == len(draft.source)
-            self._ends_in_string &= not draft.edits or draft.edits[-1].end < len(draft.source) - 8
         if len(draft.source) > _SHELVE_FROM:
             self._buffer = self._shelf.shorten(draft, levels)
 

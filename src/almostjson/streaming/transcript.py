@@ -10,6 +10,7 @@ from almostjson.text.lines import Place
 
 Chunk = str | bytes
 
+_ALWAYS_READ = 1000  # characters
 _TELLING_BYTES = 4  # these show the encoding
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 
@@ -91,17 +92,15 @@ class Transcript:
 
 
 class Pace:
-    """Keeps the reading of long texts over again in proportion to what has arrived."""
+    """Keeps time linear: the long texts that are read add up to only so many `times` what has arrived."""
 
-    _FREE = 1000  # a text this short may always be read
-    _TIMES = 8
-
-    def __init__(self) -> None:
+    def __init__(self, times: int) -> None:
+        self._times = times
         self._spent = 0
 
     def allows(self, length: int, arrived: int) -> bool:
-        if length > self._FREE:
-            if self._spent > self._TIMES * arrived:
+        if length > _ALWAYS_READ:
+            if self._spent > self._times * arrived:
                 return False
             self._spent += length
         return True

@@ -41,7 +41,7 @@ class Watcher(ABC):
         self.context = ""  # the JSON of that item
         self.due = 0  # the length at which it is next read
         self._decoder = Decoder()
-        self._pace = Pace()
+        self._pace = Pace(times=8)
         self._view: View | None = None
         self._viewed = self._read_at = 0
 
