@@ -25,9 +25,12 @@ class _Next(NamedTuple):
 _UNKNOWN = _Next(_ALL, _ALL)
 
 
-def beginnings(regex: str) -> str:
-    """It may name too many, but never too few."""
-    parsed = sre_parse.parse(regex)
+def beginnings(regex: str) -> str | None:
+    """It may name too many, but never too few. None for a piece of other terminals that is nothing alone."""
+    try:
+        parsed = sre_parse.parse(regex)
+    except re.error:
+        return None
     taken, passed = _UNKNOWN if parsed.state.flags != re.UNICODE else _of_sequence(parsed)
     return "".join(sorted(taken | passed))
 
