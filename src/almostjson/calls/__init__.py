@@ -56,7 +56,7 @@ def tool_calls(  # type: ignore[misc]
         raise exceeded("max_length", limits, source, limits.max_length)
     options = Options(as_dialect(dialect), limits, coerce=coerce and tools is not None)
     formats = formats_of(options.dialect)
-    offered = None if tools is None else Tools(tools, formats.keys["namespace"])
+    offered = None if tools is None else Tools(tools, formats.keys.namespace)
     reply = Reply(source, formats, offered, options, Budget(limits, len(source)))
     outcomes: list[Call | RepairError] = []
     for number, draft in enumerate(Scanner(reply).drafts()):

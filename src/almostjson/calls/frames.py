@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from almostjson.calls.drafts import Evidence
 from almostjson.calls.scalars import Scalars
 from almostjson.compiler.calls import (
     SLOTS,
@@ -16,6 +17,7 @@ from almostjson.compiler.calls import (
     Token,
     built_in_tables,
     check,
+    keys_of,
     shared_terminals,
 )
 from almostjson.dialect import Dialect, extensions_of
@@ -30,6 +32,10 @@ _BLANK = r"\s*(?!\s)"
 def is_marker(token: Token) -> bool:
     """Whether it shows that a call was meant, as a lone bracket does not."""
     return len(token.literal) > 1 or not token.literal.isascii()
+
+
+def _evidence_of(token: Token) -> Evidence:
+    return Evidence.MARKER if is_marker(token) else Evidence.NONE if token.in_call else Evidence.SHAPE
 
 
 def regex_of(token: Token) -> str:
@@ -55,7 +61,7 @@ class Step(NamedTuple):
     token: Token
     state: State
     ends_call: bool
-    is_marker: bool
+    evidence: Evidence  # what the token shows
 
 
 class State:
@@ -73,7 +79,9 @@ class State:
         """In the order of the groups of `token`. Raw text is last, as anything may begin it."""
         moves = sorted(self._moves, key=lambda move: not move.token.regex)
         states = self.family.states
-        return [Step(move.token, states[move.row], move.ends_call, is_marker(move.token)) for move in moves]
+        return [
+            Step(move.token, states[move.row], move.ends_call, _evidence_of(move.token)) for move in moves
+        ]
 
     @cached_property
     def token(self) -> re.Pattern[str]:
@@ -95,7 +103,7 @@ class State:
 
     def has_marker_at(self, text: str, pos: int) -> bool:
         found = self.token.match(text, pos)
-        return bool(found and self.steps[(found.lastindex or 0) - 1].is_marker)
+        return bool(found and self.steps[(found.lastindex or 0) - 1].evidence is Evidence.MARKER)
 
     @property
     def expected(self) -> str:
@@ -155,9 +163,7 @@ class Formats:
         self._first_gate = patterns["|".join(f"{family.gate}()" for family in self.families)]
         self.scalars = Scalars(dialect)
         self.terminals = _Terminals(patterns)
-        self.keys: dict[str, list[str]] = {}
-        for fact in (fact for table in tables for fact in table.module.facts["call"] if fact.words):
-            self.keys.setdefault(fact.words[0], []).extend(fact.words[1:])
+        self.keys = keys_of(tables)
         self.marker = patterns[_markers(each for family in self.families for each in family.tokens.values())]
         first_steps = [step for family in self.families for step in family.states[0].steps]
         self.opener = patterns[_markers(step.token for step in first_steps)]

@@ -27,6 +27,10 @@ class Reply:
         self.values = Values(text, self.formats, options, budget)
         self._schemas: dict[str, Schema] = {}
 
+    def of_string(self, text: str) -> Reply:
+        """For the text in one of its strings."""
+        return Reply(text, self.formats, self.tools, self.options, self.budget)
+
     def is_tool(self, name: str) -> bool:
         """Whether it is a tool's name, or was meant for one."""
         return self.tools is not None and self.tools.resembles(name)

@@ -2,195 +2,161 @@
 
 from __future__ import annotations
 
-from almostjson.calls.drafts import Argument, Draft, Evidence, failed
+from almostjson.calls.documents import calls_in
+from almostjson.calls.drafts import Argument, Draft, Evidence
 from almostjson.calls.frames import Family, State, Step
-from almostjson.calls.objects import Objects, arguments_in
+from almostjson.calls.objects import as_arguments
 from almostjson.calls.pieces import Piece, placed, quoted, rewritten
 from almostjson.calls.raw_text import RawText
 from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_FRAME, RAW_TEXT, broken_call, cut_call
 from almostjson.compiler.calls import SLOTS, Slot
-from almostjson.rules import Rule
+from almostjson.rules import Risk, Rule
 from almostjson.text.characters import describe
 from almostjson.text.edits import patch
 from almostjson.text.strict import skip_blank
 
-_REACH = 2000  # characters in which broken JSON must show that it is a call
+_MOST_EMPTY_TOKENS = 8  # in a row; a user's rule might repeat one for ever
 
 
 class Run:
-    """With `least`, a call needs that much evidence, or a tool's name, before its values are repaired."""
+    """A call needs `least` evidence, or a tool's name, before its values are repaired."""
+
+    cost = 0
+    begins_with_name = False
+    has_arguments = False  # whether it got further than a name
+    _draft: Draft | None = None
+    _key: str | None = None
 
     def __init__(self, reply: Reply, family: Family, start: int, evidence: Evidence, least: Evidence) -> None:
         self._reply = reply
         self._least = least
-        self._draft: Draft | None = None
-        self._key: str | None = None
         self._doubts: list[Rule] = []
         self.start = self.end = start
         self.evidence = evidence
         self.drafts: list[Draft] = []
-        self.cost = 0
-        self.begins_with_name = False
-        self.has_arguments = False  # whether it got further than a name
         self.is_whole = self._follow(family.states[0])
         # A list with no keyword in it, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
-        is_vague = self.evidence is Evidence.SHAPE and not any(draft.evidence for draft in self.drafts)
-        self.evidence = Evidence.KEYWORDS if is_vague else self.evidence
+        if self.evidence is Evidence.SHAPE and not any(draft.evidence for draft in self.drafts):
+            self.evidence = Evidence.KEYWORDS
         for draft in self.drafts:
             draft.evidence = max(draft.evidence, self.evidence)
 
+    @property
+    def is_clean(self) -> bool:
+        return self.is_whole and not any(draft.error for draft in self.drafts)
+
     def _follow(self, state: State) -> bool:
         text, pos = self._reply.text, self.start
-        idle = 0  # tokens that match no text
-        while (found := state.token.match(text, pos)) and idle <= len(state.steps) + 8:
-            step = state.steps[found.lastindex - 1]  # type: ignore[operator]
-            token = step.token
-            start, end = found.span(found.lastindex or 0)
-            if step.ends_call:
+        empty_tokens = 0
+        while empty_tokens < _MOST_EMPTY_TOKENS and (found := state.token.match(text, pos)):
+            group = found.lastindex or 0
+            token, state, ends_call, evidence = step = state.steps[group - 1]
+            start, pos = found.span(group)
+            if ends_call:
                 self._finish()
-            if step.is_marker:
-                self.evidence = Evidence.MARKER
-            elif not token.in_call:
-                self.evidence = max(self.evidence, Evidence.SHAPE)
+            if evidence > self.evidence:
+                self.evidence = evidence
             if token.doubt:
                 self._doubts.append(token.doubt)
             if token.in_call:
-                draft = self._draft = self._draft or Draft(start, end)
-                if token.name in SLOTS and (end := self._fill(draft, step, start, end)) < 0:
-                    self._draft = None
-                    return False
-                draft.end = end
-            idle = idle + 1 if end == self.end else 0
-            if end > start:
-                self.end = end
-            pos, state = end, step.state
+                draft = self._draft = self._draft or Draft(start, pos)
+                if token.name in SLOTS:
+                    end = self._fill(draft, step, start, pos)
+                    if end is None:
+                        return False
+                    pos = end
+                draft.end = pos
+            if pos > start:
+                self.end, empty_tokens = pos, 0
+            else:
+                empty_tokens += 1
         if state.call_is_whole:
             self._finish()
         if not state.may_end:
             self._stuck(state, pos)
         return state.may_end
 
-    def _fill(self, draft: Draft, step: Step, start: int, end: int) -> int:
-        """Reads a slot. Gives where the frame goes on, or -1 if this cannot be a call."""
-        reply, slot = self._reply, step.token.name
+    def _fill(self, draft: Draft, step: Step, start: int, end: int) -> int | None:
+        """Reads a slot. Gives where the frame goes on, or None if this cannot be a call."""
+        slot = step.token.name
         if slot == Slot.NAME:
             draft.name, draft.name_end = self._unescaped(start, end), end
             self.begins_with_name |= start == self.start
             return end
         self.has_arguments = True
         if slot == Slot.KEY:
-            self._key = self._unescaped(start, end)
-            draft.evidence = Evidence.KEYWORDS
+            self._key, draft.evidence = self._unescaped(start, end), Evidence.KEYWORDS
             return end
-        piece: Piece | None
         if slot in (Slot.ARGUMENTS, Slot.CALLS):
-            evidence = Evidence.SHAPE if slot == Slot.CALLS else Evidence.NONE
-            piece = reply.values.container(start, step.state, self._is_worth_repair(draft, evidence))
-        elif not self._is_worth_repair(draft, draft.evidence):
-            piece = None
-        elif slot == Slot.VALUE:
-            piece = reply.values.value(start, step.state)
-        elif step.token.regex:
-            piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
-        else:
-            piece = RawText(reply, draft.name, start, slot, step.state).piece()
-        if piece is None:
-            return -1
-        self.cost += piece.cost
-        if slot == Slot.CALLS or (slot == Slot.ARGUMENTS and self._is_whole_call(draft, piece)):
-            self._draft, self.begins_with_name = None, False
-            self.drafts += self._calls_in(piece, step.state)
-        elif slot == Slot.ARGUMENTS:
-            draft.whole = piece if piece.error else arguments_in(reply, piece)
-            draft.error = draft.error or draft.whole.error
-        else:
-            draft.arguments.append(Argument(self._key, piece, slot in (Slot.TEXT, Slot.LINES)))
-            draft.error, self._key = draft.error or piece.error, None
-            if isinstance(piece.value, dict):
-                draft.evidence = Evidence.KEYWORDS
+            return self._fill_container(draft, step, start)
         return (
-            max(piece.stop, start) if slot in (Slot.VALUE, Slot.TEXT, Slot.LINES, Slot.STRING) else piece.end
-        )
-
-    def _is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
-        if max(self.evidence, evidence) >= self._least:
-            return True
-        may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
-        return may_stand_here and bool(draft.name) and self._reply.is_tool(draft.name)
-
-    def _is_whole_call(self, draft: Draft, piece: Piece) -> bool:
-        """Whether the object has a name of its own, so that the word before it is a repeat, or prose."""
-        reply, members = self._reply, piece.value
-        keys = reply.formats.keys
-        if type(members) is not dict or members.keys().isdisjoint(keys["arguments"]):
-            return False
-        names = [members[key] for key in (*keys["name"], *keys["title"]) if key in members]
-        is_loose = reply.text[draft.name_end : piece.start].isspace()
-        return (
-            bool(draft.name in names or (names and is_loose))
-            and not reply.parameters(draft.name).keys() >= members.keys()
+            self._fill_argument(draft, step, start, end)
+            if self._is_worth_repair(draft, draft.evidence)
+            else None
         )
 
     def _unescaped(self, start: int, end: int) -> str:
         word = self._reply.text[start:end]
         return word if word.isidentifier() else self._reply.formats.terminals["ESCAPE"].sub("", word)
 
-    def _calls_in(self, piece: Piece, after: State) -> list[Draft]:
-        is_marked = self.evidence is Evidence.MARKER or after.has_marker_at(self._reply.text, piece.end)
-        if not piece.error:
-            return Objects(self._reply, piece, self._in_string).drafts(is_marked)
-        if is_marked or self._looks_like_calls(piece.start, max(piece.end, piece.start + _REACH)):
-            return [failed(piece.error, piece.start, piece.end, Evidence.SHAPE)]
-        return []
+    def _is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
+        if self.evidence >= self._least or evidence >= self._least:
+            return True
+        may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
+        return may_stand_here and self._reply.is_tool(draft.name)
 
-    def _looks_like_calls(self, start: int, end: int) -> bool:
-        """For JSON that has no reading: whether it has the keys of a call, or a tool for a name."""
-        reply = self._reply
-        keys, pairs = reply.formats.keys, reply.formats.terminals["MEMBER"].findall(reply.text, start, end)
-        words = [reply.formats.terminals["NAME"].findall(pair)[:2] for pair in pairs]
-        found = {each[0] for each in words if each}
-        names = [each[-1] for each in words if each and each[0] in keys["title"]] + [
-            each[0] for each in words[:1] if each
-        ]
-        has_both = not (found.isdisjoint(keys["title"]) or found.isdisjoint(keys["arguments"]))
-        return (
-            has_both or not found.isdisjoint((*keys["name"], *keys["list"])) or any(map(reply.is_tool, names))
-        )
+    def _fill_argument(self, draft: Draft, step: Step, start: int, end: int) -> int:
+        reply, slot = self._reply, step.token.name
+        if slot == Slot.VALUE:
+            piece = reply.values.value(start, step.state)
+        elif step.token.regex:  # the family says itself where its raw text ends
+            piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
+        else:
+            piece = RawText(reply, draft.name, start, slot, step.state).piece()
+        draft.arguments.append(Argument(self._key, piece, slot in (Slot.TEXT, Slot.LINES)))
+        draft.error, self._key = draft.error or piece.error, None
+        if type(piece.value) is dict:
+            draft.evidence = Evidence.KEYWORDS
+        self.cost += piece.cost
+        return piece.stop
 
-    def _in_string(self, string: Piece) -> list[Draft]:
-        """The call that is all of a string. Its arguments are written anew, in the string's place."""
-        outer, text = self._reply, string.value.strip()
-        if not outer.formats.terminals["QUOTED_CALL"].match(text):
-            return []
-        reply = Reply(text, outer.formats, outer.tools, outer.options, outer.budget)
-        run = best_run(reply, 0, Evidence.NONE, Evidence.KEYWORDS)
-        if run is None or len(run.drafts) != 1 or run.end < len(text):
-            return []
-        (draft,) = run.drafts
-        draft.evidence = Evidence.SHAPE if draft.evidence else Evidence.NONE
-        draft.start, draft.name_end, draft.end = string.start, string.start, string.end
-        draft.doubts += [edit.rule for edit in string.edits if edit.rule.risk != "safe"]
-        for at, (key, piece, is_raw) in enumerate(draft.arguments):
-            draft.error = draft.error or piece.refusal
-            strict = patch(text, piece.edits, piece.start, piece.end)
-            rules = [edit.rule for edit in piece.edits]
-            moved = rewritten((string.start, string.start), piece.value, strict, CALL_FRAME, *rules)
-            draft.arguments[at] = Argument(key, moved, is_raw)
-        if draft.error:
-            placed(draft.error, outer.text, string.start)
-        return [draft]
+    def _fill_container(self, draft: Draft, step: Step, start: int) -> int | None:
+        reply, holds_calls = self._reply, step.token.name == Slot.CALLS
+        repairs = self._is_worth_repair(draft, Evidence.SHAPE if holds_calls else Evidence.NONE)
+        piece = reply.values.container(start, step.state, repairs)
+        if piece is None:
+            return None
+        self.cost += piece.cost
+        if holds_calls or self._has_own_name(draft, piece):
+            is_meant = self.evidence is Evidence.MARKER or step.state.has_marker_at(reply.text, piece.end)
+            self.drafts += calls_in(reply, piece, is_meant, _call_in_string)
+            self._draft, self.begins_with_name = None, False
+        else:
+            draft.whole = as_arguments(reply, piece)
+            draft.error = draft.whole.error
+        return piece.end
+
+    def _has_own_name(self, draft: Draft, piece: Piece) -> bool:
+        """Whether the object is a whole call, so that the word before it is a repeat, or prose."""
+        reply, members = self._reply, piece.value
+        keys = reply.formats.keys
+        if type(members) is not dict or members.keys().isdisjoint((*keys.arguments, *keys.name)):
+            return False
+        if reply.parameters(draft.name).keys() >= members.keys():
+            return False
+        names = [members[key] for key in (*keys.name, *keys.title) if key in members]
+        return draft.name in names or (bool(names) and reply.text[draft.name_end : piece.start].isspace())
 
     def _finish(self) -> None:
         draft, self._draft = self._draft, None
         if draft and draft.name:
             if not (draft.arguments or draft.whole):
                 draft.evidence = Evidence.KEYWORDS
-            draft.doubts += self._doubts
             self.drafts.append(draft)
-        elif self.drafts and self._doubts:
+        if self._doubts and self.drafts:
             self.drafts[-1].doubts += self._doubts
-        self._doubts = []
+            self._doubts = []
 
     def _stuck(self, state: State, pos: int) -> None:
         text = self._reply.text
@@ -198,22 +164,18 @@ class Run:
         draft = self._draft or Draft(pos, pos)
         if is_cut:
             draft.end = self.end = len(text)
-        if is_cut and draft.name and draft.name_end < len(text):
-            draft.is_cut = True
-        elif not self._draft and self.drafts and (self.drafts[-1].error or self.drafts[-1].is_cut):
+        if not self._draft and self.drafts and self.drafts[-1].breaks_off:
             return  # one fault is enough
-        elif is_cut:
-            draft.error = draft.error or cut_call(text, len(text))
-        else:
+        if not is_cut:
             pos = skip_blank(text, pos)
             cause = f"the call is broken: {describe(text[pos])} is not expected here"
             draft.error = draft.error or broken_call(cause, text, pos, state.expected)
+        elif draft.name and draft.name_end < len(text):
+            draft.is_cut = True
+        else:
+            draft.error = draft.error or cut_call(text, len(text))
         draft.doubts += self._doubts
         self.drafts.append(draft)
-
-    @property
-    def is_clean(self) -> bool:
-        return self.is_whole and not any(draft.error for draft in self.drafts)
 
 
 def best_run(reply: Reply, start: int, evidence: Evidence, least: Evidence) -> Run | None:
@@ -230,3 +192,28 @@ def _rank(run: Run) -> tuple[bool, bool, int, int]:
     """A run that shows no call is still something to pass over."""
     has_calls = bool(run.drafts) and (run.has_arguments or run.is_whole)
     return has_calls, run.is_clean, run.end, -run.cost
+
+
+def _call_in_string(reply: Reply, string: Piece) -> list[Draft]:
+    """The call that is all of a string. Its arguments are written anew, in the string's place."""
+    text = string.value.strip()
+    if not reply.formats.terminals["QUOTED_CALL"].match(text):
+        return []
+    run = best_run(reply.of_string(text), 0, Evidence.NONE, Evidence.NONE)
+    if run is None or len(run.drafts) != 1 or (run.is_whole and run.end < len(text)):
+        return []
+    (draft,) = run.drafts
+    if not (draft.evidence or reply.is_tool(draft.name)):
+        return []
+    draft.evidence = Evidence.SHAPE
+    draft.start, draft.name_end, draft.end = string.start, string.start, string.end
+    draft.doubts += [edit.rule for edit in string.edits if edit.rule.risk is not Risk.SAFE]
+    for at, (key, piece, _) in enumerate(draft.arguments):
+        draft.error = draft.error or piece.refusal
+        strict, rules = patch(text, piece.edits, piece.start, piece.end), [edit.rule for edit in piece.edits]
+        draft.arguments[at] = Argument(
+            key, rewritten((string.start, string.start), piece.value, strict, CALL_FRAME, *rules)
+        )
+    if draft.error:
+        placed(draft.error, reply.text, string.start)
+    return [draft]

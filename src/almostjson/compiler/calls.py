@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -25,7 +25,6 @@ _END = "$END"
 _START = "start"
 _CALL = "call"  # this rule is one call, and so is any whose name ends in `_call`
 _DEEPEST = 60
-_KEY_KINDS = ("name", "title", "arguments", "id", "aside", "list", "within", "definition", "namespace")
 
 
 class Slot:
@@ -42,6 +41,21 @@ class Slot:
 
 
 SLOTS = listed(Slot)
+
+
+class Keys(NamedTuple):
+    """From the lines `//@ call KIND KEY...`. grammars/calls/json.lark says what each kind is."""
+
+    name: Sequence[str]
+    title: Sequence[str]
+    arguments: Sequence[str]
+    id: Sequence[str]
+    aside: Sequence[str]
+    list: Sequence[str]
+    within: Sequence[str]
+    definition: Sequence[str]
+    description: Sequence[str]
+    namespace: Sequence[str]
 
 
 class Token(NamedTuple):
@@ -111,6 +125,11 @@ def check(extension: Extension) -> Table:
     return _table_of(extension.module())
 
 
+def keys_of(tables: list[Table]) -> Keys:
+    lines = [fact.words for table in tables for fact in table.module.facts["call"] if fact.words]
+    return Keys(*([key for first, *keys in lines if first == kind for key in keys] for kind in Keys._fields))
+
+
 def _table_of(module: Module) -> Table:
     _check_directives(module)
     declared = " ".join(sorted(SLOTS - module.notes.keys()))
@@ -127,8 +146,10 @@ def _table_of(module: Module) -> Table:
 
 def _check_directives(module: Module) -> None:
     for fact in module.facts["call"]:
-        if fact.words and (fact.words[0] not in _KEY_KINDS or len(fact.words) < 2):
-            message = f"write `//@ call` alone, or `//@ call KIND KEY...` with one of {', '.join(_KEY_KINDS)}"
+        if fact.words and (fact.words[0] not in Keys._fields or len(fact.words) < 2):
+            message = (
+                f"write `//@ call` alone, or `//@ call KIND KEY...` with one of {', '.join(Keys._fields)}"
+            )
             raise GrammarError(message, module.file, fact.line)
     if _CALL not in module.notes:
         raise GrammarError("a family needs a rule named call", module.file, module.facts["call"][0].line)

@@ -1,0 +1,124 @@
+"""Finds the calls in a JSON value: one call, a list of them, or a whole response."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from almostjson.calls.drafts import Draft, Evidence, failed
+from almostjson.calls.nodes import Node, Nodes
+from almostjson.calls.objects import Object
+from almostjson.calls.pieces import Piece
+from almostjson.calls.reply import Reply
+from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
+from almostjson.errors import RepairError
+from almostjson.payload.continuation import no_cost
+from almostjson.rules import Risk
+
+_DEEPEST = 8
+_REACH = 2000  # characters past its fault that broken JSON is taken to run on for, at most
+
+InString = Callable[[Reply, Piece], list[Draft]]  # gives the call that a string holds
+
+
+def calls_in(reply: Reply, piece: Piece, is_meant: bool, in_string: InString) -> list[Draft]:
+    """With `is_meant`, what is no call is a broken one."""
+    if piece.error:
+        return _calls_in_broken(reply, piece, piece.error, is_meant, in_string)
+    nodes = Nodes(reply.text, piece)
+    drafts = _Document(reply, nodes, in_string).within(nodes.root, is_meant, 0)
+    # What was dropped after the last call may have been the beginning of another.
+    for start, end, _, rule in piece.edits if drafts and not drafts[-1].breaks_off else ():
+        if rule.risk is Risk.LOSSY and drafts[-1].end <= start < end:
+            error = (
+                cut_call(reply.text, end) if piece.is_cut else broken_call(rule.message, reply.text, start)
+            )
+            return [*drafts, failed(error, start, end, Evidence.SHAPE)]
+    return drafts
+
+
+class _Document:
+    def __init__(self, reply: Reply, nodes: Nodes, in_string: InString) -> None:
+        self._reply = reply
+        self._nodes = nodes
+        self._in_string = in_string
+
+    def within(self, node: Node, is_meant: bool, depth: int) -> list[Draft]:
+        kind = type(node.value) if depth < _DEEPEST else None
+        if kind is list:
+            return self._in_list(node, is_meant, depth)
+        drafts = []
+        if kind is dict:
+            found = Object(self._reply, self._nodes, node, is_meant)
+            drafts = found.drafts() or self._in_wrapper(found, is_meant, depth)
+        elif kind is str:
+            drafts = self._in_string(self._reply, self._nodes.piece_of(node))
+        return drafts if drafts or not is_meant else [self._not_a_call(node)]
+
+    def _in_list(self, node: Node, is_meant: bool, depth: int) -> list[Draft]:
+        items = self._nodes.entries(node)
+        found = [self.within(item, is_meant, depth + 1) for item in items]
+        # In a list that is the whole value, one plain call shows that the rest were meant as calls.
+        if depth == 0 and any(found) and not all(found):
+            if all(CALL_SHAPE in draft.doubts for drafts in found for draft in drafts):
+                return []
+            found = [drafts or self.within(item, True, 1) for drafts, item in zip(found, items, strict=True)]
+        return [draft for drafts in found for draft in drafts]
+
+    def _in_wrapper(self, wrapper: Object, is_meant: bool, depth: int) -> list[Draft]:
+        keys, drafts = self._reply.formats.keys, []
+        for entry in wrapper.entries:
+            is_object = type(entry.value) is dict
+            if (is_object or type(entry.value) is list) and (
+                entry.key in keys.list or entry.key in keys.within
+            ):
+                found = self.within(entry, entry.key in keys.list or (is_meant and is_object), depth + 1)
+                if is_object and len(found) == 1:
+                    found[0].id = found[0].id or wrapper.id
+                    found[0].doubts += [CALL_EXTRA for each in wrapper.entries if each.key in keys.arguments]
+                drafts += found
+        return drafts
+
+    def _not_a_call(self, node: Node) -> Draft:
+        text, piece = self._reply.text, self._nodes.piece_of(node)
+        error = broken_call("this call lacks a name or arguments", text, piece.start, "a call")
+        return failed(
+            cut_call(text, piece.end) if piece.is_cut else error, piece.start, piece.end, Evidence.SHAPE
+        )
+
+
+def _calls_in_broken(
+    reply: Reply, piece: Piece, error: RepairError, is_meant: bool, in_string: InString
+) -> list[Draft]:
+    """The error, if the text looks like calls. In a list it stands among the items that are whole."""
+    text, terminals = reply.text, reply.formats.terminals
+    end = piece.end
+    if not reply.formats.marker.match(text, end):
+        paragraph = terminals["PARAGRAPH_END"].search(text, end, end + _REACH)
+        end = paragraph.start() if paragraph else end
+    if not (is_meant or _looks_like_calls(reply, piece.start, end)):
+        return []
+    drafts: list[Draft] = []
+    pos, has_fault = piece.start, False
+    is_list = terminals["FIRST_ITEM"].match(text, pos)
+    while before := is_list and terminals["ITEM" if drafts else "FIRST_ITEM"].search(text, pos, end):
+        item = reply.values.plainly(before.end(), no_cost)
+        found = calls_in(reply, item, False, in_string) if item and not item.is_cut else []
+        if not found and not (drafts and drafts[-1].error):
+            fault = (
+                broken_call("this call cannot be read", text, before.end(), "a call") if has_fault else error
+            )
+            found, has_fault = [failed(fault, before.end(), before.end(), Evidence.SHAPE)], True
+        drafts += found
+        pos = item.end - 1 if item and not item.is_cut else before.end()
+    piece.end = max(piece.end, pos + 1)
+    return drafts if has_fault else [*drafts, failed(error, piece.start, piece.end, Evidence.SHAPE)]
+
+
+def _looks_like_calls(reply: Reply, start: int, end: int) -> bool:
+    """Whether text with no reading has the keys of a call, or a tool for a name."""
+    keys = reply.formats.keys
+    members = reply.formats.terminals["MEMBER"].findall(reply.text, start, end)
+    found = {key for key, _ in members}
+    names = [key for key, _ in members[:1]] + [word for key, word in members if key in keys.title]
+    has_both = not (found.isdisjoint(keys.title) or found.isdisjoint(keys.arguments))
+    return has_both or not found.isdisjoint((*keys.name, *keys.list)) or any(map(reply.is_tool, names))
