@@ -182,7 +182,7 @@ def best_run(reply: Reply, start: int, evidence: Evidence, least: Evidence) -> R
     runs = []
     for family in reply.formats.families_at(reply.text, start):
         run = Run(reply, family, start, evidence, least)
-        if (run.drafts or run.has_arguments) and not run.cost and run.is_clean:
+        if (run.drafts or run.has_arguments) and run.is_whole and not run.cost:
             return run
         runs.append(run)
     return max(runs, key=_rank, default=None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,7 +17,7 @@ _LONGEST_NAME = 128
 
 
 class Tools:
-    def __init__(self, tools: Iterable[Any], namespaces: list[str]) -> None:
+    def __init__(self, tools: Iterable[Any], namespaces: Sequence[str]) -> None:
         if isinstance(tools, (str, bytes, Mapping)):
             raise TypeError(f"tools must be a list of tools, not {type(tools).__name__}")
         self.schemas: dict[str, Any] = {}
