@@ -31,7 +31,7 @@ class Terminal:
         order: int,
         built_in: bool,
         regex: Callable[[], str],
-        beginnings: str | None = None,
+        beginnings: Callable[[], str],
     ) -> None:
         self.name = name
         self.module = module
@@ -42,7 +42,7 @@ class Terminal:
         self.zero_width = note.place
         self.match: Callable[..., re.Match[str] | None] = self._match_once_needed
         self._regex = regex
-        self._beginnings = beginnings  # the ASCII characters that it may match at, where they are known
+        self._find_beginnings = beginnings
 
     @cached_property
     def regex(self) -> str:
@@ -52,10 +52,15 @@ class Terminal:
     def pattern(self) -> re.Pattern[str]:
         return re.compile(self.regex)
 
+    @cached_property
+    def _beginnings(self) -> str:
+        """The ASCII characters that it may match at."""
+        return self._find_beginnings()
+
     def may_match_at(self, text: str, pos: int) -> bool:
         """Compiles nothing. That is most of the time of a first repair."""
         character = text[pos : pos + 1]
-        if self._beginnings is None or not character.isascii():
+        if not character.isascii():
             return True
         return (character or END_OF_TEXT) in self._beginnings
 

@@ -11,6 +11,7 @@ from lark.lexer import PatternStr
 
 from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.compiler import extensions, vocabulary
+from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.loading import Definition, load
 from almostjson.definition.modules import Module, Note, built_in_modules
 from almostjson.definition.names import Feature, RuleId, Symbol, listed
@@ -57,6 +58,9 @@ class Composed(Grammar):
         # `nil` is not the start of `nile`.
         return self.syntax.expand(pattern.to_regexp()) + (r"(?![^\W\d])" if is_word else "")
 
+    def _beginnings_of(self, definition: Definition) -> str:
+        return beginnings(self.terminals[definition.name].regex)
+
     def spelling_of(self, name: str) -> str:
         """A terminal as its module wrote it."""
         return self.definitions[name].pattern().raw or name
@@ -75,7 +79,16 @@ class Composed(Grammar):
                 module = next((other for other in self.user_modules if spelling in other.text), module)
             built_in = module not in self.user_modules
             note, regex = self.notes.get(name) or Note(), partial(self._regex_of, definition)
-            terminals[name] = Terminal(name, module, note, definition.priority, order, built_in, regex)
+            terminals[name] = Terminal(
+                name,
+                module,
+                note,
+                definition.priority,
+                order,
+                built_in,
+                regex,
+                partial(self._beginnings_of, definition),
+            )
         return terminals
 
     @staticmethod

@@ -75,7 +75,14 @@ class _TabledGrammar(Grammar):
         for order, (name, module, priority, regex, beginnings) in enumerate(record["terminals"]):
             note = self.notes.get(name) or Note()
             self.terminals[name] = Terminal(
-                name, modules[module], note, priority, order, True, partial(str, regex), beginnings
+                name,
+                modules[module],
+                note,
+                priority,
+                order,
+                True,
+                partial(str, regex),
+                partial(str, beginnings),
             )
         self.ignored = [self.terminals[name] for name in record["ignored"]]
         self.punctuation = set(map(tuple, record["punctuation"]))

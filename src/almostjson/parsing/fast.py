@@ -49,18 +49,21 @@ class FastRoute:
                 if end > pos:
                     remember((pos, state, spans, stack, log, cost))
                     pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
-            for batch in lexer.batches:
-                match = batch.match(text, pos)
+            key = text[pos : pos + 1]
+            first = skip_blank(text, pos) if key <= " " else pos
+            key += text[first : first + 1]
+            for candidate in lexer[key].free:
+                option, terminal, guard = candidate
+                match = terminal.match(text, pos if terminal.zero_width else first)
                 if match:
-                    group = match.lastindex
-                    start, end = match.span(group or 0)
-                    if not batch.guard or batch.guard(place_of(document, spans, stack, start, end)):
+                    start, end = match.span()
+                    if not guard or guard(place_of(document, spans, stack, start, end)):
                         break
             else:
                 break
             before = pos, state, spans, stack, log, cost
-            terminal, price, opens, ignored = batch.options[group]
-            if price and lexer.has_cheaper(text, pos, price):
+            _, price, opens, ignored = option
+            if price and lexer.has_cheaper(key, text, first, price):
                 break
             pos = end
             if ignored:
@@ -69,7 +72,7 @@ class FastRoute:
                 continue
             name = terminal.name
             if terminal.zero_width:
-                start = end = spans[-1] if spans else skip_blank(text, pos)
+                start = end = spans[-1] if spans else first
             if opens:
                 room = max_depth - (stack.depth if stack else 0)
                 if room < 1:

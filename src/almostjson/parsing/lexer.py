@@ -1,4 +1,4 @@
-"""The terminals that a state expects, arranged for matching."""
+"""The terminals that a state expects, arranged by the character that they may begin with."""
 
 from __future__ import annotations
 
@@ -6,100 +6,97 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from almostjson.automaton.grammar import Terminal
-from almostjson.automaton.guards import GUARDS
+from almostjson.automaton.guards import GUARDS, Place
 from almostjson.automaton.plans import FOLDED
 from almostjson.automaton.states import CLOSED, Automaton, Option, State
 from almostjson.definition.modules import Note
 from almostjson.definition.names import Feature, Symbol
-from almostjson.text.strict import skip_blank
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
-class Batch:
-    """Terminals tried with one regular expression, which is compiled when it is first needed."""
-
-    __slots__ = ("_blank", "_listed", "guard", "match", "options")
-
-    def __init__(self, options: list[Option], blank: str) -> None:
-        self._listed = options
-        self._blank = "" if options[0].terminal.zero_width else blank
-        self.guard = GUARDS.get(options[0].terminal.note.guard or "")
-        self.options: dict[int | None, Option] = {}  # by group number
-        self.match: Callable[[str, int], re.Match[str] | None] = self._compile_and_match
-
-    def _compile_and_match(self, text: str, pos: int) -> re.Match[str] | None:
-        # A named group keeps the numbers right whatever groups a terminal has of its own.
-        terminals = [option.terminal for option in self._listed]
-        groups = "|".join(f"(?P<t{number}>{terminal.regex})" for number, terminal in enumerate(terminals))
-        pattern = re.compile(f"{self._blank}(?!{self._blank[:-1] or '(?!)'})(?:{groups})")
-        self.options = {
-            pattern.groupindex[f"t{number}"]: option for number, option in enumerate(self._listed)
-        }
-        self.match = pattern.match
-        return pattern.match(text, pos)
+class Candidate(NamedTuple):
+    option: Option
+    terminal: Terminal
+    guard: Callable[[Place], bool] | None
 
 
-class Lexer:
-    """`batches` hold what the fast route may take; `tiers` hold everything, by cost, for the search."""
+class Tier(NamedTuple):
+    cost: int
+    candidates: list[Candidate]
 
-    __slots__ = ("_users_options", "batches", "takes_containers", "takes_entries_of", "tiers")
+
+class Choices(NamedTuple):
+    free: list[Candidate]  # what the fast route may take, in the order in which they win
+    tiers: list[Tier]  # everything, for the search
+
+
+class Lexer(dict[str, Choices]):
+    """Its key is the character at the cursor, which place terminals see, and the next that is not blank."""
 
     def __init__(self, state: State, features: frozenset[str], heeds_evidence: bool) -> None:
-        offered = (option for option in state.options if is_offered(option.terminal, features))
-        options = sorted(offered, key=lambda option: _rank(option.terminal, features))
-        free: dict[Terminal, Option] = {}
-        for option in options:
-            known = free.get(option.terminal)
-            if (option.terminal.note.eager or not option.cost) and not (known and known.cost <= option.cost):
-                free[option.terminal] = option
-        grammar = state.automaton.grammar
-        evident = [option for option in options if heeds_evidence and _is_evidence(option.terminal.note)]
-        runs = groupby([*evident, *free.values()], _batch_of)
-        self.batches = [Batch(list(run), grammar.blank) for _, run in runs]
-        self._users_options = [
-            option
-            for option in (options if grammar.user_modules else ())
-            if option.cost and not (option.terminal.zero_width or option.opens or option.ignored)
-        ]
-        by_cost = sorted(options, key=lambda option: option.cost)
-        self.tiers = [(cost, list(tier)) for cost, tier in groupby(by_cost, lambda option: option.cost)]
-        self.takes_containers = (
-            state.expects.get(FOLDED + Symbol.VALUE) == 0 and CLOSED + Symbol.OBJECT in state.expects
-        )
+        offered = (option for option in state.options if _is_offered(option.terminal, features))
+        self.options = sorted(offered, key=lambda option: _rank(option.terminal, features))
+        self._heeds_evidence = heeds_evidence
+        self._has_users_rules = bool(state.automaton.grammar.user_modules)
+        expects = state.expects
+        self.takes_containers = expects.get(FOLDED + Symbol.VALUE) == 0 and CLOSED + Symbol.OBJECT in expects
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
-    def has_cheaper(self, text: str, pos: int, price: int) -> bool:
-        """Whether a user's rule may undercut an eager terminal here. No built-in one does."""
-        return any(
-            option.cost < price
-            and not option.terminal.note.eager
-            and option.terminal.match(text, skip_blank(text, pos))
-            for option in self._users_options
+    def __missing__(self, key: str) -> Choices:
+        alike = _BEYOND_ASCII.sub("\x80", key)
+        if alike != key:
+            return self[alike]
+        candidates = [
+            Candidate(option, option.terminal, GUARDS.get(option.terminal.note.guard or ""))
+            for option in self.options
+            if option.terminal.may_match_at(key, 0 if option.terminal.zero_width else 1)
+        ]
+        by_cost = groupby(sorted(candidates, key=_cost), _cost)
+        choices = self[key] = Choices(
+            self._free(candidates), [Tier(cost, list(tier)) for cost, tier in by_cost]
         )
+        return choices
+
+    def _free(self, candidates: list[Candidate]) -> list[Candidate]:
+        free: dict[Terminal, Candidate] = {}
+        for each in candidates:
+            known = free.get(each.terminal)
+            if (each.terminal.note.eager or not _cost(each)) and not (known and _cost(known) <= _cost(each)):
+                free[each.terminal] = each
+        evident = [each for each in candidates if self._heeds_evidence and _is_evidence(each.terminal.note)]
+        return [*evident, *free.values()]
+
+    def has_cheaper(self, key: str, text: str, start: int, price: int) -> bool:
+        """Whether a user's rule may undercut an eager terminal here. No built-in one does."""
+        return self._has_users_rules and any(
+            not (terminal.note.eager or terminal.zero_width or option.opens or option.ignored)
+            and terminal.match(text, start)
+            for tier in self[key].tiers
+            if 0 < tier.cost < price
+            for option, terminal, _ in tier.candidates
+        )
+
+
+def _cost(candidate: Candidate) -> int:
+    return candidate.option.cost
 
 
 def _is_evidence(note: Note) -> bool:
     return "evidence" in note.tags
 
 
-def is_offered(terminal: Terminal, features: frozenset[str]) -> bool:
+def _is_offered(terminal: Terminal, features: frozenset[str]) -> bool:
     """`//@ only lenient` is for dialects that guess, `//@ only narrow` for those that follow a standard."""
     if "only" not in terminal.note.tags:
         return True
     kind = "lenient" if Feature.INNER_QUOTES in features else "narrow"
     return terminal.note.tags["only"] == kind and terminal.module.name in features
-
-
-def _batch_of(option: Option) -> object:
-    terminal = option.terminal
-    if terminal.note.guard or not terminal.built_in:
-        return terminal
-    # JSON's own terminals go apart, so that a small repair compiles little.
-    return terminal.zero_width, terminal.module.name == Feature.JSON
 
 
 def _rank(terminal: Terminal, features: frozenset[str]) -> tuple[int, ...]:

@@ -37,9 +37,9 @@ class Respeller:
         like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
         return [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
-            for terminal, _, opens, ignored in self._lexers[root].tiers[0][1]
+            for terminal, cost, opens, ignored in self._lexers[root].options
             if terminal.built_in
-            and not (opens or ignored or terminal.note.guard)
+            and not (cost or opens or ignored or terminal.note.guard)
             and _is_plain(terminal.regex)
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == Symbol.STRING_TOKEN or root.after(terminal.name)[0].plan
@@ -101,7 +101,7 @@ class Respeller:
 def _is_plain(regex: str) -> bool:
     """Whether it begins with one literal character, and has no groups or top-level choice."""
     outer = re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]", "", regex)
-    if re.search(r"\((?!\?)", outer):
+    if re.search(r"\((?!\?[^P])", outer):
         return False
     while "(" in outer:
         outer = re.sub(r"\([^()]*\)", "", outer)

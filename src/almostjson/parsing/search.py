@@ -11,11 +11,12 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from almostjson.automaton.guards import GUARDS, Document
+from almostjson.automaton.grammar import Terminal
+from almostjson.automaton.guards import Document
 from almostjson.automaton.states import Option
 from almostjson.limits import Budget, exceeded
 from almostjson.parsing.cursor import Cursor, depth_of, future_of, place_of, take
-from almostjson.parsing.lexer import Lexers
+from almostjson.parsing.lexer import Candidate, Lexers, Tier
 from almostjson.text.strict import skip_blank
 
 _CALM = 3  # free tokens in a row that show a reading to be back on its feet
@@ -26,6 +27,7 @@ _CHARACTERS_PER_STEP = 100
 _STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _PATIENCE = 2500  # steps, beside one for each character
+_MOST_MATCHES = 20_000  # that are remembered from one window to the next
 _MOST_TIES = 8
 
 
@@ -75,7 +77,7 @@ class Outcome:
 
 
 class _Node:
-    __slots__ = ("calm", "choice", "cursor", "finished", "parent", "rivals", "token")
+    __slots__ = ("calm", "choice", "cursor", "finished", "parent", "rivals", "tiers", "token")
 
     def __init__(
         self, cursor: Cursor, parent: _Node | None, token: _Match | None, choice: int, calm: int
@@ -86,6 +88,7 @@ class _Node:
         self.choice = choice
         self.calm = calm
         self.finished = False
+        self.tiers: list[Tier] = []
         self.rivals: tuple[_Node, ...] = ()  # other ways to this node's future
 
     def ancestor(self, generations: int) -> _Node:
@@ -117,10 +120,13 @@ class Search:
         self._budget = budget
         self._finish = finish
         self._slack = slack  # how much dearer a reading may be and still count as a rival
+        self._ends: dict[tuple[Terminal, int], int] = {}
 
     def run(self, window: Window) -> list[Outcome]:
         """The cheapest way through the window, then those that tie with it or may yet win."""
         self._budget.steps -= _STEPS_OF_A_CHORE
+        if len(self._ends) > _MOST_MATCHES:
+            self._ends.clear()
         outcomes = []
         for goal in self._goals(window):
             lineage = goal.lineage()
@@ -145,7 +151,6 @@ class Search:
         heap = [(base, 0, _Node(window.start, None, None, 0, 0), 0)]
         pushed = 0
         settled: dict[object, _Node] = {}
-        matches: dict[tuple[int, int], list[_Match]] = {}
         farthest, price_of_farthest = [window.start.pos], [base]
         goals: list[_Node] = []
         calm_until = 0  # some reading has gone on calmly from here
@@ -161,7 +166,7 @@ class Search:
                     goals.append(node)
                     limit = min(limit, priority + self._slack)
                 continue
-            cursor = pos, state, spans, stack, _, cost = node.cursor
+            cursor = pos, state, _, stack, _, cost = node.cursor
             ahead = bisect_right(farthest, pos)
             if ahead < len(farthest) and priority > price_of_farthest[ahead] + _BEAM:
                 continue
@@ -171,7 +176,7 @@ class Search:
             if not window.patient and first_steps - budget.steps > _PATIENCE + farthest[-1] - farthest[0]:
                 raise Crowded
             children = []
-            if tier == 0:
+            if not node.tiers:
                 first = settled.setdefault(future_of(cursor), node)
                 if first is not node:
                     if cost <= first.cursor.cost + self._slack:
@@ -194,20 +199,17 @@ class Search:
                     budget.steps -= _STEPS_OF_A_CHORE
                     children.append(_Node(finished, node, None, choice, 0))
                     children[-1].finished = True
-            tiers = self._lexers[state].tiers
-            if tier + 1 < len(tiers) and cost + tiers[tier + 1][0] <= limit:
+                start = pos if state.verbatim else skip_blank(text, pos)
+                node.tiers = self._lexers[state][text[pos : pos + 1] + text[start : start + 1]].tiers
+                tier = 0 if node.tiers and not node.tiers[0].cost else -1
+            tiers = node.tiers
+            if tier + 1 < len(tiers) and cost + tiers[tier + 1].cost <= limit:
                 pushed -= 1
-                heappush(heap, (cost + tiers[tier + 1][0], pushed, node, tier + 1))
-            options = tiers[tier][1]
-            found = matches.get((id(options), pos))
-            if found is None:
-                found = matches[id(options), pos] = self._match(options, pos, state.verbatim)
+                heappush(heap, (cost + tiers[tier + 1].cost, pushed, node, tier + 1))
+            found = self._match(tiers[tier].candidates, cursor) if tier >= 0 else []
             earlier: list[tuple[object, int]] = []
             for token in found:
                 option, start, end = token
-                guard = GUARDS.get(option.terminal.note.guard or "")
-                if guard and not guard(place_of(self._document, spans, stack, start, end)):
-                    continue
                 cursors = take(text, cursor, option, start, end)
                 for choice, after in enumerate(cursors):
                     # Two terminals for the same text and role are no tie: the first in order wins.
@@ -222,17 +224,27 @@ class Search:
                 heappush(heap, (max(priority, child.cursor.cost), pushed, child, 0))
         return goals
 
-    def _match(self, options: list[Option], pos: int, verbatim: bool) -> list[_Match]:
-        text = self._text
-        start = pos if verbatim else skip_blank(text, pos)
-        reach = start + _REACH
+    def _match(self, candidates: list[Candidate], cursor: Cursor) -> list[_Match]:
+        text, pos = self._text, cursor.pos
+        start = pos if cursor.state.verbatim else skip_blank(text, pos)
         found = []
-        for option in options:
-            at = pos if option.terminal.zero_width else start
-            match = option.terminal.match(text, at, reach)
-            if match and match.end() >= reach - 1:
-                match = option.terminal.match(text, at)
-            if match:
-                found.append(_Match(option, at, match.end()))
-                self._budget.steps -= (match.end() - at) // _CHARACTERS_PER_STEP
+        for option, terminal, guard in candidates:
+            at = pos if terminal.zero_width else start
+            end = self._ends.get((terminal, at))
+            if end is None:
+                end = self._ends[terminal, at] = self._end_of(terminal, at)
+            if end >= 0 and (
+                not guard or guard(place_of(self._document, cursor.spans, cursor.stack, at, end))
+            ):
+                found.append(_Match(option, at, end))
         return found
+
+    def _end_of(self, terminal: Terminal, start: int) -> int:
+        """Or -1 if it does not match."""
+        match = terminal.match(self._text, start, start + _REACH)
+        if match and match.end() >= start + _REACH - 1:
+            match = terminal.match(self._text, start)
+        if not match:
+            return -1
+        self._budget.steps -= (match.end() - start) // _CHARACTERS_PER_STEP
+        return match.end()
