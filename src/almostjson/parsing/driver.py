@@ -61,7 +61,7 @@ class Parse:
             cursor = self._route.advance(cursor, history, len(self._text))
             endings = self._finish(cursor)
             if endings and endings[0].cost == cursor.cost and not self._slack:
-                if history and cursor.cost - named(history[-1]).cost > self._route.lexers.price_of_evidence:
+                if self._ends_in_a_guess(cursor, history) and self._is_promising(cursor, visits):
                     branches += self._recovery.by_evidence(cursor, history)
                 if not branches and not self.endings:
                     self.endings = endings
@@ -75,6 +75,10 @@ class Parse:
             branches.sort(key=lambda branch: branch.cursor.cost)
             del branches[MOST_BRANCHES + self._slack :]
         return self
+
+    def _ends_in_a_guess(self, cursor: Cursor, history: History) -> bool:
+        """Whether the last token was dearer than a closer that the document shows elsewhere."""
+        return bool(history) and cursor.cost - named(history[-1]).cost > self._route.lexers.price_of_evidence
 
     def _is_promising(self, cursor: Cursor, visits: dict[object, list[int]]) -> bool:
         """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""
