@@ -17,7 +17,7 @@ from almostjson.compiler.earley import Chart, Earley, Node
 from almostjson.compiler.transformer import plan_of
 from almostjson.definition.names import Symbol
 
-_CHARTS_KEPT = 32  # the moves of one row are mostly asked for close together
+_CHARTS_KEPT = 256  # each spares parsing the start of many rows
 
 
 class Shapes(Automaton):
@@ -37,8 +37,13 @@ class Shapes(Automaton):
 
     def _priced_chart(self, frames: tuple[str, ...], row: tuple[str, ...]) -> Chart:
         """Priced before it is kept, so that threads and longer charts only read it."""
-        chart = self.earley.chart(frames, row)
+        earley = self.earley
+        chart = (
+            earley.extended(self._chart_of(frames, row[:-1]), row[-1]) if row else earley.chart(frames, ())
+        )
         chart.expected()
+        for node in chart.finished().values():
+            chart.cost(node)
         return chart
 
     def _framed_productions(self) -> list[Production]:
@@ -64,7 +69,7 @@ class Shapes(Automaton):
     def state(self, frames: tuple[str, ...], row: tuple[str, ...], chart: Chart | None = None) -> State:
         key = frames, row
         if key not in self.states:
-            chart = chart or self.earley.chart(frames, row)
+            chart = chart or self._chart_of(frames, row)
             root, expected = chart.finished().get(Symbol.ROOT), chart.expected()
             floor = min([*expected.values(), *([chart.cost(root)] if root else [])]) if row else 0
             expects = {name: cost - floor for name, cost in expected.items()}

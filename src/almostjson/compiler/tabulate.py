@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -21,7 +22,9 @@ from almostjson.compiler.tables import FILE, digest, key_of
 from almostjson.definition.names import Symbol
 
 COMMAND = "python -m almostjson.compiler.tabulate"
-MOST_TABLED = 3000  # a right-recursive rule has no end of rows; the nearest to the start are kept
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a chart is many small objects
+_CHUNK = 16  # neighbours begin alike, so one process should have them
+MOST_TABLED = 4000  # a right-recursive rule has no end of rows; the nearest to the start are kept
 
 Key = tuple[tuple[str, ...], tuple[str, ...]]  # a state's frames and row
 
@@ -81,9 +84,9 @@ def _reachable(most: int) -> Iterator[tuple[Key, PlainState]]:
     """Breadth first."""
     level: list[Key] = [((Symbol.ROOT,), ())]
     seen = set(level)
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(initializer=gc.set_threshold, initargs=(_OBJECTS_BETWEEN_COLLECTIONS,)) as pool:
         while level:
-            states = list(pool.map(_worked_out, level))
+            states = list(pool.map(_worked_out, level, chunksize=_CHUNK))
             yield from zip(level, states, strict=True)
             found = dict.fromkeys(key for state in states for key in state.leads_to if key not in seen)
             level = list(found)[: most - len(seen)]
