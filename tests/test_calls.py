@@ -139,7 +139,7 @@ def test_a_cut_call_is_lossy():
         ("<tool_call>{'name': 'tides', 'arguments': \"{port: 'Oban', days: '2',}\"}", [OBAN_2], ""),
         ('<tool_call>{"name": "moon", "arguments": null}<tool_call>', [MOON], "missing-marker"),
         ('[TOOL_CALLS]tides[ARGS]{"port": "Oban"[TOOL_CALLS]moon{}', [OBAN, MOON], "unclosed-value"),
-        (f"<tool_call>{IN_JSON[:-3]}}}}}</tool_call><tool_call>{MOON_IN_JSON}", [OBAN, MOON], "missing-quote"),
+        (f"<tool_call>{IN_JSON[:-3]}}}}}</tool_call><tool_call>{MOON_IN_JSON}", [OBAN, MOON], "unclosed-value"),
         ("<｜tool▁call▁begin｜>moon<｜tool▁sep｜><｜tool▁call▁end｜>", [MOON], ""),
         ('<|DSML|invoke name="moon"></|DSML|invoke>', [MOON], ""),
         ("<|tool_call>call:moon{}<|tool_call>call:moon{}", [MOON, MOON], ""),

@@ -119,6 +119,6 @@ def _valid(text: str) -> Piece | None:
 def closed(piece: Piece) -> Piece:
     """The frame goes on after the piece, so closers that it lacks were left out, and not cut off."""
     cuts = [edit for edit in piece.edits if edit.rule.id in TRUNCATING]
-    if all(edit.replacement in ('"', "]", "}") for edit in cuts):
+    if all(edit.replacement and not edit.replacement.strip('"]}') for edit in cuts):
         piece.edits = [edit._replace(rule=CLOSED_BY_FRAME) if edit in cuts else edit for edit in piece.edits]
     return piece

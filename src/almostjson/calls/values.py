@@ -109,4 +109,4 @@ class Values(PieceReader):
 
 
 def _ends_in_string(piece: Piece) -> bool:
-    return any(edit.rule.id in TRUNCATING and edit.replacement == '"' for edit in piece.edits)
+    return any(edit.rule.id in TRUNCATING and '"' in edit.replacement for edit in piece.edits)
