@@ -169,6 +169,8 @@ def test_the_examples_of_the_markers(example):
         ('---\ntitle: x\ntags: ["a"]\n---\n{"n": 1}', "inferred", "other-data"),
         ('event: message\ndata: {"n": 1}', "inferred", "other-data"),
         ('level=info data={"n": 1} took=5ms', "inferred", "other-data"),
+        ('<id>7</id>\n<env>{"n": 1}</env>', "inferred", "other-data"),
+        ('The shape is {"n": 0}, so:\n' + FENCED, "inferred", "lesser-value"),
         ('save(rows=[1, 2])\n{"n": 1}', "inferred", "other-data"),
         (FENCED + '\nOops, fix: {"n": 2}', "lossy", "correction"),
         (FENCED + '\nOops, fix: {"n": two}.', "lossy", "correction"),
@@ -316,6 +318,7 @@ def test_the_values_left_out_are_the_alternatives():
         ('```json\n{"n": "one"}\n```\nSo {"n": 1} it is.', "lossy"),
         ('Not {"n": "one"} but:\n' + FENCED, "inferred"),
         (f'```json\n{json.dumps(WANTS_N)}\n```\nSo {{"n": 1}} it is.', "safe"),
+        (f"It is {json.dumps(WANTS_N)}, so:\n{ANSWER}", "safe"),
         (f"{ANSWER}\n{json.dumps(WANTS_N)}", "safe"),
     ],
 )

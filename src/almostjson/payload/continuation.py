@@ -25,7 +25,7 @@ _SOMETHING_ELSE = "(?#opener)|(?#tag)"
 _GOES_ON = "|".join(
     (
         rf"\s*{CLOSER}",
-        rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon){VALUE_BEGINS})",  # the next entry
+        rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon)[ \t]*{SCALAR})",  # the next entry
         rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
         rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{CLOSER}",  # the last items
         rf"(?:\s*{KEY}|(?#colon)){VALUE_BEGINS}",  # a member, or the value of this key

@@ -71,7 +71,8 @@ def construct_at(page: Page, call: Call) -> Reading | None:
         return None
     if reading.stuck:
         reading = probes.among_text(page, call.start)
-        reading.end = reading.stop = max(reading.stop, call.end) if reading.error else reading.stop
+    if reading.error:
+        reading.end = reading.stop = max(reading.stop, call.end)
     is_remark = (
         not call.is_named and reading.cost and not appearance.stands_out(page, call.start, reading.end)
     )

@@ -23,6 +23,7 @@ class Findings:
     def __init__(self, page: Page, layout: Layout) -> None:
         self._page = page
         self._layout = layout
+        self._first = skip_blank(page.text, layout.start)
         self._bracket: Span = (0, 0)  # the outermost one that was taken for prose
         self.candidates: list[Candidate] = []
         self.foreign: list[Span] = []
@@ -65,7 +66,7 @@ class Findings:
         return grade
 
     def add(self, reading: Reading, grade: Grade, setting: Setting) -> int:
-        if (reading.error or reading.cost) and reading.start > self._layout.start:
+        if (reading.error or reading.cost) and reading.start > self._first:
             closer = self._layout.next_closer_of_reasoning(reading.start)
             if closer < reading.end:
                 return closer  # a draft that was left open

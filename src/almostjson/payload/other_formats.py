@@ -1,8 +1,7 @@
-"""Data beside a value that is not JSON: YAML or TOML fields, front matter, a merge conflict."""
+"""Data beside a value that is not JSON: YAML, TOML or XML fields, front matter, a merge conflict."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from almostjson.parsing.reading import Reading
@@ -22,6 +21,7 @@ _OWN_NAME = rf"(?<![^\n])(?:{_NAME}{_ASSIGNS}|{_LOWER_NAME}:[ \t\r]*\n[ \t]+(?:-
 _FIELD = rf"{_NAME}{_ASSIGNS}{_DATUM}|{_LOWER_NAME}:(?:[ \t].*|\r)?|[ \t]*\[[a-z][\w.-]*\][ \t\r]*"
 _FIELDS = rf"(?<![^\n])(?:{_LOWER_NAME}:[ \t]+{_DATUM}(?:\n|\Z)){{2,}}"
 _PAIR = r"(?<![^\s,])[A-Za-z_][\w.-]{0,80}=(?!=)"  # as in a log line, or pydantic's str()
+_ELEMENT = r"<(?P<name>\w+)>[^<>\s]+(?: [^<>\s]+){0,2}(?<![.!?])</(?P=name)>"
 _FRONT_MATTER = (
     rf"\s*(?P<rule>(?#front-matter))[ \t\r]*\n(?={_NAME}[ \t]*[:=])(?s:.*?)\n(?P=rule)(?=[ \t\r]*(?:\n|\Z))"
 )
@@ -53,21 +53,21 @@ def data_around(page: Page, start: int, reading: Reading) -> Iterator[Edit]:
 
 
 def _sibling_fields(page: Page, reading: Reading) -> Iterator[Edit]:
-    """An object after the last field may be the body of a message. Any other value is just one field."""
+    """An object may be the body of a message, unless YAML goes on after it. Any other value is one field."""
     text, start, end = page.text, reading.start, reading.stop
     line_end = text.find("\n", end) + 1 or len(text)
-    earlier: re.Match[str] | None
+    is_body = isinstance(reading.value, dict)
     if name := page.before(_OWN_NAME, start):
-        above = text.rfind("\n", 0, max(0, name.start() - 1)) + 1
-        earlier = page.patterns[_FIELD].fullmatch(text, above, max(0, name.start() - 1))
+        above_end = max(0, name.start() - 1)
+        earlier = page.patterns[_FIELD].fullmatch(text, text.rfind("\n", 0, above_end) + 1, above_end)
         later = page.match(rf"(?:{_FIELD})(?![^\n])", line_end, line_end + _LONGEST_LINE)
-        is_code = "=" in name.group()
-    elif text[start - 1 : start] == "=" and (name := page.before(_PAIR, start)):
+        is_body = is_body and not (later and page.match(rf"{_LOWER_NAME}:", name.start()))
+    elif text.endswith("=", 0, start) and (name := page.before(_PAIR, start)):
         earlier = page.search(_PAIR, text.rfind("\n", 0, start) + 1, name.start())
         later = page.search(_PAIR, end, line_end)
-        is_code = True
+    elif (closing := page.match(r"\s*</\w+>\s*", end)) and (name := page.before(r"\s*<\w+>\s*", start)):
+        earlier, later = page.before(_ELEMENT, name.start()), page.match(_ELEMENT, closing.end())
     else:
         return
-    is_body = isinstance(reading.value, dict) and (is_code or not later or name.group().lstrip()[0].isupper())
     for sibling in filter(None, (earlier, later)):
         yield Edit(*sibling.span(), "", OTHER_DATA if is_body else FRAGMENT)

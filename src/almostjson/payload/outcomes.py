@@ -61,7 +61,7 @@ def with_losses(text: str, entries: Iterable[Entry]) -> Iterator[Outcome]:
             (after if held else before).append(entry)
             continue
         if held:
-            yield _widened(held, before, after)
+            yield _widened(held, before, after, entry.start)
         elif before and isinstance(entry.outcome, RepairError):
             yield _refusal(text, before[0])
         if held or isinstance(entry.outcome, RepairError):
@@ -71,7 +71,7 @@ def with_losses(text: str, entries: Iterable[Entry]) -> Iterator[Outcome]:
         else:
             held = entry.outcome
     if held:
-        yield _widened(held, before, after)
+        yield _widened(held, before, after, len(text))
     elif before:
         yield _refusal(text, before[0])
 
@@ -81,12 +81,14 @@ def _refusal(text: str, loss: Edit) -> RepairError:
     return RepairError(loss.rule.message, text, loss.start, expected="a JSON value", rule=loss.rule.id)
 
 
-def _widened(result: Result, before: Sequence[Edit], after: Sequence[Edit]) -> Result:
+def _widened(result: Result, before: Sequence[Edit], after: Sequence[Edit], limit: int) -> Result:
     if not (before or after):
         return result
     start, end = result.span
     head = [Edit(before[0].start, start, "", riskiest(*(each.rule for each in before)))] if before else []
-    tail = [Edit(end, after[-1].end, "", riskiest(*(each.rule for each in after)))] if after else []
+    tail = (
+        [Edit(end, min(limit, after[-1].end), "", riskiest(*(each.rule for each in after)))] if after else []
+    )
     span = head[0].start if head else start, tail[0].end if tail else end
     edits = [*head, *recorded_edits(result), *tail]
     return Result(result.value, result.source, span, edits, span, lambda: result.alternatives)
