@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from typing import Any
 
 from almostjson.dialect import extensions_of
 from almostjson.options import Options
@@ -31,8 +32,11 @@ _CLOSING = (
 _LONGEST_OPENING = 1000
 
 
-def ordinary_result(page: Page, options: Options) -> Result | Reading | None:
-    """The result that `choice` would give. If the reply is not ordinary, any reading that was made of it."""
+def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None) -> Result | Reading | None:
+    """The result that `choice` would give. If the reply is not ordinary, any reading that was made of it.
+
+    `valid` is the strict value that the text starts with, and its end.
+    """
     text = page.text
     start = skip_blank(text, 0)
     opening = None
@@ -41,8 +45,7 @@ def ordinary_result(page: Page, options: Options) -> Result | Reading | None:
         if not (opening and _CONTAINER.match(text, opening.end()) and _is_plain(page, opening)):
             return None
         start = opening.end()
-    # A text that starts with its value has been scanned, unless something follows the value.
-    valid = value_at(text, start) if opening or text[-1] not in "}]" else None
+        valid = value_at(text, start)
     if valid:
         reading, parsed = Reading(start, valid[1], valid[0]), None
     else:

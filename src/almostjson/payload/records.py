@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from almostjson.dialect import finds_payload
 from almostjson.errors import LimitError, RepairError
@@ -47,7 +48,7 @@ def _in_log(page: Page, start: int, records: list[Span], options: Options) -> It
             continue
         page.budget.steps += _STEPS_PER_CHARACTER * (last - first)
         try:
-            entries = _in_line(Page(line, page.dialect, page.budget), options)
+            entries = _in_line(Page(line, page.dialect, page.budget), options, valid)
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
@@ -56,9 +57,9 @@ def _in_log(page: Page, start: int, records: list[Span], options: Options) -> It
             yield from (moved(entry, text, first) for entry in entries)
 
 
-def _in_line(line: Page, options: Options) -> list[Entry]:
+def _in_line(line: Page, options: Options, valid: tuple[Any, int] | None) -> list[Entry]:
     if finds_payload(line.dialect) and line.text[0] in "{[":
-        result = ordinary_result(line, options)
+        result = ordinary_result(line, options, valid)
         if isinstance(result, Result):
             return [Placed(0, result)]
         return _in_text(line, options, result)

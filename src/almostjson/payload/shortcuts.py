@@ -16,11 +16,13 @@ def best_result(text: str, options: Options) -> Result:
     try:
         value, end = scan_once(text, start)
     except NOT_JSON:
-        end = 0
+        value, end = None, 0
     if end and (end == len(text) or skip_blank(text, end) == len(text)):
         return Result(value, text, (start, end))
     page = Page(text, options.dialect, Budget(options.limits, len(text)))
-    outcome = ordinary_result(page, options) if finds_payload(page.dialect) else None
+    outcome = (
+        ordinary_result(page, options, (value, end) if end else None) if finds_payload(page.dialect) else None
+    )
     if isinstance(outcome, Result):
         return outcome
     from almostjson.payload import choice
