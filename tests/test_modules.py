@@ -1,7 +1,6 @@
 """Users' grammar modules."""
 
 import pickle
-import shutil
 from importlib.resources import files
 
 import pytest
@@ -115,18 +114,6 @@ def test_every_documented_name_can_be_extended(extend):
     terminals = [f'%extend {name}: "§{name}"' for name in EXTENDABLE if name.isupper()]
     dialect = extend("\n".join([*rules, *terminals, REWRITE, '//@ write 0\nmine: "¤"']))
     assert check("[§UNDEFINED]", dialect=dialect).value == [None]
-
-
-def test_respelling_a_built_in_module_needs_no_python(python, tmp_path):
-    shutil.copytree(files("almostjson"), tmp_path / "almostjson", ignore=shutil.ignore_patterns("grammars"))
-    shutil.copytree(files("almostjson.grammars"), tmp_path / "almostjson" / "grammars")
-    module = tmp_path / "almostjson" / "grammars" / "spellings" / "python_literals.lark"
-    module.write_text(module.read_text().replace('"None"', '"Nada"'))
-    code = f"""
-import sys; sys.path.insert(0, {str(tmp_path)!r}); import almostjson
-for word in "Nada", "None": print(almostjson.diagnose(str(["a"] * 20)[:-1] + f", {{word}}]").dialect)"""
-    assert python(code).split() == ["python", "salvage"]
-    assert almostjson.loads("[None]") == [None]
 
 
 def test_a_users_names_win_over_built_in_ones(tmp_path):

@@ -8,20 +8,31 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
 
 from lark.lexer import Pattern, PatternStr
 
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
 from almostjson.definition.modules import Module
-from almostjson.definition.names import Symbol
+from almostjson.definition.names import RuleId, Symbol
+
+
+class _Ending(NamedTuple):
+    """How cut_off.lark closes one kind of container, and what it drops before that."""
+
+    closer: str
+    unfinished: str
+
 
 # The rules and terminals of cut_off.lark that are used or extended here.
-_CUT_CLOSERS = {"}": "cut_object", "]": "cut_array"}
 _BEGUN_VALUE, _BEGUN_MEMBER, _BEGUN_MARK = "BARELY_BEGUN", "unfinished_member", "CUT_COMMENT"
+_NOTHING = "NO_VALUE_YET"
+_ENDINGS = {"}": _Ending("cut_object", _BEGUN_MEMBER), "]": _Ending("cut_array", _BEGUN_VALUE)}
 
 _BODIES = {Symbol.MEMBERS: "object_body", Symbol.ITEMS: "array_body"}
-_VALUES = (Symbol.VALUE, Symbol.OBJECT, Symbol.ARRAY, Symbol.STRING, Symbol.LITERAL, "number")
+_CONTAINERS = (Symbol.VALUE, Symbol.OBJECT, Symbol.ARRAY)
+_VALUES = (*_CONTAINERS, Symbol.STRING, Symbol.LITERAL, "number")
 _MARKS = (Symbol.COLON, Symbol.COMMA, Symbol.SEPARATOR, Symbol.OBJECT_END, Symbol.ARRAY_END)
 _OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
 _NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
@@ -32,41 +43,57 @@ _LONGEST_DROPPED = 200  # characters
 
 def with_cuts(module: Module, number: int) -> str:
     """The module's text, with each line where it was. `number` tells its new names from another module's."""
-    cuts = _Cuts(module)
-    lines = cuts.wrappers(f"WRAPPER_CUT_{number}")
+    cuts = _Cuts(module, number)
+    lines = [cuts.closable(), *cuts.last_entries(), *cuts.wrappers()]
     if begun := cuts.begun(*_VALUES, *_OPENERS):
         lines.append(f"%extend {_BEGUN_VALUE}: {_literal(_NO_LITERAL + begun)}")
     if begun := cuts.begun(Symbol.KEY):
         lines.append(f"%extend {_BEGUN_MEMBER}: {_literal(begun)}")
     if begun := cuts.begun(*_MARKS):
         lines.append(f"%extend {_BEGUN_MARK}: {_literal(begun)}")
-    return "\n".join([cuts.closable(), *lines])
+    return "\n".join(lines)
 
 
 class _Cuts:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, number: int) -> None:
+        self._number = number
         self._notes = module.notes
         self._source = Source(module.file, module.text)
         self._alone = Alone(self._source)
+        self._kept = {note.keep for note in module.notes.values()}
+        self._own_lists: set[_Ending] = set()
 
     def closable(self) -> str:
         """The text, in which a cut may stand for each closer, and the entries before it may be unfinished."""
         text = self._source.text
-        closers = {
-            name: _CUT_CLOSERS[note.write] for name, note in self._notes.items() if note.write in _CUT_CLOSERS
-        }
+        closers = {name: _ENDINGS[note.write] for name, note in self._notes.items() if note.write in _ENDINGS}
         for statement in reversed(self._source.statements):
-            words = [word for word in statement.body if word.text not in "?()[]"]
+            words = [word for word in statement.body if word.text not in "?*+()[]"]
             for before, word in reversed(list(pairwise(words))):
                 if word.text in closers and before.text != "|" and not statement.names[0].text.isupper():
-                    text = f"{text[: word.pos]}({word.text} | {closers[word.text]}){text[word.end :]}"
+                    cut = self._cut_for(closers[word.text], before.text)
+                    text = f"{text[: word.pos]}({word.text} | {cut}){text[word.end :]}"
                 if word.text in (*closers, Symbol.OBJECT_END, Symbol.ARRAY_END) and before.text in _BODIES:
                     text = text[: before.pos] + _BODIES[before.text] + text[before.end :]
         return text
 
-    def wrappers(self, place: str) -> list[str]:
+    def _cut_for(self, ending: _Ending, entries: str) -> str:
+        if entries in (*_BODIES, *_BODIES.values()):
+            return ending.closer
+        self._own_lists.add(ending)
+        return f"{ending.closer}_entry_{self._number}? {ending.closer}"
+
+    def last_entries(self) -> Iterator[str]:
+        """For a container that spells out its own list, the rule that drops an unfinished entry."""
+        own = [name for name, note in self._notes.items() if note.write == ","]
+        separator = " | ".join([Symbol.SEPARATOR, *own])
+        for closer, unfinished in sorted(self._own_lists):
+            yield from (f"//@ use {RuleId.CUT_OFF}", "//@ delete")
+            yield f"{closer}_entry_{self._number}: ({separator}) ({unfinished} | {_NOTHING}) | {unfinished}"
+
+    def wrappers(self) -> list[str]:
         """What follows a kept child may be missing, unless the child may have lost digits."""
-        lines = []
+        lines, place = [], f"WRAPPER_CUT_{self._number}"
         for name, note in self._notes.items():
             for production in self._alone.productions_of.get(name, ()) if note.keep else ():
                 symbols = [part.name for part in production.expansion]
@@ -115,6 +142,8 @@ class _Cuts:
         if run and len(run) < len(form) and not is_container:
             last = patterns[-1]
             inside = rf"(?:(?!{last.to_regexp()})[^\r\n])" if last else r"\w"
+            if all(name in self._kept or name not in _CONTAINERS for name in form):
+                inside = f"(?:(?!(?#opener)){inside})"  # a container in it is closed, not dropped
             yield f"{done}{inside}{{0,{_LONGEST_DROPPED}}}"
 
 

@@ -20,13 +20,15 @@ if TYPE_CHECKING:
 _RESERVED_FEATURES = frozenset(
     {"json", "cut-off", "inner-quotes", "brackets", "missing-quotes", "mismatched-quotes", "missing-colons"}
 )
+_HANDICAP = 2  # more than the 1 that a user's rule pays for being made of JSON's own tokens
 _KEPT_CHILD = re.compile(r"(?m)^([ \t]*//@[ \t]*keep[ \t]+)(\w+)")
 
 
 def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module]:
-    """The users' modules, fit to be composed. In `built_in`, a feature whose name they take is renamed."""
+    """The users' modules, fit to be composed. The modules in `built_in` give way to them."""
     _check_feature_names(added)
-    built_in[:] = [_giving_way(module, {extension.name for extension in added}) for module in built_in]
+    outranked = {name for extension in added for name in extension.module().outranks}
+    built_in[:] = [_giving_way(module, {extension.name for extension in added}, outranked) for module in built_in]
     modules: list[Module] = []
     for extension in added:
         if not extension.module().is_call_family:
@@ -45,14 +47,14 @@ def _check_feature_names(added: tuple[Extension, ...]) -> None:
         taken.add(name)
 
 
-def _giving_way(module: Module, names: set[str]) -> Module:
-    if names.isdisjoint((module.name, *module.supports)):
+def _giving_way(module: Module, names: set[str], outranked: set[str]) -> Module:
+    if names.isdisjoint((module.name, *module.supports)) and module.name not in outranked:
         return module
-    renamed = Module(
-        displaced(module.name) if module.name in names else module.name, module.file, module.text
-    )
-    renamed.supports = [displaced(name) if name in names else name for name in module.supports]
-    return renamed
+    copy = Module(displaced(module.name) if module.name in names else module.name, module.file, module.text)
+    copy.supports = [displaced(name) if name in names else name for name in module.supports]
+    for note in copy.notes.values() if module.name in outranked else ():
+        note.cost += _HANDICAP * note.rewrites
+    return copy
 
 
 def _renamed(source: Source, taken: set[str], number: int) -> str:

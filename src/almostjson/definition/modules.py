@@ -20,7 +20,7 @@ FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
 # A tag stands above a definition, with or without more words: `note.tags[word]` is the rest of its line.
 TAGS: tuple[str, ...] = ("only", "evidence")
 # A list names other things, for the whole module: `module.needs`.
-_LISTS = ("dialects", "supports", "needs")
+_LISTS = ("dialects", "supports", "needs", "outranks")
 _NOTES = ("write", "delete", "keep", "action", "cost", "frame", "escape", "when", "eager", "place")
 DIRECTIVE_WORDS = ("rewrite", "use", *_NOTES, *FACTS, *TAGS, *_LISTS)
 DEFINITION = re.compile(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
@@ -71,6 +71,7 @@ class Module:
         self.dialects: list[str] = []
         self.supports: list[str] = []
         self.needs: list[str] = []
+        self.outranks: list[str] = []
         self.rules: dict[str, Rule] = {}
         self.notes: dict[str, Note] = {}
         self.facts: dict[str, list[Fact]] = {word: [] for word in FACTS}

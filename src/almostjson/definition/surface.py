@@ -39,6 +39,7 @@ DIRECTIVES = {
     "frame": "the rule is a container, and may nest to any depth",
     "quotes OPENER CLOSER": "these enclose a string",
     "comment OPENER": "this begins a comment",
+    "outranks FEATURE": "that built-in feature's rewrites each cost 2 more",
     "marker KIND OPENER CLOSER": "these stand around a value, as a fence or a tag does",
     "call": "the module is a format of tool calls",
     "example TEXT ⟹ JSON": "a test of the module; ⏎ stands for a line break",

@@ -10,7 +10,7 @@ from almostjson.automaton.guards import GUARDS
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
 from almostjson.definition.examples import examples_of
-from almostjson.definition.modules import DIRECTIVE_WORDS, Module, Note
+from almostjson.definition.modules import DIRECTIVE_WORDS, Module, Note, built_in_modules
 from almostjson.definition.surface import ACTIONS
 from almostjson.errors import GrammarWarning
 
@@ -63,6 +63,10 @@ def check_directives(module: Module, alone: Alone, passed_actions: Collection[st
             if len(fact.words) not in counts:
                 form = "quotes OPENER CLOSER" if word == "quotes" else "comment OPENER"
                 raise source.mistake(f"write `//@ {form}`", source.pos_of(fact.line))
+    for feature in module.outranks:
+        if feature not in built_in_modules():
+            pos = re.search(rf"//@\s*outranks.*?({re.escape(feature)})", source.text)
+            raise source.mistake(f"there is no built-in feature {feature}", pos.start(1) if pos else 0)
     for name, note in module.notes.items():
         for directive, message in _mistakes_in(
             name, note, alone, passed_actions, bool(module.facts["quotes"])
