@@ -12,8 +12,8 @@ _FRAME = re.compile(
     r'[^{}]*\{\s*\n\s*"reasoning": "(?P<reasoning>.*)",\s*\n\s*"answer": "(?P<answer>[^\n]*)"\s*\n\s*\}[^{}]*',
     re.DOTALL,
 )
-# A key again, or a line that ends one string before another begins.
-_BROKEN_FRAME = re.compile(r'"(?:answer|reasoning)"\s*:|"[\s,+]*\n[\s+]*"|"[ +]*,\s*\n')
+# A key again, a line that ends one string before another begins, a comment, or triple quotes.
+_BROKEN_FRAME = re.compile(r'"(?:answer|reasoning)"\s*:|"[\s,+]*\n[\s+]*"|"[ +]*,\s*\n|" +# |^"""')
 
 
 class Text(str):
@@ -26,7 +26,9 @@ class Text(str):
 
 
 def _skeleton(text):
-    text = re.sub(r"(?i)\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2}))", lambda code: chr(int(code[1] or code[2], 16)), text)
+    text = re.sub(
+        r"(?i)\\+(?:u([0-9a-f]{4})|x([0-9a-f]{2}))", lambda code: chr(int(code[1] or code[2], 16)), text
+    )
     return re.sub(r"[^!-~]|[\\bfnrtv0]", "", text)
 
 
@@ -35,4 +37,10 @@ def cases():
         frame = _FRAME.fullmatch(row["input"])
         if frame and not any(map(_BROKEN_FRAME.search, (frame["reasoning"], '"' + frame["answer"]))):
             value = {key: Text(text) for key, text in frame.groupdict().items()}
-            yield {"id": row["id"], "kind": "intact frame", "input": row["input"], "expect": "value", "value": value}
+            yield {
+                "id": row["id"],
+                "kind": "intact frame",
+                "input": row["input"],
+                "expect": "value",
+                "value": value,
+            }

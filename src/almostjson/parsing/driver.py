@@ -60,7 +60,11 @@ class Parse:
                 continue
             cursor = self._route.advance(cursor, history, len(self._text))
             endings = self._finish(cursor)
-            if endings and endings[0].cost == cursor.cost and not self._slack:
+            if (
+                endings
+                and endings[0].cost == cursor.cost
+                and not (self._slack or _cut_after_comment(cursor, history))
+            ):
                 if self._ends_in_a_guess(cursor, history) and self._is_promising(cursor, visits):
                     branches += self._recovery.by_evidence(cursor, history)
                 if not branches and not self.endings:
@@ -118,3 +122,8 @@ class Parse:
             if option.terminal.zero_width and option.terminal.match(self._text, origin)
             for cursor in take(self._text, start, option, origin, origin)[:1]
         ]
+
+
+def _cut_after_comment(cursor: Cursor, history: History) -> bool:
+    """Such a comment may be more of a string, and hold the closers."""
+    return cursor.pos > cursor.spans[-1] and bool(history) and named(history[-1]).cost < cursor.cost

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import dropwhile, takewhile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile, islice, takewhile
 
 from almostjson.parsing.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named
@@ -16,6 +16,8 @@ _BACK = 200  # characters before the failure where its cause may lie
 _AHEAD = 160  # characters after it that a reading must survive
 _EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
 _TOKENS_BACK = 3
+_MANY_TOKENS_BACK = 20
+_FAR_FETCHED = 20  # a cost
 _MARGIN = 3  # readings this close to the best are followed on, as later text may decide
 _UNBOUNDED = 1 << 30
 
@@ -52,16 +54,25 @@ class Recovery:
 
     def _from_last_string(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
         """Most often it ended too soon. A reading that is cheaper than any lost bracket settles that."""
-        following = stuck
-        for back in range(1, min(_TOKENS_BACK, len(history)) + 1):
-            cursor = named(history[-back])
-            if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
-                if following.state is cursor.state:
-                    break  # it began a skimmed run, not one string
-                window = Window(cursor, failure + 1, self._route.lexers.price_of_evidence - 1)
-                return self._branches(window, self._search.run(window), list(history)[:-back])
-            following = cursor
+        for back in islice(self._strings_before(stuck, history, _TOKENS_BACK), 1):
+            return self._from_string(history, back, failure, self._route.lexers.price_of_evidence - 1)
         return []
+
+    def _from_string(self, history: History, back: int, failure: int, ceiling: int) -> list[Branch]:
+        window = Window(named(history[-back]), failure + 1, ceiling)
+        return self._branches(window, self._search.run(window), list(history)[:-back])
+
+    def _strings_before(self, stuck: Cursor, history: History, tokens: int) -> Iterator[int]:
+        """How far back in the history each of the latest begins. Comments and skimmed runs are not counted."""
+        following = stuck
+        for back, cursor in enumerate(map(named, reversed(history)), 1):
+            if following.state is not cursor.state:
+                if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
+                    yield back
+                tokens -= 1
+                if not tokens:
+                    return
+            following = cursor
 
     def _widely(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
         cursors = [*map(named, history), stuck]
@@ -85,6 +96,11 @@ class Recovery:
         least = branches[0].cursor.cost if branches else _UNBOUNDED
         if least - stuck.cost > self._route.lexers.price_of_evidence:
             branches += self.by_evidence(stuck, history)
+        if least - stuck.cost > _FAR_FETCHED and not self._crowded:
+            # What was read since an earlier string may all be more of that string.
+            for back in self._strings_before(stuck, history, _MANY_TOKENS_BACK):
+                if named(history[-back]).pos < start.pos:
+                    branches += self._from_string(history, back, failure, _FAR_FETCHED)
         if branches and all(branch.cursor.cost > least for branch in branches[1:]):
             self._precedents.learn(stuck, failure, min(outcomes, key=_cost, default=None))
         return branches

@@ -45,7 +45,9 @@ def _contents(place: Place) -> _Contents:
     if start not in known:
         earlier = next((each for each in reversed(known.values()) if each.pos < start), None)
         known[start] = (earlier or _Contents(place.frame + 1)).read_to(text, start)
-    ends_docstring = text.endswith('""', place.frame + 1, start) and text[start - 3] not in '"= ('
+    ends_docstring = text.endswith('""', place.frame + 1, start) and (
+        text[start - 3] not in '"= (' or text.endswith("  ", 0, start - 2)
+    )
     return known[start]._replace(quoted=True) if ends_docstring else known[start]
 
 

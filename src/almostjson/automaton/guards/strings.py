@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from almostjson.automaton.guards.place import REACH, Place, guard
 from almostjson.text.strict import value_at
@@ -102,26 +103,30 @@ def quote_unpaired(place: Place) -> bool:
 
 _FINAL_CLOSERS = re.compile(r"[\s}\]]*")
 _CLOSER_LINE = re.compile(r"\n[ \t]*[}\]]")
+_LAST_CLOSER = r"[}\]](?=\s*(?#block-end)|[ \t\r]*\n|\. )"
+_MOST_TRIES = 20
 
 
-def _is_plainly_cut(content: str, depth: int) -> bool:
+def _is_plainly_cut(place: Place, content: str, depth: int) -> bool:
     """False if the string holds the brackets that would close the document."""
-    content = content.rstrip().removesuffix("```")
     surplus = _surplus(content)
     if surplus <= 0 or not depth:
         return True
     final = _FINAL_CLOSERS.match(content[::-1]).group()  # type: ignore[union-attr]
-    return min(surplus, len("".join(final.split()))) < depth and not _CLOSER_LINE.search(content)
+    if min(surplus, len("".join(final.split()))) >= depth or _CLOSER_LINE.search(content):
+        return False
+    before_prose = islice(place.document.syntax.pattern(_LAST_CLOSER).finditer(content), _MOST_TRIES)
+    return all(_surplus(content[: closer.end()]) < depth for closer in before_prose)
 
 
 @guard
 def plainly_cut(place: Place) -> bool:
-    return _is_plainly_cut(place.text[max(place.start, place.end - REACH) : place.end], place.depth)
+    return _is_plainly_cut(place, place.text[max(place.start, place.end - REACH) : place.end], place.depth)
 
 
 @guard
 def plainly_cut_passage(place: Place) -> bool:
-    return _is_plainly_cut(place.so_far, place.depth - 1)
+    return _is_plainly_cut(place, place.so_far, place.depth - 1)
 
 
 @guard
