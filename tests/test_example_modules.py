@@ -23,6 +23,19 @@ end_of_array: ")"
 //@ write :
 arrow: "=>"
 """
+SPELLED_OUT = """%extend object: table
+%extend value: some
+table: table_start (member (semicolon member)*)? table_end
+//@ rewrite mine safe mine
+//@ write {
+table_start: "@{"
+//@ write }
+table_end: "}"
+//@ write ,
+semicolon: ";"
+//@ keep value
+some: "Some" "(" value ")"
+"""
 DOCUMENTS = {
     "php": ("array('a' => array(1, 'x y'), 'b' => ['c' => NULL], 'd' => (object) array('e' => 2))", "array("),
     "lua": ('{a = {{x = 1}, {x = nil}}; ["b c"] = [[long]], -- note\n d = {1, 2}}', "{"),
@@ -61,7 +74,8 @@ def test_every_cut_is_closed_and_keeps_the_outer_container(name):
     [
         ("mongo", '{a: 1, b: ObjectId("ab', {"a": 1}),
         ("mongo", '{a: 1, b: ObjectId("ab"', {"a": 1, "b": "ab"}),
-        ("mongo", '{a: 1, b: NumberLong("12', {"a": 1}),
+        ("mongo", '{a: 1, b: NumberLong("12', {"a": 1, "b": 12}),
+        ("mongo", "[Timestamp({t: 1, i: 2", [{"t": 1, "i": 2}]),
         ("php", "array('a' => 1, 'b' =", {"a": 1}),
         ("php", "array('a' => 1, 'b' => arr", {"a": 1}),
         ("php", "\\User::__set_state(array('a' => array(1, 2,", {"a": [1, 2]}),
@@ -79,6 +93,21 @@ def test_a_users_brackets_in_prose(tmp_path, end, risk):
         f"$c = array('a' => [1, 2], 'b' => 3{end}", dialect=Dialect().extend(tmp_path / "mine.lark")
     )
     assert (result.value, result.risk) == ({"a": [1, 2], "b": 3}, risk)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('@{a: "x"; b: [1, 2]; c:', {"a": "x", "b": [1, 2]}),
+        ("@{a: 1;", {"a": 1}),
+        ("Some(@{a: Some([1, 2", {"a": [1, 2]}),
+        ("Some(12", 12),
+    ],
+)
+def test_a_cut_in_a_list_or_a_wrapper_that_the_module_spells_out(tmp_path, text, value):
+    (tmp_path / "mine.lark").write_text(SPELLED_OUT)
+    result = check(text, dialect=Dialect().extend(tmp_path / "mine.lark"))
+    assert (result.value, result.truncated) == (value, True)
 
 
 def test_a_failing_example_is_shown_and_sets_the_status(cli, tmp_path):

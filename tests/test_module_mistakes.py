@@ -75,6 +75,7 @@ def place_marked_in(text):
         ("//@ ☞rewrit a safe b", "did you mean `//@ rewrite"),
         ("//@ rewrite a ☞harmless b", "RISK is"),
         ("//@ rewrite ☞cut-off safe b", "taken"),
+        ("//@ outranks sets ☞setz", "no built-in feature"),
         ('//@ cost ☞much\na: "x"', "whole number"),
         ("//@ ☞write x", "must stand above"),
         ('//@ write ☞0\na: "x"', "needs a `//@ rewrite"),

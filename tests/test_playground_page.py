@@ -125,8 +125,8 @@ def test_readings_and_the_reference_by_keyboard(page):
 
 def test_alternatives_coercion_and_tool_calls(page):
     output = page.locator("#output")
-    page.fill("#input", '{"path": "C:\\new\\data"}')
-    expect(page.locator("#alternatives")).to_contain_text(r'"C:\new')
+    page.fill("#input", 'Like {"n": 3}:\n```json\n{"n": 1}\n```')
+    expect(page.locator("#alternatives")).to_contain_text('{"n": 3}')
     page.select_option("#example", "Coercion")
     expect(output).to_have_text('{"room_id": 12, "guests": ["Mina"], "paid": true}')
     page.uncheck("#coerce")

@@ -37,6 +37,7 @@ _MARKS = (Symbol.COLON, Symbol.COMMA, Symbol.SEPARATOR, Symbol.OBJECT_END, Symbo
 _OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
 _NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
 _ESCAPES = {"/": r"\/", "\n": r"\n", "\\\n": r"\n", '"': r"\x22", '\\"': r"\x22"}
+_AT_THE_END = r"(?=\s*\Z)"
 _MOST_FORMS = 200
 _LONGEST_DROPPED = 200  # characters
 
@@ -51,6 +52,9 @@ def with_cuts(module: Module, number: int) -> str:
         lines.append(f"%extend {_BEGUN_MEMBER}: {_literal(begun)}")
     if begun := cuts.begun(*_MARKS):
         lines.append(f"%extend {_BEGUN_MARK}: {_literal(begun)}")
+    openers = [word for fact in module.facts["comment"] for word in fact.words]
+    for half in filter(None, (_halves(PatternStr(opener)) for opener in openers)):
+        lines.append(f"%extend {_BEGUN_MARK}: {_literal(half + _AT_THE_END)}")
     return "\n".join(lines)
 
 
@@ -92,24 +96,28 @@ class _Cuts:
             yield f"{closer}_entry_{self._number}: ({separator}) ({unfinished} | {_NOTHING}) | {unfinished}"
 
     def wrappers(self) -> list[str]:
-        """What follows a kept child may be missing, unless the child may have lost digits."""
+        """What follows a kept child may be missing."""
         lines, place = [], f"WRAPPER_CUT_{self._number}"
         for name, note in self._notes.items():
             for production in self._alone.productions_of.get(name, ()) if note.keep else ():
                 symbols = [part.name for part in production.expansion]
-                head = [self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep or "") + 1]]
+                head = [
+                    self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep or "") + 1]
+                ]
                 if len(head) < len(symbols) and not any(
                     each.startswith("__") or each.endswith("}") for each in head
                 ):
                     lines.append(f"%extend {name}: {' '.join(head)} {place}")
-        definition = ["//@ eager", "//@ place", rf"{place}: /(?<![0-9])(?=\s*\Z)/"]
+        # The action changes nothing here, but puts the cut on the record.
+        directives = [f"use {RuleId.CUT_OFF}", "action lower_case", "eager", "place"]
+        definition = [*(f"//@ {each}" for each in directives), f"{place}: /{_AT_THE_END}/"]
         return [*dict.fromkeys(lines), *definition] if lines else []
 
     def begun(self, *roles: str) -> str:
         """An expression for the unfinished beginnings of what the module adds to these rules, or ""."""
         forms = islice((form for role in roles for form in self._forms(role, ())), _MOST_FORMS)
         choices = dict.fromkeys(choice for form in forms for choice in self._beginnings(form))
-        return rf"(?:{'|'.join(choices)})(?=\s*\Z)" if choices else ""
+        return f"(?:{'|'.join(choices)}){_AT_THE_END}" if choices else ""
 
     def _forms(self, rule: str, above: tuple[str, ...]) -> Iterator[list[str]]:
         for production in self._alone.productions_of.get(rule, ()):

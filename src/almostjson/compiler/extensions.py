@@ -28,7 +28,9 @@ def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module
     """The users' modules, fit to be composed. The modules in `built_in` give way to them."""
     _check_feature_names(added)
     outranked = {name for extension in added for name in extension.module().outranks}
-    built_in[:] = [_giving_way(module, {extension.name for extension in added}, outranked) for module in built_in]
+    built_in[:] = [
+        _giving_way(module, {extension.name for extension in added}, outranked) for module in built_in
+    ]
     modules: list[Module] = []
     for extension in added:
         if not extension.module().is_call_family:

@@ -80,7 +80,14 @@ def _mistakes_in(
     """Each with the directive that it is about."""
     if note.rewrites and not note.rule:
         yield "(?:write|delete|action|keep)", "this needs a `//@ rewrite RULE-ID RISK MESSAGE` line above it"
-    if note.escape or note.borrowed_rule or note.verbatim or note.tags or note.place or note.guard not in (None, *GUARDS):
+    if (
+        note.escape
+        or note.borrowed_rule
+        or note.verbatim
+        or note.tags
+        or note.place
+        or note.guard not in (None, *GUARDS)
+    ):
         message = "escape, use, when, place, only and verbatim are for the built-in modules"
         yield "(?:escape|use|when|place|only|frame)", message
     if note.frame and name.isupper():
