@@ -223,7 +223,8 @@ def test_other_quotes(text, value, risk):
     [
         ('{"a": 1, NOTE "b": 2}', {"a": 1, "b": 2}, "lossy"),
         ('{"a": "x" (roughly), "b": 2}', {"a": "x", "b": 2}, "lossy"),
-        ('{"a": "x".\n "b": 2}', {"a": "x", "b": 2}, "inferred"),
+        ('{"b": "x" true}', {"b": "x"}, "lossy"),
+        ('{"a": }', {"a": None}, "lossy"),
         (
             '{"t": One, two.\nNote: "hi" there,\n "n": 1}',
             {"t": 'One, two.\nNote: "hi" there', "n": 1},
