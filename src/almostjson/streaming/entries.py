@@ -26,7 +26,7 @@ from almostjson.streaming.request import Request
 from almostjson.streaming.view import View
 from almostjson.streaming.watcher import Watcher, overturned
 from almostjson.text.edits import Edit
-from almostjson.text.lines import line_and_column
+from almostjson.text.lines import Place, line_and_column
 from almostjson.text.positions import Path, format_path, has_entry
 
 _NEVER = sys.maxsize
@@ -55,23 +55,26 @@ class EntryWatcher(Watcher):
         return self.view(self.head).is_complete((*self._pending_path, self._entries_in_head))
 
     def read(self) -> Iterator[Result]:
-        if self.count:
-            start, is_sample = self.place.pos, False
-        elif (view := self.view()).start is not None and view.start != self._passed_over:
-            start, is_sample = view.start, not view.is_announced
-        else:
-            return
+        start, is_sample = self.place.pos, False
+        if not self.count:
+            view = self.view()
+            if view.start is None:
+                return
+            start, is_sample = start + view.start, not view.is_announced
+            if start == self._passed_over:
+                return self.skip_to(self.place.pos + view.end) if view.is_complete(()) else None
         if self.is_worth_reading():
             yield from self._read_from(start, is_sample)
 
     def read_up_to(self, fault: int) -> Iterator[Result]:
-        start: int | None = self.place.pos
+        start = self.place.pos
         if not self.count:
             view = View(self.draft_options)
-            view.extend(self.transcript.between(0, fault))
-            start = view.start
-        if start is not None:
-            yield from self._read_from(start, False, fault)
+            view.extend(self.transcript.between(start, fault))
+            if view.start is None:
+                return
+            start += view.start
+        yield from self._read_from(start, False, fault)
 
     def _read_from(self, start: int, is_sample: bool, fault: int | None = None) -> Iterator[Result]:
         """`is_sample` if the payload may be only that. After a `fault`, no more text is coming."""
@@ -109,6 +112,8 @@ class EntryWatcher(Watcher):
         except RepairError as error:
             yield from self.read_up_to(error.pos)
             raise
+        if not self.count:
+            self.place = Place()  # what was passed over may be the answer after all
         array = array_at(cut_draft(result), self._path)
         self._check_given(array, result)
         if array is None:

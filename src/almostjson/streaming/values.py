@@ -10,21 +10,30 @@ from itertools import takewhile
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.payload import records
+from almostjson.payload.blocks import fences
 from almostjson.payload.outcomes import Placed, with_losses
-from almostjson.result import Result, extent_of, recorded_edits
+from almostjson.result import Result, recorded_edits
 from almostjson.rules import Risk
 from almostjson.streaming.arrays import LOOK_AHEAD
 from almostjson.streaming.excerpts import excerpt, placed
+from almostjson.streaming.request import Request
 from almostjson.streaming.watcher import Watcher, overturned
 from almostjson.text.prefixes import may_become_json
-from almostjson.text.strict import skip_blank, value_at
+from almostjson.text.strict import BOM, skip_blank, value_at
 
 _LINE_END = re.compile(r"[ \t\r]*\n")
+_INTRODUCTION = "Values:\n"  # a text that begins with prose is a reply, and may have prose between its values
 _NOTHING_YET = ("empty", "no-json")
 _LONGEST_DOUBT = 1 << 16  # characters after a fault that may yet explain it, when no value follows
 
 
 class ValueWatcher(Watcher):
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        # What the head keeps of the last value's setting.
+        self._introduction = ""
+        self._fence = ""
+
     def is_due(self, new: str) -> bool:
         return "\n" in new or super().is_due(new)
 
@@ -71,17 +80,26 @@ class ValueWatcher(Watcher):
                 if is_final or (len(text) - outcome.pos > doubt and outcome.code not in _NOTHING_YET):
                     raise placed(outcome, self.place.pos - shift, self.place, None)
                 return
-            start, end = extent_of(outcome) or outcome.span
-            is_line = (
-                outcome.risk is Risk.SAFE
-                and _LINE_END.match(text, end)
-                and (self.count or self.view().is_announced)
-            )
-            if not (is_final or is_line or len(text) - end >= LOOK_AHEAD):
+            start, end = outcome.span
+            if not (is_final or len(text) - end >= LOOK_AHEAD or self._is_a_safe_line(outcome)):
                 return self.wait_for(end + shift + LOOK_AHEAD)
+            self._note_setting(text[self.place.pos - shift : start])
             others = partial(getattr, outcome, "alternatives")
-            alone = excerpt(outcome.value, text, (start, end), recorded_edits(outcome), others)
+            alone = excerpt(outcome.value, text, outcome.span, recorded_edits(outcome), others)
             yield self._give(alone, start + shift)
+
+    def _is_a_safe_line(self, result: Result) -> bool:
+        ends_line = result.risk is Risk.SAFE and _LINE_END.match(result.source, result.span[1])
+        return bool(ends_line) and (self.count > 0 or self.view().is_announced)
+
+    def _note_setting(self, gap: str) -> None:
+        """`gap` is the text before the next value."""
+        if not self.count and gap.strip().strip(BOM):
+            self._introduction = _INTRODUCTION
+        text, self._fence = f"{self._fence}{gap}0", ""
+        for fence in fences(text, self.options.dialect):
+            if fence.content[1] == len(text):
+                self._fence = text[fence.span[0] : fence.content[0]] + "\n"
 
     def _outcomes(self, text: str) -> list[Result | RepairError]:
         """Of the pending text. The last value is read again before it, and must come out the same."""
@@ -113,5 +131,6 @@ class ValueWatcher(Watcher):
     def _give(self, alone: Result, start: int) -> Result:
         item = self.accepted(alone, self.place_of(start), None)
         # A value that was cut off would read otherwise once text follows it.
-        self.move_on(start + len(alone.source), "" if alone.truncated else alone.source, alone.text)
+        written = "" if alone.truncated else alone.source
+        self.move_on(start + len(alone.source), written, alone.text, self._introduction + self._fence)
         return item

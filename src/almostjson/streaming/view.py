@@ -32,6 +32,11 @@ class View:
     def length(self) -> int:
         return self._transcript.end
 
+    @property
+    def end(self) -> int:
+        """Where the payload stops so far."""
+        return self.length - (self._follower.unused if self._follower else 0)
+
     def show(self, value: Any, open_path: Path | None) -> None:
         self.started, self.value, self.open_path = True, value, open_path
 
@@ -53,7 +58,7 @@ class View:
             self._follow(self._first, is_announced=True, only_json=self._finder is not None)
         follower = self._follower
         if self._finder and self._first is not None and (follower is None or follower.unused):
-            find = self._finder.look(self.length - follower.unused if follower else None)
+            find = self._finder.look(self.end if follower else None)
             if find:
                 self._weigh(find)
 

@@ -115,8 +115,11 @@ class Watcher(ABC):
         if not 0 < len(written) <= _LONGEST_CONTEXT:
             written = strict = _STAND_IN
         self.count += 1
-        self.place, self.head, self.context = self.place_of(end), opening + written, strict
-        self._view, self._read_at = None, 0
+        self.head, self.context = opening + written, strict
+        self.skip_to(end)
+
+    def skip_to(self, pos: int) -> None:
+        self.place, self._view, self._read_at = self.place_of(pos), None, 0
 
     def view(self, head: str = "") -> View:
         """Of `head` and the pending text."""
