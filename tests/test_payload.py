@@ -246,6 +246,15 @@ def test_no_construct_yields_an_inner_part(text, dialect):
         ('callback({"a": [1, 2', {"a": [1, 2]}, "lossy"),
         ("<think>Hm.</think>\n42", 42, "safe"),
         ("[1][2]", [1], "lossy"),
+        ('So:\n{\n "a"]: 1,\n "b": 2\n}\nDone.', {"a": 1, "b": 2}, "inferred"),
+        (
+            '```json\n["N/A","a.org/docs#intro]\n```\nSo items[0] is "first".',
+            ["N/A", "a.org/docs#intro"],
+            "inferred",
+        ),
+        ('So I get "a": 1, "b": [2]}. Fine?', {"a": 1, "b": [2]}, "inferred"),
+        ('~~~json\n{"a": [1, 2}\n~~~\nDone.', {"a": [1, 2]}, "inferred"),
+        ('{"a": {"b": 1}<|call|>', {"a": {"b": 1}}, "inferred"),
     ],
 )
 def test_a_construct_is_found_whole(text, value, risk):

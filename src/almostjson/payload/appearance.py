@@ -16,7 +16,8 @@ _UNQUOTED = r"(?:(?!(?#closing-quote)|(?#opener)|(?#closer)).)"
 _QUOTED_KEY = "|".join(
     (
         rf"{_STRAY_MARK}?{_OPENING_QUOTE}[^\n]{{0,200}}?(?:(?#closing-quote)|(?#opening-quote))\s*(?:(?#colon)|=)",
-        rf"(?#quoted-key){VALUE_BEGINS}",  # it lacks its colon
+        rf"(?#quoted-key)\s*(?:(?#comma)|(?#closer)|(?#opener))\s*(?#colon)",  # a stray mark follows it
+        rf"(?#quoted-key){VALUE_BEGINS}",  # or it lacks its colon
         r"\w[\w -]{0,80}(?#closing-quote)\s*(?#colon)",  # or its first quote
         r'"[^"\n]{1,80}(?#colon)\s*(?:"|(?#opener)|[0-9])',  # or its last
         rf"\\?{QUOTE}{_UNQUOTED}{{0,200}}(?#closing-quote)?\s*\Z",  # or is cut off
@@ -78,7 +79,10 @@ def may_be_data(page: Page, pos: int) -> bool:
     if bracket and page.match(_ITEM, margin_at(page, bracket.end())[0]):
         return True
     key = _first_key(page, pos)
-    return key is not None and (key == len(page.text) or bool(page.match(_BARE_KEY, key)))
+    if key is None:
+        return False
+    is_laid_out = page.match(QUOTE, key) and starts_line(page, key)
+    return key == len(page.text) or bool(is_laid_out or page.match(_BARE_KEY, key))
 
 
 def is_subscript(page: Page, pos: int) -> bool:

@@ -35,6 +35,10 @@ class Layout:
         self._code_edges: list[int] = []  # where each fence of another language opens and closes
         self.open_reasoning: int | None = None  # where reasoning that is never closed begins
 
+    @property
+    def is_in_fence(self) -> bool:
+        return self._fence is not None
+
     def leads_block(self, pos: int) -> bool:
         return self.blocks[-1][0] == pos
 

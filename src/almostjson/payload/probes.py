@@ -8,6 +8,7 @@ from almostjson.dialect import extensions_of
 from almostjson.parsing.reading import Reading
 from almostjson.payload import appearance, continuation
 from almostjson.payload.page import QUOTE, SCALAR, VALUE_BEGINS, Page
+from almostjson.rules import TRUNCATING
 from almostjson.text.strict import skip_blank, value_at
 
 _STEPS_PER_READING = 10  # what it takes to start the parser, whatever it then finds
@@ -16,6 +17,7 @@ _MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed s
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
+_FENCE_LINE = r"\n[ \t]*(?#fence)"
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 
 
@@ -43,6 +45,20 @@ def among_text(page: Page, start: int, known: Reading | None = None, widens: boo
         is_plain = reading.cost <= continuation.STRAY_COST and continuation.is_member(page, reading.stop)
         reading.error = None if is_plain else continuation.ended_too_soon(text, reading.end)
     return reading
+
+
+def within_fence(page: Page, reading: Reading) -> Reading:
+    """A guess that takes in the end of the value's own fence yields to a whole reading of what is inside."""
+    if not reading.failures or (not reading.error and page.match(r"\s*(?#fence)", reading.stop)):
+        return reading
+    fences = list(page.patterns[_FENCE_LINE].finditer(page.text, reading.start, reading.end))
+    if len(fences) % 2 == 0 or not page.before(r"(?#closer)\s*", fences[-1].start()):
+        return reading  # fences that come in pairs are those of a string
+    end = fences[-1].end()
+    page.charge(reading.start, characters=end)
+    inside = among_text(Page(page.text[:end], page.dialect, page.budget), reading.start)
+    is_whole = not (inside.error or any(edit.rule.id in TRUNCATING for edit in inside.edits))
+    return inside if is_whole else reading
 
 
 def _with_trailing_comments(page: Page, reading: Reading) -> Reading:

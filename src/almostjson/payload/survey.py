@@ -13,7 +13,7 @@ from almostjson.payload.candidates import Grade, Setting
 from almostjson.payload.findings import Findings
 from almostjson.payload.landmarks import Landmarks, Sign
 from almostjson.payload.layout import Layout
-from almostjson.payload.page import CLOSER, QUOTE, Page
+from almostjson.payload.page import CLOSER, KEY, QUOTE, SCALAR, Page
 from almostjson.text.edits import Edit
 
 _FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
@@ -22,6 +22,7 @@ _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?<=(?P<quote>(?#quote-end)))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
 )
+_TWO_MEMBERS = rf"{KEY}\s*{SCALAR}\s*(?#comma)\s*{KEY}"
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 
 
@@ -85,14 +86,29 @@ class Survey:
 
     def _at_member(self, member: re.Match[str]) -> int:
         page, start = self.page, member.start()
-        if not (page.match(QUOTE, start) and appearance.starts_line(page, start)):
+        if not page.match(QUOTE, start):
             return start
+        if not appearance.starts_line(page, start):
+            return self._at_members_in_sentence(start)
         reading = probes.among_text(page, start)
         if isinstance(reading.value, str) or (reading.error and reading.end <= member.end()):
             return member.end()
         if page.before(r"(?#quote-end)(?#comma)\s*", start):
             reading.error = continuation.has_no_beginning(page.text, start)
         return self.found.add(reading, Grade.LOOSE, self.layout.setting_at(start, is_apart=True))
+
+    def _at_members_in_sentence(self, start: int) -> int:
+        """They are only talked about, unless they are an object that has lost its opener."""
+        page = self.page
+        if not (
+            page.match(_TWO_MEMBERS, start) and page.before(r"[^\W\d]:? ", start) and self._may_try(start)
+        ):
+            return start
+        reading = probes.among_text(page, start)
+        if reading.error or not page.before("(?#object-closer)", reading.end):
+            self._false_starts += 1
+            return start
+        return self.found.add(reading, Grade.LOOSE, self.found.setting_at(start))
 
     def _at_opener(self, opener: re.Match[str], comments: list[Edit] | None = None) -> int:
         page, start = self.page, opener.start()
@@ -104,6 +120,8 @@ class Survey:
         if reading is None and (passed := self._pass_unread(start, leads)):
             return passed
         reading = reading or probes.among_text(page, start, known)
+        if self.layout.is_in_fence:
+            reading = probes.within_fence(page, reading)
         reading.margins += comments or []
         return self._consider(reading, leads) or self.found.take_for_prose(start)
 
