@@ -223,3 +223,10 @@ def test_alternatives_are_shown_by_the_part_that_differs():
         f'  alternative 1  …{long[:20]}b"',
     ]
     assert '  alternative 2  {"k": 1, "\\u001b": 2}' in out.file.getvalue()
+
+
+def test_explain_shows_the_alternatives_of_an_inferred_repair(cli):
+    out = cli("explain", text='[{"a": 1, {"b": 2}]')[1]
+    assert 'chosen         [{"a": 1}, {"b": 2}]\n  alternative 1  [{"a": 1, "b": 2}]' in out
+    assert [{"a": 1, "b": 2}] in json.loads(cli("explain", "--format", "json", "in")[1])["alternatives"]
+    assert "alternative" not in cli("explain", text="[1,]")[1]

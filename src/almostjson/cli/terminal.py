@@ -28,15 +28,20 @@ def visible(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
+def shows_on_terminal() -> bool:
+    """Whether standard output does. Under a progress bar it is rich's proxy, which may not say so."""
+    return getattr(sys.stdout, "rich_proxied_file", sys.stdout).isatty()
+
+
 def write_data(text: str) -> None:
     """Data goes to a pipe as it is. A terminal gets JSON escapes for what it would obey."""
-    if sys.stdout.isatty():
+    if shows_on_terminal():
         text = re.sub(_CONTROLS, lambda control: f"\\u{ord(control.group()):04x}", text)
     sys.stdout.write(text)
 
 
 def write_bytes(data: bytes) -> None:
-    if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+    if shows_on_terminal() or not hasattr(sys.stdout, "buffer"):
         write_data(data.decode("utf-8", "surrogateescape"))
     else:
         sys.stdout.buffer.write(data)
