@@ -102,6 +102,25 @@ def test_other_repairs_leave_an_escape_safe(text):
     assert (result.value[0], result.risk) == ("a\nb", "safe")
 
 
+@pytest.mark.parametrize(
+    ("text", "other"), [(r'["\pi \times r"]', "\\pi \times r"), (r'["\q\nNext \\x"]', r"\q\nNext \\x")]
+)
+def test_the_other_reading_is_an_alternative(text, other):
+    assert repair(text).alternatives[0] == [other]
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect", "risk"),
+    [
+        ('{"name", "Bob"}', "llm", "inferred"),
+        ('{"name", "Bob"}', "python", "safe"),
+        ("{\"it's\": {1}, 'b': {'x'}}", "llm", "safe"),
+    ],
+)
+def test_a_set_is_safe_only_in_python(text, dialect, risk):
+    assert repair(text, dialect=dialect).risk == risk
+
+
 def test_a_long_string_takes_few_rewrites():
     result = check('["' + "a\n" * 45_000 + r'\q\n"]')
     assert result.value == ["a\n" * 45_000 + "\\q\n"]

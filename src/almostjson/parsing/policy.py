@@ -74,6 +74,12 @@ def best_of(readings: list[Reading]) -> Reading:
     return best
 
 
+def _with_other_backslashes(text: str, reading: Reading) -> list[Any]:
+    from almostjson.rewriting.other_readings import other_values
+
+    return other_values(text, reading.edits, (reading.start, reading.end), reading.value)
+
+
 def result_of(
     text: str,
     reading: Reading,
@@ -89,7 +95,8 @@ def result_of(
 
     def alternatives() -> list[Any]:
         dearer = _distinct(reading.dearer(), [reading]) if reading.dearer else []
-        return [*(each.value for each in dearer if _is_cut(each) <= _is_cut(reading)), *others()]
+        values = [each.value for each in dearer if _is_cut(each) <= _is_cut(reading)]
+        return [*_with_other_backslashes(text, reading), *values, *others()]
 
     return Result(reading.value, text, (reading.start, reading.end), record, extent, alternatives)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from almostjson.automaton.grammar import Grammar
@@ -17,6 +16,7 @@ from almostjson.rules import Rule
 from almostjson.text.edits import Edit
 
 _LONGEST_PREFIX = 2
+_MARKER_LINE = r"\n[ \t]*((?#block-end))[ \t\r]*(?![^\n])"
 
 
 @action
@@ -99,17 +99,13 @@ def _style_of(grammar: Grammar, prefix: str, quotes: Quotes) -> tuple[Style, Rul
     return string, grammar.rules[quotes.rule or RuleId.CUT_OFF]
 
 
-_FENCE = "```"
-_CLOSING_FENCE = re.compile(rf"\n[ \t]*{_FENCE}+[ \t\r]*(?:\n|\Z)")
-
-
 def _end_of_cut_text(bench: Workbench, first: int, end: int) -> int:
     """Before the fence that closes the reply, a final line break or half an escape."""
     text = bench.text
-    if text.count(_FENCE, first, end) % 2 and text.find(_FENCE, 0, first) >= 0:
-        line = text.rfind("\n", first, text.rfind(_FENCE, first, end))
-        if fence := _CLOSING_FENCE.match(text, max(first, line), end):
-            end = fence.start()
+    if text.find("\n", first, end) >= 0:
+        for line in list(bench.grammar.syntax.pattern(_MARKER_LINE).finditer(text, first, end))[-1:]:
+            if text.count(line[1], first, end) % 2 and text.find(line[1], 0, first) >= 0:
+                end = line.start()
     while end > first and text[end - 1] in "\r\n":
         end -= 1
     return without_half_escape(text, first, end)

@@ -30,7 +30,7 @@ def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
         return edits
     starts = [edit.start for edit in edits]
     bench.edits, done = [], 0
-    for start, end in _strings_with_escapes(text, edits, whole):
+    for start, end in strings_with_escapes(text, edits, whole):
         first = bisect_left(starts, start)
         while first < len(edits) and edits[first].end == start:
             first += 1  # a comma that was put before it
@@ -64,7 +64,7 @@ def _habit_of(text: str, edits: list[Edit], whole: Span) -> Habit:
     return Habit.RAW_LINES if counts[RuleId.RAW_NEWLINE] else Habit.ESCAPES
 
 
-def _strings_with_escapes(text: str, edits: list[Edit], whole: Span) -> Iterator[Span]:
+def strings_with_escapes(text: str, edits: list[Edit], whole: Span) -> Iterator[Span]:
     """Their places in the source."""
     inside = [edit for edit in edits if whole[0] <= edit.start and edit.end <= whole[1]]
     strict, offsets = patch(text, inside, *whole), OffsetMap(inside, whole[0])

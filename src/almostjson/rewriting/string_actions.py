@@ -107,7 +107,7 @@ def prefixed_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
 @_style
 def raw_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
     """Nothing is an escape."""
-    return _as_text(bench.text[quoted.first : quoted.last], quoted, rule)
+    return _as_text(bench, bench.text[quoted.first : quoted.last], quoted, rule)
 
 
 @_style
@@ -115,17 +115,22 @@ def literal_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
     """Only the closing quote and the backslash have escapes."""
     escapes = rf"\\(?:\\|{re.escape(quoted.closer)})"
     inside = re.sub(escapes, lambda found: found[0][1:], bench.text[quoted.first : quoted.last])
-    return _as_text(inside, quoted, rule)
+    return _as_text(bench, inside, quoted, rule)
 
 
 @_style
 def backslashed_string(bench: Workbench, quoted: Quoted, rule: Rule) -> list[Edit]:
     """A Windows path, which Python prints with slashes."""
-    return _as_text(bench.text[quoted.first : quoted.last].replace("/", "\\"), quoted, rule)
+    return _as_text(bench, bench.text[quoted.first : quoted.last].replace("/", "\\"), quoted, rule)
 
 
-def _as_text(inside: str, quoted: Quoted, rule: Rule) -> list[Edit]:
-    return [Edit(quoted.first, quoted.last, escape(inside.replace("\r\n", "\n")), rule)] if inside else []
+def _as_text(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[Edit]:
+    written = escape(inside.replace("\r\n", "\n"))
+    return (
+        []
+        if written == bench.text[quoted.first : quoted.last]
+        else [Edit(quoted.first, quoted.last, written, rule)]
+    )
 
 
 @_style

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from almostjson.automaton.guards.place import REACH, Place, guard
 
+_PLAIN_STRING_FIRST = r"""[^"']*"[^"']*["]"""
 _FIRST_QUOTE = r'[^"]*?(\\"|""(?!\s|"|(?#comma)|(?#colon)|(?#closer)|\Z)|")'
 
 
@@ -20,6 +21,18 @@ def escaped_document(place: Place) -> bool:
 @guard
 def csv_document(place: Place) -> bool:
     return _first_quote(place) == '""'
+
+
+@guard
+def quoted_as_json(place: Place) -> bool:
+    """Whether the document's first string is in double quotes that Python would not have chosen."""
+    first = place.match(_PLAIN_STRING_FIRST, place.document.origin)
+    return first is not None and first.end() <= place.start
+
+
+@guard
+def not_quoted_as_json(place: Place) -> bool:
+    return not quoted_as_json(place)
 
 
 @guard
