@@ -63,6 +63,9 @@ class Oracle:
         terminals = dict.fromkeys(names, SimpleNamespace(priority=0))
         lexer = SimpleNamespace(lexer_type="basic", ignore=(), terminals_by_name=terminals)
         self._parser = Parser(lexer, ParserConf(rules, {}, [WHOLE.name]), _Text.match, tree_class=None)
+        # Lark lists all that a rule leads to, and then goes through each of those lists again.
+        for origin, predicted in self._parser.predictions.items():
+            predicted[:] = [rule for rule in predicted if rule.origin == origin]
 
     @staticmethod
     def _after_gap(symbol):

@@ -131,6 +131,7 @@ def test_a_remark_in_a_grammar_keeps_the_tables(copy):
         ("grammars/json.lark", "\nstart:", "\nstart :"),
         ("compiler/shapes.py", "\nclass Shapes", "\n\nclass Shapes"),
         ("generated/tables.jsonl", '{"digest":', "cut short"),
+        ("generated/tables.jsonl", "\n", "\r\n"),
     ],
 )
 def test_an_edit_falls_to_earley(copy, name, old, new):

@@ -25,12 +25,12 @@ class _Next(NamedTuple):
 _UNKNOWN = _Next(_ALL, _ALL)
 
 
-def beginnings(regex: str) -> str | None:
-    """It may name too many, but never too few. None for a piece of other terminals that is nothing alone."""
+def beginnings(regex: str) -> str:
+    """It may name too many, but never too few."""
     try:
         parsed = sre_parse.parse(regex)
-    except re.error:
-        return None
+    except re.error:  # a piece of other terminals, which is no expression alone
+        return "".join(sorted(_ALL))
     taken, passed = _UNKNOWN if parsed.state.flags != re.UNICODE else _of_sequence(parsed)
     return "".join(sorted(taken | passed))
 

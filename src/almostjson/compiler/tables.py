@@ -1,7 +1,7 @@
 """The states and moves that Earley worked out ahead of time for the built-in grammar. Needs no Lark.
 
-The file has one JSON value to a line, and values refer to each other by line number, so a line is decoded
-only when a text needs it. `tabulate.py` writes it.
+The file has one JSON value to a line, and values refer to each other by their lines' offsets, so a line is
+decoded only when a text needs it. `tabulate.py` writes it.
 """
 
 from __future__ import annotations
@@ -46,14 +46,17 @@ def key_of(frames: tuple[str, ...], row: tuple[str, ...]) -> str:
 
 
 class Tables:
-    """The values of the file, by line. The last is its `header`, so a file that was cut short has none."""
+    """The values of the file, by offset. The last is its `header`, so a file that was cut short has none."""
 
     def __init__(self, data: bytes) -> None:
-        self._lines = data.splitlines()
-        self.header: dict[str, Any] = self[-1]
+        self._data = data
+        last = data.rindex(b"\n", 0, -1) + 1
+        self.header: dict[str, Any] = self[last]
+        if self.header["offset"] != last:
+            raise ValueError("the offsets have moved, as they do when line ends are converted")
 
-    def __getitem__(self, line: int) -> Any:
-        return json.loads(self._lines[line].decode())
+    def __getitem__(self, offset: int) -> Any:
+        return json.loads(self._data[offset : self._data.index(b"\n", offset)].decode())
 
 
 @cache
@@ -68,22 +71,15 @@ def fresh_tables() -> Tables | None:
 
 
 class _TabledGrammar(Grammar):
-    def __init__(self, record: dict[str, Any]) -> None:
+    def __init__(self, tables: Tables) -> None:
+        record = tables[tables.header["grammar"]]
         modules = built_in_modules()
         super().__init__(list(modules.values()), [], ())
         self.terminals = {}
         for order, (name, module, priority, regex, beginnings) in enumerate(record["terminals"]):
             note = self.notes.get(name) or Note()
-            self.terminals[name] = Terminal(
-                name,
-                modules[module],
-                note,
-                priority,
-                order,
-                True,
-                partial(str, regex),
-                partial(str, beginnings),
-            )
+            on_demand = partial(tables.__getitem__, regex), partial(str, beginnings)
+            self.terminals[name] = Terminal(name, modules[module], note, priority, order, True, *on_demand)
         self.ignored = [self.terminals[name] for name in record["ignored"]]
         self.punctuation = set(map(tuple, record["punctuation"]))
         marks, literals, quotes, comments = record["syntax"]
@@ -94,7 +90,7 @@ class Tabled(Automaton):
     """Reads states and moves from the tables. `by_earley` makes the automaton that knows the rest."""
 
     def __init__(self, tables: Tables, by_earley: Callable[[], Automaton]) -> None:
-        super().__init__(_TabledGrammar(tables[tables.header["grammar"]]))
+        super().__init__(_TabledGrammar(tables))
         self._tables = tables
         self._by_earley = by_earley
         self._line_of_state: dict[str, int] = tables[tables.header["states"]]
