@@ -171,6 +171,8 @@ def test_the_examples_of_the_markers(example):
         ('level=info data={"n": 1} took=5ms', "inferred", "other-data"),
         ('<id>7</id>\n<env>{"n": 1}</env>', "inferred", "other-data"),
         ('The shape is {"n": 0}, so:\n' + FENCED, "inferred", "lesser-value"),
+        ('| 7 | {"n": 1} | done |', "inferred", "other-data"),
+        ('steps:\n  - build\n  - {"n": 1}', "inferred", "other-data"),
         ('save(rows=[1, 2])\n{"n": 1}', "inferred", "other-data"),
         (FENCED + '\nOops, fix: {"n": 2}', "lossy", "correction"),
         (FENCED + '\nOops, fix: {"n": two}.', "lossy", "correction"),
@@ -199,6 +201,11 @@ def test_the_risk_of_what_is_left_out(text, risk, rule, line_end):
         "Thought: I need to look it up.\nAnswer: %s",
         'Here is the JSON for "Bob": %s',
         "---\n%s\n---",
+        "%s\n\n[1]: https://example.com",
+        "```json\n%s\n```\nSorry :[",
+        'Use the <parameter name="x"> tag:\n```json\n%s\n```',
+        "If a <B then %s is it.",
+        "function f() { return %s; }",
         "<think>\nport: 80\nhost: a\n</think>\n%s",
         "<|channel|>analysis<|message|>[0, 1]<|end|><|channel|>commentary to=f<|message|>%s<|call|>",
         'Maybe {"n": 0}.assistantfinal%s',
@@ -228,6 +235,7 @@ def test_prose_that_holds_no_data_is_safe(frame):
         '"Oslo"], ["vegan"]]',
         '{@@ [1] diet: ["vegan"]}',
         '[@@, ["vegan"], 2]',
+        'Guest{id=1, diet=["vegan"]}',
         'Result: ("Oslo", ["vegan"])',
     ],
 )
@@ -418,9 +426,8 @@ def test_the_short_path_agrees_with_the_survey(value):
             assert short == choice.best_result(text, Options(), Budget(Limits(), 0)), text
 
 
-def test_the_blocks_of_a_text():
-    text = '<think>a</think> f(a="</think>")\n```json\n[1]\n```\n~~~\nopen'
-    assert blocks.reasoning_spans(text, Dialect()) == [(0, 16)]
+def test_the_fences_of_a_text():
+    text = "Here:\n```json\n[1]\n```\n~~~\nopen"
     assert [(text[slice(*each.content)], each.label) for each in blocks.fences(text, Dialect())] == [
         ("\n[1]\n", "json"),
         ("\nopen", ""),

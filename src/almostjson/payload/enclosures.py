@@ -95,13 +95,17 @@ def _begins_as_construct(page: Page, reading: Reading, call: Call) -> bool:
 
 
 def foreign_end(page: Page, opener: re.Match[str], marker: Marker) -> int:
-    """The end of a construct that a marker opens. Its closer does not count inside a container."""
+    """Its closer does not count inside a container. With none, it runs up to the next fence."""
     pos = opener.end()
-    ends = rf"(?P<closer>{any_of(marker.closers)})|(?P<opener>(?#opener))|(?=\n[ \t]*(?#fence)\s*\n\s*\n)"
-    while (mark := page.search(ends, pos)) and mark["opener"]:
+    closer_or_container = rf"{any_of(marker.closers)}|(?P<container>(?#opener))"
+    while (mark := page.search(closer_or_container, pos)) and mark["container"]:
         page.charge(pos)
         pos = appearance.balanced_end(page, mark.start(), within_paragraph=True)
-    return mark.end() if mark else len(page.text)
+    if mark:
+        return mark.end()
+    page.charge(pos, characters=len(page.text) - opener.end())
+    fence = page.search(r"\n[ \t]*(?#fence)", opener.end())
+    return fence.start() if fence else len(page.text)
 
 
 def holds_as_entry(page: Page, bracket: Span, reading: Reading) -> bool:

@@ -12,6 +12,8 @@ from almostjson.text.strict import skip_blank
 
 # Only the last two of a run of braces can open an object.
 _BRACES = r"(?:(?#object-opener)\s*){1,1000}(?=(?#object-opener)\s*(?#object-opener))"
+_FIELDS = r"(?#object-opener)\w+(?:=|(?#colon))"  # after a name, as Java and Go print an object
+_REFERENCE = r"\[\d+\]:? +\w"  # a footnote
 
 
 class Findings:
@@ -56,7 +58,8 @@ class Findings:
 
     def _grade(self, reading: Reading, leads: bool, setting: Setting) -> Grade:
         page, grade = self._page, grade_of(self._page, reading)
-        if not reading.error and self.follows_value(reading.start):
+        is_reference = page.match(_REFERENCE, reading.start)
+        if not (reading.error or is_reference) and self.follows_value(reading.start):
             grade = max(grade, self.candidates[-1].grade)
         went_on = reading.error and reading.value
         if leads and (went_on or _holds_container(reading.value)):
@@ -89,7 +92,9 @@ class Findings:
 
     def take_for_prose(self, opener: int) -> int:
         page = self._page
-        if opener >= self._bracket[1] and not appearance.is_subscript(page, opener):
+        if opener >= self._bracket[1] and (
+            page.match(_FIELDS, opener) or not appearance.is_subscript(page, opener)
+        ):
             self._bracket = opener, appearance.balanced_end(page, opener, within_paragraph=True)
         run = page.match(_BRACES, opener)
         return run.end() if run else opener + 1

@@ -104,7 +104,9 @@ def _is_cut_off(page: Page, candidate: Candidate) -> bool:
     reading = candidate.reading
     if reading.error:
         return candidate.grade is Grade.REAL and not page.before("(?#closer)", reading.end)
-    is_begun = bool(reading.value) or appearance.stands_out(page, reading.start, reading.end)
+    is_begun = bool(reading.value) or (
+        page.text[reading.start - 1].isspace() and appearance.stands_out(page, reading.start, reading.end)
+    )
     return is_begun and any(edit.rule.id in TRUNCATING for edit in reading.edits[-1:])
 
 

@@ -1,4 +1,4 @@
-"""Data beside a value that is not JSON: YAML, TOML or XML fields, front matter, a merge conflict."""
+"""Data beside a value that is not JSON: fields of YAML, XML or a table, front matter, a merge conflict."""
 
 from __future__ import annotations
 
@@ -17,10 +17,16 @@ _LOWER_NAME = r"[ \t]*[a-z_][\w.-]{1,80}"
 _DATUM = r"""(?:"[^"\n]*"|'[^'\n]*'|[\[{].*|[^\s(]+(?: [^\s(]+){0,2}(?<![.!?:,;]))[ \t\r]*"""
 _ASSIGNS = r"(?:[ \t]*=[ \t]*|:[ \t]+)"
 
-_OWN_NAME = rf"(?<![^\n])(?:{_NAME}{_ASSIGNS}|{_LOWER_NAME}:[ \t\r]*\n[ \t]+(?:- )?)"
-_FIELD = rf"{_NAME}{_ASSIGNS}{_DATUM}|{_LOWER_NAME}:(?:[ \t].*|\r)?|[ \t]*\[[a-z][\w.-]*\][ \t\r]*"
+_OWN_NAME = rf"(?<![^\n])(?:{_NAME}{_ASSIGNS}|{_LOWER_NAME}:[ \t\r]*\n[ \t]+(?:- )?|[ \t]*- )"
+_FIELD = (
+    rf"{_NAME}{_ASSIGNS}{_DATUM}|{_LOWER_NAME}:(?:[ \t].*|\r)?"
+    rf"|[ \t]*- (?![A-Z]){_DATUM}"  # an item
+    r"|[ \t]*\[[a-z][\w.-]*\][ \t\r]*"  # a section
+)
 _FIELDS = rf"(?<![^\n])(?:{_LOWER_NAME}:[ \t]+{_DATUM}(?:\n|\Z)){{2,}}"
 _PAIR = r"(?<![^\s,])[A-Za-z_][\w.-]{0,80}=(?!=)"  # as in a log line, or pydantic's str()
+_IN_ROW = r"(?<=\S[,|\t])|(?<=\| )"  # of CSV or a Markdown table
+_AFTER_CELL = r"(?:,\S|\t\S| ?\|).*"
 _ELEMENT = r"<(?P<name>\w+)>[^<>\s]+(?: [^<>\s]+){0,2}(?<![.!?])</(?P=name)>"
 _FRONT_MATTER = (
     rf"\s*(?P<rule>(?#front-matter))[ \t\r]*\n(?={_NAME}[ \t]*[:=])(?s:.*?)\n(?P=rule)(?=[ \t\r]*(?:\n|\Z))"
@@ -67,6 +73,8 @@ def _sibling_fields(page: Page, reading: Reading) -> Iterator[Edit]:
         later = page.search(_PAIR, end, line_end)
     elif (closing := page.match(r"\s*</\w+>\s*", end)) and (name := page.before(r"\s*<\w+>\s*", start)):
         earlier, later = page.before(_ELEMENT, name.start()), page.match(_ELEMENT, closing.end())
+    elif page.match(_IN_ROW, start) and (cell := page.match(_AFTER_CELL, end)):
+        earlier, later = None, cell
     else:
         return
     for sibling in filter(None, (earlier, later)):
