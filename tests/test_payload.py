@@ -7,7 +7,8 @@ import pytest
 
 from almostjson import Dialect, GrammarError, LimitError, Limits, RepairError, extract, repair, repair_all
 from almostjson.definition.examples import examples_of
-from almostjson.definition.modules import modules_in
+from almostjson.definition.markers import markers_with
+from almostjson.definition.modules import Module, modules_in
 from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.payload import blocks, choice
@@ -302,11 +303,9 @@ def test_a_module_adds_markers(tmp_path):
 @pytest.mark.parametrize(
     "words", ["", "mood <a> <b>", "reasoning <a>", "fence /(/", "fence /(a)/", "tag /a*/"]
 )
-def test_a_wrong_marker_is_reported_at_its_line(tmp_path, words):
-    path = tmp_path / "mine.lark"
-    path.write_text(f"// Mine.\n//@ marker {words}\n")
+def test_a_wrong_marker_is_reported_at_its_line(words):
     with pytest.raises(GrammarError) as caught:
-        Dialect().extend(path)
+        markers_with([Module("mine", "mine.lark", f"// Mine.\n//@ marker {words}\n")])
     assert caught.value.line == 2
 
 

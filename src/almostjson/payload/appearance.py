@@ -32,7 +32,7 @@ _SUBSCRIPTED = r"(?<=[A-Za-z0-9_\])^\\$])(?#array-opener)|(?<=[A-Za-z0-9_^\\$}])
 _DECORATION = r"(?:[ \t]|(?#emphasis)){0,80}"
 _ENDS_LINE = rf"{_DECORATION}(?:[\r\n;]|\Z|(?#tag)|(?#comma)|(?#opener))"
 _ENDS_SENTENCE = rf"{_DECORATION}(?:[\r\n.。]|\Z|(?#tag))"
-_ANNOUNCES = rf"(?<!(?#quote-end))[:：]{_DECORATION}|(?#emphasis)[:：]{_DECORATION}"
+_ANNOUNCES = rf"(?!(?#after-quote))[:：]{_DECORATION}|(?#emphasis)[:：]{_DECORATION}"
 _BRACKET = (
     r"(?P<opener>(?#opener))|(?P<call>(?#call-opener))|(?P<end_of_call>(?#call-closer))|(?P<closer>(?#closer))"
     r'|"(?:[^"\\\n]|\\.){0,2000}"|(?<!\w)(?=(?#opening-quote))(?!(?#emphasis))(?#quoted-key)(?!\w)'

@@ -35,12 +35,12 @@ _MEMBER = rf"\s*(?:(?#comma)\s*)?{KEY}{VALUE_BEGINS}"
 _MARK = (
     r"(?P<fence>\n[ \t]*(?#fence))"
     rf"|(?P<opener>(?#opener))(?=(?P<record>\s*{KEY})?)"
-    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#quote-end))\s*(?:(?P<shut>{CLOSER})|(?#comma)\s*{KEY}))"
+    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#closing-quote))\s*(?:(?P<shut>{CLOSER})|(?#comma)\s*{KEY}))"
     rf"|(?P<closer>{CLOSER})"
     rf"|(?P<member>(?#comma)\s*{KEY})"
 )
-_AFTER_MEMBER = rf"(?:(?:(?#quote-end)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{KEY}\s*"
-_AFTER_ITEM = rf"(?:(?#quote-end)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
+_AFTER_MEMBER = rf"(?:(?:(?#closing-quote)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{KEY}\s*"
+_AFTER_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
 
 
 def looks_like_more(page: Page, pos: int) -> bool:
@@ -81,7 +81,7 @@ def follows_key(page: Page, pos: int) -> bool:
 def is_entry(page: Page, floor: int, start: int, end: int) -> bool:
     """Whether the text from `floor` up to a value is the middle of a container that holds the value."""
     lead = page.text[max(floor, start - 40) : start].rstrip()
-    if not lead or lead[-1].isalnum() or not page.search("(?#closer)|(?#quote-end)", start - 40, start):
+    if not lead or lead[-1].isalnum() or not page.search("(?#closer)|(?#closing-quote)", start - 40, start):
         return False
     entries = page.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
     return bool(entries and entries.start() >= floor) or (

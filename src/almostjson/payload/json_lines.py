@@ -19,7 +19,7 @@ _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-matter)"
 _CLOSES = r"(?#closer)(?:(?#comma)|;)?"
 _AWAITS_ITEM = r"(?#array-opener)|(?#closer)(?#comma)"
-_HOLDS_DATA = r"(?#quote-end)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
+_HOLDS_DATA = r"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
 _SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
 _LONGEST_ENDING = 8
 

@@ -20,7 +20,7 @@ _FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,20
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
 _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
-    r"|(?<=(?P<quote>(?#quote-end)))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
+    r"|(?#after-quote)(?<=(?P<quote>.))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
 )
 _TWO_MEMBERS = rf"{KEY}\s*{SCALAR}\s*(?#comma)\s*{KEY}"
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
@@ -93,7 +93,7 @@ class Survey:
         reading = probes.among_text(page, start)
         if isinstance(reading.value, str) or (reading.error and reading.end <= member.end()):
             return member.end()
-        if page.before(r"(?#quote-end)(?#comma)\s*", start):
+        if page.before(r"(?#closing-quote)(?#comma)\s*", start):
             reading.error = continuation.has_no_beginning(page.text, start)
         return self.found.add(reading, Grade.LOOSE, self.layout.setting_at(start, is_apart=True))
 
