@@ -71,7 +71,7 @@ class State:
         self.family = family
         self._moves = sorted(moves, key=lambda move: (-move.token.priority, -len(move.token.literal)))
         self.may_end = may_end
-        self._end = shared_terminals()["LINE_END"] if may_end else r"\s*\Z"
+        self._end = shared_terminals()["AFTER_FRAME"] if may_end else r"\s*\Z"
         self.call_is_whole = may_end or any(move.ends_call for move in moves)
 
     @cached_property

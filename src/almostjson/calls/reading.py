@@ -11,6 +11,7 @@ from almostjson.options import Options
 from almostjson.parsing.driver import RestCost
 from almostjson.parsing.policy import result_of, settle
 from almostjson.parsing.reader import reader_for
+from almostjson.parsing.reading import Reading
 from almostjson.payload.continuation import cost_if_whole_text
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING
@@ -18,7 +19,8 @@ from almostjson.schema.unquoted import with_unquoted_text
 from almostjson.text.edits import unbundled
 from almostjson.text.strict import skip_blank, value_at
 
-_CHARACTERS_PER_STEP = 200  # of text that was read in vain
+_CHARACTERS_PER_STEP = 40  # of text that was read in vain
+_FEW_STEPS = 10
 _MEMBER = '{"": '  # before a value, so that it gets the repairs that are only made inside an object
 
 
@@ -42,10 +44,18 @@ class PieceReader:
 
     def plainly(self, start: int, rest_cost: RestCost) -> Piece | None:
         """The value at `start`, if no guess is needed to find its end."""
-        piece = self._read_in(self.options, self.text, start, 0, rest_cost, searches=False)
-        if piece.error:
-            self.spend(piece.end - start, start)
-        return None if piece.error else piece
+        budget = Budget(self.options.limits._replace(max_steps=_FEW_STEPS), 0)  # stops any search at once
+        try:
+            reading = reader_for(self.options.dialect).read(self.text, start, budget, rest_cost, False)
+        except LimitError as error:
+            if error.limit != "max_steps":
+                raise
+            self.spend(error.pos - start, start)
+            return None
+        if reading.error or reading.failures or reading.rivals:
+            self.spend(reading.end - start, start)
+            return None
+        return _piece_of(self.text, reading, 0)
 
     def between(self, start: int, end: int) -> Piece:
         """The one value that fills a stretch of the frame."""
@@ -80,29 +90,27 @@ class PieceReader:
         if self.budget.steps < 0:
             raise exceeded("max_steps", self.budget.limits, self.text, pos)
 
-    def _read_in(
-        self, options: Options, text: str, pos: int, shift: int, rest_cost: RestCost, searches: bool = True
-    ) -> Piece:
+    def _read_in(self, options: Options, text: str, pos: int, shift: int, rest_cost: RestCost) -> Piece:
         try:
-            reading = reader_for(options.dialect).read(text, pos, self.budget, rest_cost, searches)
+            reading = reader_for(options.dialect).read(text, pos, self.budget, rest_cost)
         except LimitError as error:
             raise placed(error, self.text, error.pos + shift) from None
         try:
-            reading = settle(text, reading, options)
-            if reading.failures and not searches:
-                raise broken_call("the value is damaged", text, pos)
+            return _piece_of(text, settle(text, reading, options), shift)
         except RepairError as error:
             return unreadable(placed(error, self.text, error.pos + shift), pos + shift, reading.end + shift)
-        edits = (
-            recorded_edits(result_of(text, reading, lambda: reading.edits))
-            if _may_have_keys(reading.value)
-            else unbundled(reading.edits)
-        )
-        piece = Piece(
-            reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits
-        )
-        piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
-        return piece
+
+
+def _piece_of(text: str, reading: Reading, shift: int) -> Piece:
+    if _may_have_keys(reading.value):
+        edits = recorded_edits(result_of(text, reading, lambda: reading.edits))
+    else:
+        edits = unbundled(reading.edits)
+    piece = Piece(
+        reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits
+    )
+    piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
+    return piece
 
 
 def _may_have_keys(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from almostjson.calls.frames import State
 from almostjson.calls.pieces import Piece, unreadable
@@ -50,19 +50,24 @@ class Values(PieceReader):
         if far and not far.is_cut:
             return far
         self.spend(far.end - marker if far else 0, start)
+        is_end = after.way_on.match(text, marker)
         if near.error:
             near = unreadable(near.error, start, marker)
-            if after.way_on.match(text, marker) or self.formats.opener.match(text, marker):
-                return near
-        elif after.way_on.match(text, marker) or not _ends_in_string(near):
+        elif is_end or not _ends_in_string(near):
             return closed(near)
+        if is_end or self._opens_call(marker, marker + 1):
+            return near
         far = self.read(text, start, 0, self._rest_cost)
-        # A guess that takes in an opener at the start of a line would swallow a call.
-        opener = self.formats.opener.search(text, marker, far.end)
-        if far.error or (opener and text[opener.start() - 1] == "\n"):
+        if far.error or self._opens_call(marker, far.end):
             self.spend(far.end - marker, start)
             return near
         return far
+
+    def _opens_call(self, start: int, end: int) -> bool:
+        """Whether an opener begins a line here. A guess that took it in would swallow a call."""
+        text = self.text
+        openers = takewhile(lambda each: each.start() < end, self.formats.opener.finditer(text, start))
+        return any(text[each.start() - 1] in "\n}" for each in openers)
 
     def _next_marker(self, pos: int) -> int:
         if not self._marker[0] <= pos <= self._marker[1]:
@@ -89,10 +94,14 @@ class Values(PieceReader):
         end = self._value_end(start, after)
         if piece and not (end and self.formats.marker.match(text, end)):
             return piece  # only a marker shows that an open string was not cut off
-        if end is None:
-            self.spend(len(text) - start, start)
-            return self.read(text, start, 0, rest_cost)
-        return self.between(start, end)
+        if end is not None:
+            return self.between(start, end)
+        self.spend(len(text) - start, start)
+        piece = self.read(text, start, 0, rest_cost)
+        if piece.error:  # what is left of the line is part of it, and no call of its own
+            line_end = text.find("\n", piece.end)
+            return unreadable(piece.error, start, line_end if line_end >= 0 else len(text))
+        return piece
 
     def _value_end(self, start: int, after: State) -> int | None:
         """The first place where the frame goes on, but not within the parentheses of an expression."""
