@@ -54,6 +54,21 @@ class Doubt(NamedTuple):
     kind: str
 
 
+class _Escapes(NamedTuple):
+    pairs: list[Doubt]  # two backslashes
+    quotes: list[Doubt]
+    codes: list[Doubt]  # with a u
+    singles: list[Doubt]  # all others
+
+
+def _by_letter(doubts: list[Doubt]) -> _Escapes:
+    escapes = _Escapes([], [], [], [])
+    lists = {"\\": escapes.pairs, '"': escapes.quotes, "u": escapes.codes}
+    for doubt in doubts:
+        lists.get(doubt.letter, escapes.singles).append(doubt)
+    return escapes
+
+
 # A pair that stands for one backslash: before a command, a class or a name, or beside another pair.
 DOUBLED = r"(?<!\\)\\\\(?:[^\W_]|[(){\[.]|\\\\(?!\\))"
 _BREAK = r"(?:\\[nrt]){1,9}(?:[\w\s*#-])"  # in a regular expression, an operator would follow
@@ -61,6 +76,14 @@ _LAYOUT = r"(?<=\n)\\t|(?<!\\)\\n(?=\r?\n|  |[A-Z0-9-])"  # escapes that lay out
 _IN_A_TABLE = r"(?<!\\)\\begin\{"  # where LaTeX ends each row with two backslashes
 _ROW_END = r"\\\\(?![a-zA-Z]{2}|[()\]]|\[(?![0-9])|\\\\)"
 _WHOLE_PAIRS = r"(?<!\b[rR].)(?<!\b[rR]\\.)(?:\\\\$|[A-Z]:\\\\\w)"  # a literal of one backslash, or of a path
+# Looking for a cue is slow, and needless unless these find a backslash that it could hold.
+_QUICK_TESTS = {
+    Kind.PATH: r"""(?x) \\ (?: (?<=[\w:.%~)]\\) (?: [nrt][a-z0-9_.] | [bfx_uU\r\n] )  # after a name
+                             | (?<![^\s"'(=]\\) [\\bfnrt] [\w.-]+ \\ [\w.] )  # as the root""",
+    Kind.PATTERN: r"\\(?:[nrt](?![\w\s*#-])(?!(?:\\[nrt]){1,8}[\w\s*#-])|[bf/x_'])",
+    Kind.LITERAL: r"""(?x) ["'] (?: (?<!\w.) | (?<=\b[rbfu].) | (?<=\b[rbfu]{2}.) )  # no apostrophe
+                           .{0,200}? \\ """,
+}
 _MANY_BREAKS = 10
 
 
@@ -108,21 +131,20 @@ class Evidence:
         return found
 
     def _weigh(self, doubts: list[Doubt], is_source: bool) -> list[Doubt]:
-        pairs, quotes, codes = ([doubt for doubt in doubts if doubt.letter == each] for each in '\\"u')
-        singles = [doubt for doubt in doubts if doubt.letter not in '\\"u']
-        paths = list(self._paths()) if singles or self.strays else []
-        shares = [pair for pair in pairs if self._opens_a_share(pair, paths)]
-        doubled = self._count(DOUBLED) - len(shares)
+        pairs, quotes, _, singles = escapes = _by_letter(doubts)
         only_quotes = not (self.strays or self.raw_newlines)  # may have been forgotten
         if only_quotes and len(singles) > _MANY_BREAKS:
             return []
+        paths = list(self._paths())
+        shares = [pair for pair in pairs if self._opens_a_share(pair, paths)] if paths else []
+        doubled = self._count(DOUBLED) - len(shares) if pairs else 0
         literals = [found.span(found.lastindex or 0) for found in self._found(Kind.LITERAL)]
         if self._needs_its_pairs(literals):
             doubled -= len(_within(literals, pairs))
         if only_quotes and doubled > 0:
             return []
         if is_source and self._lays_out_with_raw_lines(literals):
-            return self._in_source(singles, pairs, quotes, codes, literals, doubled)
+            return self._in_source(escapes, literals, doubled)
         literal = {*_within(paths, singles), *self._in_patterns(singles), *_within(literals, singles)}
         literal.update(doubt for doubt in singles if doubt.kind == Kind.SUSPECT)
         if self.strays or self.raw_newlines:
@@ -137,16 +159,9 @@ class Evidence:
             literal.update(quotes)
         return [*literal.union(shares)]
 
-    def _in_source(
-        self,
-        singles: list[Doubt],
-        pairs: list[Doubt],
-        quotes: list[Doubt],
-        codes: list[Doubt],
-        literals: list[Span],
-        doubled: int,
-    ) -> list[Doubt]:
+    def _in_source(self, escapes: _Escapes, literals: list[Span], doubled: int) -> list[Doubt]:
         """Code with raw line ends has no use for JSON's escapes, unless its writer shows otherwise."""
+        pairs, quotes, codes, singles = escapes
         undoubled = self.strays + len(singles)
         openers = {start - len('\\"') for start, _ in literals}
         if len(quotes) > self.raw_quotes or any(quote.at in openers for quote in quotes):
@@ -183,6 +198,8 @@ class Evidence:
                 yield found.start(), found.start() + length
 
     def _found(self, cue: str) -> Iterator[re.Match[str]]:
+        if cue in _QUICK_TESTS and not re.compile(_QUICK_TESTS[cue]).search(self.text, self.start, self.end):
+            return iter(())
         return self._cues[cue].pattern.finditer(self.text, self.start, self.end)
 
     def _count(self, regex: str) -> int:

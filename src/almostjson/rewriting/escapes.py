@@ -24,6 +24,7 @@ _NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
 _JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
 _TEXT = (Kind.STRAY, Kind.COMMAND)
 _VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
+_make = tuple.__new__  # twice as fast as calling a named tuple
 _MARKS_IN_A_PIECE = 20_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
@@ -132,15 +133,15 @@ class Escapes:
             kind, rule = kinds[group]
             if kind in _TEXT and not text.startswith(closer, at + 1, end):  # the commonest come first
                 evidence.strays += 1
-                edits.append(Edit(at, at + 1, "\\\\", rule))
+                edits.append(_make(Edit, (at, at + 1, "\\\\", rule)))
+            elif kind == Kind.NEWLINE:
+                evidence.raw_newlines += not multiline
+                edits.append(_make(Edit, (at, to, "\\n", quoting if multiline else rule)))
             elif kind in _VALID_KINDS:
-                doubts.append(Doubt(at, text[at + 1], kind))
+                doubts.append(_make(Doubt, (at, text[at + 1], kind)))
             elif kind == Kind.QUOTE:
                 evidence.raw_quotes += closer == '"'
                 edits.append(Edit(at, to, '\\"', quoting))
-            elif kind == Kind.NEWLINE:
-                evidence.raw_newlines += not multiline
-                edits.append(Edit(at, to, "\\n", quoting if multiline else rule))
             elif kind == Kind.CONTROL:
                 edits.append(Edit(at, to, escape(text[at]), quoting if multiline else rule))
             elif text.startswith(closer, at + 1, end):
@@ -150,9 +151,9 @@ class Escapes:
                 edits.append(Edit(at, to, _meaning(kind, text, at, to), rule))
         if not (doubts and self.weighs_evidence and (literal := evidence.text_among(doubts))):
             return edits
-        by_start = {edit.start: edit for edit in edits}
-        by_start.update((doubt.at, self._as_text(text, doubt)) for doubt in literal)
-        return sorted(by_start.values())
+        if undone := {doubt.at for doubt in literal if doubt.kind not in _VALID_KINDS}:
+            edits = [edit for edit in edits if edit.start not in undone]
+        return sorted(edits + [self._as_text(text, doubt) for doubt in literal])
 
     def _as_text(self, text: str, doubt: Doubt) -> Edit:
         """The character after the backslash is left alone, unless JSON cannot hold it as it is."""
