@@ -33,7 +33,7 @@ _ENDINGS = {"}": _Ending("cut_object", _BEGUN_MEMBER), "]": _Ending("cut_array",
 _BODIES = {Symbol.MEMBERS: "object_body", Symbol.ITEMS: "array_body"}
 _CONTAINERS = (Symbol.VALUE, Symbol.OBJECT, Symbol.ARRAY)
 _VALUES = (*_CONTAINERS, Symbol.STRING, Symbol.LITERAL, "number")
-_MARKS = (Symbol.COLON, Symbol.COMMA, Symbol.SEPARATOR, Symbol.OBJECT_END, Symbol.ARRAY_END)
+_MARKS = (Symbol.COMMA, Symbol.SEPARATOR, Symbol.OBJECT_END, Symbol.ARRAY_END)
 _OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
 _NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
 _ESCAPES = {"/": r"\/", "\n": r"\n", "\\\n": r"\n", '"': r"\x22", '\\"': r"\x22"}
@@ -50,6 +50,8 @@ def with_cuts(module: Module, number: int) -> str:
         lines.append(f"%extend {_BEGUN_VALUE}: {_literal(_NO_LITERAL + begun)}")
     if begun := cuts.begun(Symbol.KEY):
         lines.append(f"%extend {_BEGUN_MEMBER}: {_literal(begun)}")
+    if begun := cuts.begun(Symbol.COLON):
+        lines.append(f"%extend {_BEGUN_MEMBER}: {Symbol.KEY} {_literal(begun)}")
     if begun := cuts.begun(*_MARKS):
         lines.append(f"%extend {_BEGUN_MARK}: {_literal(begun)}")
     openers = [word for fact in module.facts["comment"] for word in fact.words]

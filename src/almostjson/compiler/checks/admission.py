@@ -12,6 +12,7 @@ from almostjson.compiler.checks.notation import check_notation
 from almostjson.compiler.checks.source import Source
 from almostjson.compiler.checks.writes import Writes
 from almostjson.compiler.door import grammar_of
+from almostjson.definition.examples import examples_of
 from almostjson.definition.modules import Module, Note, built_in_modules
 from almostjson.dialect import Dialect, Extension, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning
@@ -26,6 +27,7 @@ def admit(added: Extension, dialect: Dialect) -> None:
     terminals.check_literals(source)
     near_misses = list(directives.near_misses(source))
     _warn(near_misses)
+    examples_of(added.module())
     if added.module().is_call_family:
         import_module("almostjson.compiler.calls").check(added)
     else:

@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from almostjson.automaton.guards import GUARDS
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
-from almostjson.definition.examples import examples_of
 from almostjson.definition.modules import DIRECTIVE_WORDS, Module, Note, built_in_modules
 from almostjson.definition.surface import ACTIONS
 from almostjson.errors import GrammarWarning
@@ -55,7 +54,6 @@ def overridden(source: Source) -> Iterator[GrammarWarning]:
 
 def check_directives(module: Module, alone: Alone, passed_actions: Collection[str]) -> None:
     source = alone.source
-    examples_of(module)
     for rule_id in sorted(_RESERVED_RULES.intersection(module.rules)):
         raise source.mistake(f"the rule id {rule_id} is taken", _place_of_rule(rule_id, source))
     for word, counts in (("quotes", (1, 2)), ("comment", range(1, 100))):

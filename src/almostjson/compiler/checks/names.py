@@ -18,8 +18,6 @@ def check_names(source: Source, built_in: Collection[str], earlier: Collection[s
         head = statement.head
         if statement.keyword and head and head.text not in (*EXTENDABLE, *earlier, *defined):
             raise source.mistake(_why_not_extendable(head.text, source), head.pos)
-        if head and not statement.body:
-            raise source.mistake(f"nothing follows `{head.text}:`; say there what it matches", statement.pos)
         for word in statement.defined:
             if word.text in EXTENDABLE or word.text in defined:
                 place = f" on line {source.line_of(defined[word.text].pos)}" if word.text in defined else ""

@@ -40,6 +40,10 @@ def check_notation(source: Source) -> None:
         unexpected = error if isinstance(error, UnexpectedInput) else error.__context__
         if isinstance(unexpected, UnexpectedCharacters | UnexpectedToken):
             raise _unexpected(unexpected, source) from None
+    for statement in source.statements:
+        if statement.head and not statement.body:
+            message = f"nothing follows `{statement.head.text}:`; say there what it matches"
+            raise source.mistake(message, statement.pos)
 
 
 def _mistake_in(word: Word, source: Source) -> str | None:
