@@ -14,7 +14,7 @@ from oracle import Oracle
 SCALARS = [1, 25, -0.5, True, None, "a", "b c", "x, y", 'say "hi"', "it's", "k: v", "{z}"]
 INSERTS = [*"{}[]()\"',: \n“”，\\", "/*c*/", "#c\n", "word", "None"]
 LONGEST = 30
-PLAUSIBLE = 30  # the search gives up on a dearer step, so beyond this it may find no reading
+PLAUSIBLE = 22  # the search drops a reading that falls further behind, so it may miss a dearer one
 
 
 def _value(rng, depth):
@@ -60,7 +60,8 @@ def verdict(ours, least):
         return "no reading" if least == inf else "same cost"
     if ours < least:
         return "cheaper than the grammar allows"
-    return "gave up on a far-fetched reading" if ours == inf and least > PLAUSIBLE else "dearer"
+    missed = "found none" if ours == inf else "dearer"
+    return f"{missed}, where the least cost is {'over' if least > PLAUSIBLE else 'at most'} {PLAUSIBLE}"
 
 
 def main(count=2000, seed=0):

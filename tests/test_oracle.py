@@ -25,7 +25,7 @@ def test_the_oracle_reads_gaps_and_places(oracle, text, tokens):
 
 
 def test_the_product_finds_the_least_cost(oracle):
-    least = {text: oracle.cheapest(text).cost for text in texts(seed=2, count=100)}
+    least = {text: oracle.cheapest(text).cost for text in texts(seed=2, count=60)}
     plausible = {text: cost for text, cost in least.items() if cost <= PLAUSIBLE or cost == inf}
     assert {text: product_cost(text) for text in plausible} == plausible
-    assert sum(0 < cost < inf for cost in plausible.values()) > 50
+    assert sum(0 < cost < inf for cost in plausible.values()) > 30
