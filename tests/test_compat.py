@@ -64,6 +64,8 @@ def test_a_bad_line_does_not_cost_the_others():
         ('{"a": 1, NOTE "b": 2}', {"a": 1, "b": 2}),
         ("Some words. " * 40 + "The primes are [2, 3, 5] as you asked. " + "More words. " * 40, [2, 3, 5]),
         ('<think>Let me see.\n{"a": 1}', {"a": 1}),
+        ('{"a": [1], [2], "b": 3}', {"a": [1, 2], "b": 3}),
+        ('{"the "best" key": 1}', {'the "best" key': 1}),
         ("[1, 2)", [1, 2]),
         ('{"a": {"b": 1 # c }, "d": 2}', {"a": {"b": 1}, "d": 2}),
     ],

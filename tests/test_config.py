@@ -84,6 +84,8 @@ def hook(name):
         ("```json\n[1]\n```\n", 1, None),
         ('<<<<<<< HEAD\n{"a": 1}\n=======\n{"a": 2}\n>>>>>>> b\n', 1, None),
         ("// only a comment\n", 1, None),
+        ('["a"+/*c*/"b"]', 1, None),
+        ('// e.g. {"a": 2}\n{"a": 1\n"b": 2}', 0, '// e.g. {"a": 2}\n{"a": 1,\n"b": 2}'),
     ],
 )
 def test_the_fix_hook(cli, text, status, fixed):

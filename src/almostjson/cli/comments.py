@@ -74,7 +74,7 @@ class Comments:
         pos = start
         while opener := self._opener.search(source, pos, end):
             at, pos = opener.span()
-            if at > start and not (source[at - 1].isspace() or source[at - 1] == ","):
+            if at > start and (source[at - 1].isalnum() or source[at - 1] in ":/"):
                 continue  # as in a URL
             for terminal, is_native in self._terminals.items():
                 if comment := terminal.match(source, at, end):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from argparse import Namespace
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from almostjson.cli.terminal import (
     WRONG_CALL,
     json_line,
     report_of,
+    shows_on_terminal,
     tell,
     tell_error,
     write_bytes,
@@ -173,7 +173,7 @@ class _Fixer:
     def _diff(self, document: Document, fixed: _Fixed) -> bytes:
         from almostjson.cli.diff import unified
 
-        if sys.stdout.isatty() and not self._arguments.output:  # to be read, not applied
+        if shows_on_terminal() and not self._arguments.output:  # to be read, not applied
             document = document._replace(encoding="utf-8", bom="")
         rewrites = [rewrite for result in fixed.results for rewrite in result.rewrites]
         return unified(self._labels[document.path], document, fixed.text, rewrites)
