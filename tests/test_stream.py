@@ -182,7 +182,15 @@ def test_what_has_not_ended_is_not_complete(chunks, value):
 
 
 @pytest.mark.parametrize(
-    "before", [PROSE, f"[1] {PROSE}", f'"Sure", {PROSE}', f'[THINK]{{"n": 0}} {PROSE}[/THINK]', "\ufeff"]
+    "before",
+    [
+        PROSE,
+        f"[1] {PROSE}",
+        f'"Sure", {PROSE}',
+        "[[ ## why ## ]]\nSo.[[ ## n ## ]]",
+        f'[THINK]{{"n": 0}} {PROSE}[/THINK]',
+        "\ufeff",
+    ],
 )
 def test_a_false_start_gives_way(before):
     assert views(before + '\n{"n": [1]}', 8)[-1] == {"n": [1]}

@@ -8,12 +8,15 @@ from typing import Any
 from almostjson.compiler.door import syntax_of
 from almostjson.errors import RepairError
 from almostjson.options import Options
+from almostjson.rules import Risk
 from almostjson.streaming.draft import Draft, json_draft, repaired_draft
 from almostjson.streaming.shelf import Shelf, open_levels
 from almostjson.streaming.transcript import Pace
+from almostjson.text.edits import risk_of
 from almostjson.text.positions import Path
 
 _SHELVE_FROM = 200
+_SHELVE_SAFE_FROM = 80  # repairs are dear to read again, and safe ones are seldom revised
 _JSON_IS_CHEAPER = 20  # times, to read
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
 _LONGEST_ESCAPE = 12
@@ -82,7 +85,8 @@ class Follower:
             return
         if isinstance(levels[-1].entry.value, str):
             self._ends_in_string = draft.offsets.end_in_source(draft.arrived) == len(draft.source)
-        if len(draft.source) > _SHELVE_FROM:
+        is_safe = draft.edits and risk_of(draft.edits) is Risk.SAFE
+        if len(draft.source) > (_SHELVE_SAFE_FROM if is_safe else _SHELVE_FROM):
             self._buffer = self._shelf.shorten(draft, levels)
 
 

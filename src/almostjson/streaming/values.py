@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import takewhile
 
+from almostjson.compiler.door import syntax_of
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.payload import records
@@ -23,6 +24,7 @@ from almostjson.text.strict import BOM, skip_blank, value_at
 
 _LINE_END = re.compile(r"[ \t\r]*\n")
 _INTRODUCTION = "Values:\n"  # a text that begins with prose is a reply, and may have prose between its values
+_RECORD = r"\n(?#opener)[^\n]*(?#closer)[ \t\r]*\n"
 _NOTHING_YET = ("empty", "no-json")
 _LONGEST_DOUBT = 1 << 16  # characters after a fault that may yet explain it, when no value follows
 
@@ -75,6 +77,8 @@ class ValueWatcher(Watcher):
         text = self.head + self.transcript.since(self.place.pos)
         outcomes = self._outcomes(text)
         for index, outcome in enumerate(outcomes, 1):
+            if not (is_final or self._has_ended(outcome, text)):
+                return
             if isinstance(outcome, RepairError):
                 doubt = LOOK_AHEAD if index < len(outcomes) else _LONGEST_DOUBT
                 if is_final or (len(text) - outcome.pos > doubt and outcome.code not in _NOTHING_YET):
@@ -87,6 +91,18 @@ class ValueWatcher(Watcher):
             others = partial(getattr, outcome, "alternatives")
             alone = excerpt(outcome.value, text, outcome.span, recorded_edits(outcome), others)
             yield self._give(alone, start + shift)
+
+    def _has_ended(self, outcome: Result | RepairError, text: str) -> bool:
+        """The first lines of one document may look like a broken log, until it ends or a record follows."""
+        if isinstance(outcome, Result) and outcome.risk is Risk.SAFE:
+            return True
+        pos = outcome.span[1] if isinstance(outcome, Result) else outcome.pos
+        if len(text) - pos > _LONGEST_DOUBT or syntax_of(self.options.dialect).pattern(_RECORD).search(
+            text, pos
+        ):
+            return True
+        view = self.view()
+        return not view.started or view.is_complete(())
 
     def _is_a_safe_line(self, result: Result) -> bool:
         ends_line = result.risk is Risk.SAFE and _LINE_END.match(result.source, result.span[1])

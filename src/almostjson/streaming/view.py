@@ -69,12 +69,12 @@ class View:
 
     def _read(self, follower: Follower, new: str) -> None:
         follower.extend(new)
-        is_false_start = follower.is_stuck and self._finder and not _has_entries(follower.value)
+        is_false_start = follower.is_stuck and self._finder and not _has_data(follower.value)
         if is_false_start or (follower.only_json and not follower.is_json):
             self._follower = self.start = None
         elif follower.has_value:
             self.show(follower.value, follower.open_path)
-            if self.length > _LONGEST_FALSE_START and _has_entries(self.value):
+            if self.length > _LONGEST_FALSE_START and _has_data(self.value):
                 follower.only_json = False
 
     def _weigh(self, find: Find) -> None:
@@ -93,9 +93,12 @@ class View:
             reading.value == {} or (reading.value == [] and (sighting.in_fence or not reading.edits))
         ):
             self.show(reading.value, () if reading.edits else None)
-        elif sighting.in_reasoning and not _has_entries(self.value):
+        elif sighting.in_reasoning and not _has_data(self.value):
             self.started, self.value, self.open_path = False, None, ()  # the bracket began a marker
 
 
-def _has_entries(value: Any) -> bool:
+def _has_data(value: Any) -> bool:
+    """Whether it is a container with more in it than brackets, as `[[ ## a marker` is not."""
+    while isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
+        value = value[0]
     return isinstance(value, (dict, list)) and bool(value)

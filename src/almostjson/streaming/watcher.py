@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
@@ -19,7 +20,6 @@ from almostjson.text.lines import Place
 _STEP = 32  # characters between readings
 _STEP_IN_JSON = 8  # of text that needs no repair, and so is cheap to read
 _LONGEST_CONTEXT = 500
-_STAND_IN = '{"": 0}'  # for an item that is longer
 _SHORT = 1000  # more pending text than this is read only when a view of it shows an item's end
 
 
@@ -113,7 +113,7 @@ class Watcher(ABC):
     def move_on(self, end: int, written: str, strict: str, opening: str = "") -> None:
         """Past an item that ends at `end`."""
         if not 0 < len(written) <= _LONGEST_CONTEXT:
-            written = strict = _STAND_IN
+            written = strict = _stand_in(written)
         self.count += 1
         self.head, self.context = opening + written, strict
         self.skip_to(end)
@@ -150,6 +150,11 @@ class Watcher(ABC):
         """A long item is not read again before the text reaches `pos`, where it is settled."""
         if self.transcript.end - self.place.pos > _SHORT:
             self.due = pos
+
+
+def _stand_in(written: str) -> str:
+    """For an item that is too long to read again. It has its look: long, and on one line or on several."""
+    return json.dumps({"": " " * _LONGEST_CONTEXT}, indent=1 if "\n" in written else None)
 
 
 def overturned(index: int, text: str, pos: int) -> RepairError:
