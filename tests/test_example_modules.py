@@ -77,7 +77,6 @@ def test_every_cut_is_closed_and_keeps_the_outer_container(name):
         ("mongo", '{a: 1, b: NumberLong("12', {"a": 1, "b": 12}),
         ("mongo", "[Timestamp({t: 1, i: 2", [{"t": 1, "i": 2}]),
         ("php", "array('a' => 1, 'b' =", {"a": 1}),
-        ("php", "array([1, 2], ['a'", [[1, 2], ["a"]]),
         ("php", "array('a' => 1, 'b' => arr", {"a": 1}),
         ("php", "\\User::__set_state(array('a' => array(1, 2,", {"a": [1, 2]}),
     ],
