@@ -21,6 +21,7 @@ from almostjson.calls.rules import (
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import KEY_COLLISION, Risk, Rule
 from almostjson.schema.acceptance import accepted, check_risk
+from almostjson.schema.keywords import ALL_TYPES
 from almostjson.text.edits import Edit
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ def _arguments_of(reply: Reply, draft: Draft, schema: Schema | None) -> Piece:
     for key, piece, _ in arguments:
         if piece.refusal and (key is None or _is_expression(reply, piece)):
             raise piece.refusal
+        if piece.refusal and schema and _is_word_for_anything(piece, schema.properties.get(key or "")):
+            piece.refusal = None
     if not any(argument.key is None or argument.is_raw for argument in arguments):
         return _as_object(draft, arguments, {})
     parameters = schema.properties if schema else {}
@@ -102,6 +105,11 @@ def _arguments_of(reply: Reply, draft: Draft, schema: Schema | None) -> Piece:
 def _is_expression(reply: Reply, piece: Piece) -> bool:
     """For unquoted text. What it stands for is never worked out, and its spelling is not the value."""
     return isinstance(piece.value, str) and bool(reply.formats.terminals["EXPRESSION"].search(piece.value))
+
+
+def _is_word_for_anything(piece: Piece, types: frozenset[str] | None) -> bool:
+    """A parameter that takes any value takes a string, and one bare word can be nothing else."""
+    return types == ALL_TYPES and isinstance(piece.value, str) and piece.value.isidentifier()
 
 
 def _is_all_arguments(value: Any, parameters: Parameters) -> bool:
@@ -150,7 +158,7 @@ def _typed(reply: Reply, argument: Argument, types: frozenset[str] | None) -> Ar
         return argument
     doubts = [edit.rule for edit in raw.edits if edit.rule.risk is not Risk.SAFE]
     if "string" in types:
-        if piece.value is not None or len(types) > len(_JSON_TYPES):
+        if piece.value is not None or types == ALL_TYPES:
             return argument
         doubts.append(RAW_NULL)
     piece.edits = [*(Edit(piece.start, piece.start, "", rule) for rule in doubts), *piece.edits]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from almostjson.calls.drafts import Draft, Evidence, failed
 from almostjson.calls.nodes import Node, Nodes
@@ -68,15 +69,25 @@ class _Document:
         keys, drafts = self._reply.formats.keys, []
         for entry in wrapper.entries:
             is_object = type(entry.value) is dict
-            if (is_object or type(entry.value) is list) and (
-                entry.key in keys.list or entry.key in keys.within
-            ):
+            if not is_object and type(entry.value) is not list:
+                continue
+            if entry.key in keys.list or entry.key in keys.within:
                 found = self.within(entry, entry.key in keys.list or (is_meant and is_object), depth + 1)
                 if is_object and len(found) == 1:
                     found[0].id = found[0].id or wrapper.id
                     found[0].doubts += [CALL_EXTRA for each in wrapper.entries if each.key in keys.arguments]
                 drafts += found
+            elif self._names_a_tool(entry.value if is_object else next(iter(entry.value), None)):
+                found = self.within(entry, True, depth + 1)
+                for draft in found:
+                    draft.doubts.append(CALL_SHAPE)
+                drafts += found
         return drafts
+
+    def _names_a_tool(self, value: Any) -> bool:
+        """By a key that only calls have, and so under any key."""
+        names = [value.get(key) for key in self._reply.formats.keys.name] if type(value) is dict else []
+        return any(type(name) is str and self._reply.is_tool(name) for name in names)
 
     def _not_a_call(self, node: Node) -> Draft:
         text, piece = self._reply.text, self._nodes.piece_of(node)

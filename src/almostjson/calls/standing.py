@@ -84,7 +84,7 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
         return bool(place.lead) and run.end == len(text) and not run.begins_with_name
     goes_on = run.is_whole and terminals["GOES_ON"].match(text, run.end)
     if names_a_tool and run.evidence is Evidence.SHAPE:  # a list of calls is seldom anything else
-        return bool(place.lead or terminals["LINE_END"].match(text, run.end))
+        return bool(place.lead or terminals["SENTENCE_END"].match(text, run.end))
     if goes_on or not place.lead:
         return False
     if first.evidence >= Evidence.SHAPE or place.is_first:
