@@ -130,7 +130,7 @@ def test_alternatives_coercion_and_tool_calls(page):
     page.select_option("#example", "Coercion")
     expect(output).to_have_text('{"room_id": 12, "guests": ["Mina"], "paid": true}')
     page.uncheck("#coerce")
-    expect(page.locator("#status")).to_contain_text("Does not fit the schema")
+    expect(page.locator("#status")).to_contain_text("does not fit the schema")
     expect(output).to_contain_text('"Room ID"')
     page.select_option("#example", "Tool calls")
     expect(output).to_contain_text('{"city": "Busan", "days": 3}')

@@ -18,7 +18,7 @@ export const examples = {
     input: 'Like {"name": "example"}, the answer is {"name": "Mina", "age": 31}.',
     schema: '{"type": "object", "required": ["name", "age"]}',
   },
-  "Rival readings": { input: '{"tags": ["new", "sale", "size": 27}', tab: "readings" },
+  "Rival readings": { input: '{"title": "The "Tides", "year": 1999}', tab: "readings" },
   "Coercion": {
     input: '{"Room ID": "12", "guests": "Mina", "paid": "yes"}',
     schema: JSON.stringify({

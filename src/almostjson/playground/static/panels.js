@@ -12,17 +12,16 @@ export function showStatus(answer) {
   $("status").textContent = [message, answer.unfinished].filter(Boolean).join(" ");
   const { count, failed } = answer.examples ?? {};
   $("tried").className = failed ? "warning" : "safe";
-  $("tried").textContent = count ? `${count - failed} of ${counted(count, "example")} pass` : "";
+  $("tried").textContent = count ? `Examples passed: ${count - failed} of ${count}` : "";
 }
 
-function statusOf({ error, problems, truncated, count, counts, risk, stage, calls }) {
+function statusOf({ error, truncated, count, counts, risk, stage, calls }) {
   if (error?.code === "empty") return ["", "Paste some text, or choose an example."];
   if (error && error.line === undefined) return ["error", `${TITLES[error.code]}: ${error.message}`];
   if (error) {
     const read = calls ? `Read ${counted(calls, "call")}, but not another. ` : "";
-    const what = error.code === "schema" ? `Does not fit the schema (${counted(problems.length, "problem")})` : "Refused";
     const hint = error.hint ? ` Hint: ${error.hint}.` : "";
-    return ["error", `${read}${what} at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
+    return ["error", `${read}Refused at line ${error.line}, column ${error.column}: ${error.message}.${hint}`];
   }
   if (calls === 0) return ["", "There is no tool call in the text."];
   if (truncated) return ["lossy", "⚠ The input is cut off. What was open has been closed, but the rest of the data is missing."];
