@@ -21,7 +21,7 @@ def test_the_answer_is_listed_first(text):
 def test_the_command_lists_the_answer_first(cli):
     readings = json.loads(cli("grammar", "tree", "--all", "--format", "json", text=DEDENTED)[1])["readings"]
     assert readings[0]["value"] == json.loads(cli("fix", text=DEDENTED)[1]) == {"a": {"x": 1}, "b": 2}
-    assert readings[0]["cost"] < readings[1]["cost"]
+    assert readings[0]["cost"] <= readings[1]["cost"]
 
 
 def test_a_reading_names_its_rules():

@@ -91,7 +91,7 @@ def french(tmp_path_factory):
         ('{"a" «b»}', {"a": "b"}, "inferred"),
         ("{«a»: «b c", {"a": "b c"}, "lossy"),
         ("{«a»: 1, «b", {"a": 1}, "lossy"),
-        ("[«a», «b]", ["a", "b]"], "lossy"),
+        ("[«a», «b, c", ["a", "b, c"], "lossy"),
     ],
 )
 def test_a_module_teaches_new_quotes(french, text, value, risk):
