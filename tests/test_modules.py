@@ -132,3 +132,10 @@ def test_imported_and_kept_names_stay_the_modules_own(extend):
     module = "%import common.NUMBER\n%extend value: tuple\n"
     module += '//@ keep set\ntuple: "n<" set ">"\n//@ action text\nset: NUMBER'
     assert check("[n<007>, (1, 2)]", dialect=extend(REWRITE + module)).value == ["007", [1, 2]]
+
+
+def test_the_cheapest_reading_wins_when_it_is_a_users(extend):
+    dialect = extend(
+        REWRITE + "%extend value: pair\n//@ action pair\npair: string string", {"pair": lambda *both: both}
+    )
+    assert check('["a" "b"]', dialect=dialect).value == [["a", "b"]]

@@ -38,6 +38,7 @@ _OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
 _NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
 _ESCAPES = {"/": r"\/", "\n": r"\n", "\\\n": r"\n", '"': r"\x22", '\\"': r"\x22"}
 _AT_THE_END = r"(?=\s*\Z)"
+_MADE_BY_LARK = re.compile(r"^__(?!ANON)|\}$")  # of a repetition or a template, so it cannot be written
 _MOST_FORMS = 200
 _LONGEST_DROPPED = 200  # characters
 
@@ -103,13 +104,9 @@ class _Cuts:
         for name, note in self._notes.items():
             for production in self._alone.productions_of.get(name, ()) if note.keep else ():
                 symbols = [part.name for part in production.expansion]
-                head = [
-                    self._alone.spelling_of(each) for each in symbols[: symbols.index(note.keep or "") + 1]
-                ]
-                if len(head) < len(symbols) and not any(
-                    each.startswith("__") or each.endswith("}") for each in head
-                ):
-                    lines.append(f"%extend {name}: {' '.join(head)} {place}")
+                head = symbols[: symbols.index(note.keep or "") + 1]
+                if head != symbols and not any(map(_MADE_BY_LARK.search, head)):
+                    lines.append(f"%extend {name}: {' '.join(map(self._alone.spelling_of, head))} {place}")
         # The action changes nothing here, but puts the cut on the record.
         directives = [f"use {RuleId.CUT_OFF}", "action lower_case", "eager", "place"]
         definition = [*(f"//@ {each}" for each in directives), f"{place}: /{_AT_THE_END}/"]
@@ -148,7 +145,9 @@ class _Cuts:
             if at < len(run) - 1 and isinstance(run[0], PatternStr):
                 yield done
             done += r"\s*"
-        is_container = any(name in (*_BODIES, *_BODIES.values()) for name in form)
+        is_container = any(name in (*_BODIES, *_BODIES.values()) for name in form) or (
+            self._own_lists and any(name == "member" or _MADE_BY_LARK.search(name) for name in form)
+        )
         if run and len(run) < len(form) and not is_container:
             last = patterns[-1]
             inside = rf"(?:(?!{last.to_regexp()})[^\r\n])" if last else r"\w"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from itertools import islice
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
@@ -22,6 +23,7 @@ from almostjson.suspects import notes_on
 _LONGEST_TO_EXPLAIN = 5000  # characters; plain Earley is slow
 _MOST_TREE_LINES = 3000
 _MOST_READINGS = 12
+_CONTEXT = 16  # characters
 _ERROR_CODES = {"grammar": "grammar", "schema": "bad-schema", "tools": "bad-tools"}
 
 
@@ -85,7 +87,7 @@ def _value(question: Question) -> Parts:
         yield _explanation(question, result)
     if result and not refusal:
         yield Doing("looking for alternatives")
-        yield {"alternatives": [_shown(value) for value in result.alternatives[:_MOST_READINGS]]}
+        yield {"alternatives": [_beside(result, value) for value in result.alternatives[:_MOST_READINGS]]}
     elif refusal and not result and len(question.text) <= _LONGEST_TO_EXPLAIN * 4:
         yield Doing("looking for more problems")
         yield {"problems": [described(each) for each in problems_from(refusal, question.dialect)]}
@@ -117,6 +119,14 @@ def _explanation(question: Question, result: Result | None) -> dict[str, Any]:
 
 def _no_readings(reason: str) -> dict[str, Any]:
     return {"readings": [], "tree": reason}
+
+
+def _beside(result: Result, alternative: Any) -> dict[str, str]:
+    """An alternative, and its part that begins just before the first difference."""
+    answer, other = (json.dumps(value, ensure_ascii=False) for value in (result.value, alternative))
+    start = max(len(commonprefix([answer, other])) - _CONTEXT, 0)
+    part = clip("…" * bool(start) + other[start:], 3 * _CONTEXT)
+    return {"part": part, "value": clip(other, _LONGEST_TO_EXPLAIN)}
 
 
 def _shown(value: Any) -> str:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from almostjson.automaton.guards import GUARDS
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
-from almostjson.definition.modules import DIRECTIVE_WORDS, Module, Note, built_in_modules
+from almostjson.definition.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
 from almostjson.definition.surface import ACTIONS
 from almostjson.errors import GrammarWarning
 
@@ -56,11 +56,10 @@ def check_directives(module: Module, alone: Alone, passed_actions: Collection[st
     source = alone.source
     for rule_id in sorted(_RESERVED_RULES.intersection(module.rules)):
         raise source.mistake(f"the rule id {rule_id} is taken", _place_of_rule(rule_id, source))
-    for word, counts in (("quotes", (1, 2)), ("comment", range(1, 100))):
+    for word, form in (("quotes", "OPENER CLOSER"), ("comment", "OPENER")):
         for fact in module.facts[word]:
-            if len(fact.words) not in counts:
-                form = "quotes OPENER CLOSER" if word == "quotes" else "comment OPENER"
-                raise source.mistake(f"write `//@ {form}`", source.pos_of(fact.line))
+            if not fact.words:
+                raise source.mistake(f"write `//@ {word} {form}`", source.pos_of(fact.line))
     for feature in module.outranks:
         if feature not in built_in_modules():
             pos = re.search(rf"//@\s*outranks.*?({re.escape(feature)})", source.text)
@@ -78,16 +77,9 @@ def _mistakes_in(
     """Each with the directive that it is about."""
     if note.rewrites and not note.rule:
         yield "(?:write|delete|action|keep)", "this needs a `//@ rewrite RULE-ID RISK MESSAGE` line above it"
-    if (
-        note.escape
-        or note.borrowed_rule
-        or note.verbatim
-        or note.tags
-        or note.place
-        or note.guard not in (None, *GUARDS)
-    ):
-        message = "escape, use, when, place, only and verbatim are for the built-in modules"
-        yield "(?:escape|use|when|place|only|frame)", message
+    internal = (note.escape, note.borrowed_rule, note.verbatim, note.tags, note.place)
+    if any(internal) or note.guard not in (None, *GUARDS):
+        yield f"(?:escape|use|when|place|frame|{'|'.join(TAGS)})", "this is for the built-in modules"
     if note.frame and name.isupper():
         yield "frame", "only a rule can be a frame, not a terminal"
     if note.keep:
@@ -95,16 +87,12 @@ def _mistakes_in(
     elif note.action and note.action not in passed:
         if note.action not in ACTIONS:
             meant = get_close_matches(note.action, [*passed, *ACTIONS], 1, 0.75)
-            advice = f"use one of {', '.join([*passed, *ACTIONS])}, or supply it from Python"
-            yield (
-                "action",
-                f"there is no action {note.action}; {f'did you mean {meant[0]}?' if meant else advice}",
-            )
+            choices = f"use one of {', '.join([*passed, *ACTIONS])}, or supply it from Python"
+            advice = f"did you mean {meant[0]}?" if meant else choices
+            yield "action", f"there is no action {note.action}; {advice}"
         elif note.action.endswith("string") and not has_quotes and (word := _word_for_a_quote(name, alone)):
-            yield "action", (
-                f"the action {note.action} takes off one character at each end, and {word} is no quote; "
-                "use `//@ keep CHILD`, or mark the text with a group in a regular expression"
-            )  # fmt: skip
+            cause = f"the action {note.action} takes off one character at each end, and {word} is no quote"
+            yield "action", f"{cause}; use `//@ keep CHILD`, or mark the text with a group"
 
 
 def _mistakes_in_keep(name: str, child: str, alone: Alone) -> Iterator[str]:

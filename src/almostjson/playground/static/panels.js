@@ -33,9 +33,9 @@ function statusOf({ error, truncated, count, counts, risk, stage, calls }) {
 
 export function showAlternatives({ alternatives = [] }) {
   $("alternatives").hidden = !alternatives.length;
-  $("alternatives").replaceChildren(
-    element("h3", "", "It may also mean"), ...alternatives.map((value) => element("pre", "", value)),
-  );
+  $("alternatives").replaceChildren(element("h3", "", "It may also mean"), ...alternatives.map(({ part, value }) => (
+    element("details", "", element("summary", "", element("code", "", part)), element("pre", "", value))
+  )));
 }
 
 export function showReadings({ readings, tree }) {
