@@ -9,6 +9,7 @@ from almostjson.text.strict import BOM, skip_blank
 
 _DEEPEST_LOOK = 20  # brackets
 _LONGEST_INDENT = 80
+_TRIES_PER_COMMENT = 8  # one that never closes is followed to the end of the text by several terminals
 
 _OPENING_QUOTE = r"(?:[a-z]?\\?(?#opening-quote)|(?#closing-quote))"  # after any prefix or backslash
 _STRAY_MARK = r"(?:(?:(?#comma)|(?#colon)|(?#array-opener)|(?#array-closer))\s*)"
@@ -48,9 +49,8 @@ def margin_at(page: Page, pos: int) -> tuple[int, list[Edit]]:
     if not (is_comment or first == "\\" or not first.isprintable() or extensions_of(page.dialect)):
         return pos, []
     end, edits = page.reader.ignorable(page.text, pos)
-    # A comment that never closes was followed to the end of the text.
-    never_closes = page.match("(?#comment-opener)", end)
-    page.charge(pos, 1 + len(edits), (len(page.text) if never_closes else end) - pos)
+    in_vain = len(page.text) - end if page.match("(?#comment-opener)", end) else 0
+    page.charge(pos, 1 + len(edits), end - pos + _TRIES_PER_COMMENT * in_vain)
     return end, edits
 
 
