@@ -5,16 +5,20 @@
 import json
 import pickle
 import re
+from pathlib import Path
 
 import pytest
 
 import cases
 import wild_calls
 from almostjson import Call, Dialect, GrammarError, LimitError, Limits, RepairError, SchemaError, tool_calls
+from almostjson.calls import rules
 from almostjson.definition.examples import examples_of
 from almostjson.definition.modules import modules_in
+from almostjson.rules import Rule
 from call_formats import FORMATS, Known, known_calls, record, tools_of
 
+ROOT = Path(__file__).parent.parent
 TIDES = {
     "type": "object",
     "properties": {
@@ -129,7 +133,7 @@ def test_a_cut_call_is_lossy():
 
 
 @pytest.mark.parametrize(
-    ("text", "calls", "rules"),
+    ("text", "calls", "doubted"),
     [
         (f"<tool_call>\n```json\n{IN_JSON}\n```\n</tool_call>", [OBAN], ""),
         (f"<TOOL_CALL\n{IN_JSON}\n{MOON_IN_JSON}</tool call>", [OBAN, MOON], ""),
@@ -146,6 +150,9 @@ def test_a_cut_call_is_lossy():
         ("<|tool_call>call:moon{}<|tool_call>call:moon{}", [MOON, MOON], ""),
         ('**Action:** `tides`\n**Action Input:** {"port": "Oban"}\nObservation:', [OBAN], ""),
         ("Action: tides\nAction Input: Oban", [OBAN], "positional-argument"),
+        ('Action: tides\nAction Input: "Oban"', [OBAN], "positional-argument"),
+        ("Action: moon\nAction Input:\nObservation: full", [MOON], ""),
+        ("\"[tides(port='Oban')]\"", [OBAN], "call-wrapper"),
         ('{"content": [{"type": "text", "text": "Hi"}, {"type": "tool_use", "name": "moon", "input": {}}]}', [MOON], ""),
         ('{"name": "tides", "port": "Oban"}', [OBAN], "call-shape"),
         ('[{"tides": {"port": "Oban"}}]', [OBAN], ""),
@@ -179,10 +186,14 @@ def test_a_cut_call_is_lossy():
             [("tides", {"port": "a <function=moon><parameter=b>1</parameter></function>"})],
             "marker-in-text",
         ),
+        ("<function=tides>\n<parameter=port>\nOban\n</parameter>\n</parameter>\n</function>", [OBAN], "surplus-marker"),
         # Among other text
         (f"Here goes:\n\n```json\n{IN_JSON}\n```\nThat is all.", [OBAN], "call-in-prose"),
         ("I will check. [moon()]", [MOON], "call-in-prose"),
         ("[moon()] to see the phase.", [MOON], "call-in-prose"),
+        (f"<think>Maybe <tool_call>{MOON_IN_JSON}</tool_call>. Or", [MOON], "call-in-prose"),
+        ('{"steps": [{"function_name": "tides", "port": "Oban"}]}', [OBAN], "call-shape"),
+        (f"functools[{IN_JSON}]", [OBAN], ""),
         (f"<think>[moon()]</think>{IN_JSON}", [OBAN], ""),
         (f"Or <tool_call>{MOON_IN_JSON}</tool_call>?</think>\n{IN_JSON}", [OBAN], ""),
         ('Or <tool_call>{"name": "moon", "arguments": {"a": "no</think>\n[tides(port=\'Oban\')]', [OBAN], ""),
@@ -190,9 +201,9 @@ def test_a_cut_call_is_lossy():
         ("<|channel|>commentary to=functions.moon<|message|>{}<|call|><|channel|>final<|message|>Full.", [MOON], ""),
     ],
 )  # fmt: skip
-def test_readings(text, calls, rules):
+def test_readings(text, calls, doubted):
     assert outcomes(text) == calls
-    assert doubts(text) == set(rules.split())
+    assert doubts(text) == set(doubted.split())
 
 
 @pytest.mark.parametrize("tools", [TOOLS, None])
@@ -287,6 +298,29 @@ def test_raw_text_is_typed_only_by_a_schema():
     text = FORMATS["GLM"]([Known("tides", {"port": "4821", "days": 2})])
     assert outcomes(text, None) == [("tides", {"port": "4821", "days": "2"})]
     assert outcomes(text, coerce=False) == [("tides", {"port": "4821", "days": 2})]
+
+
+def test_a_bare_word_is_a_string_only_where_a_parameter_takes_one():
+    tools = [{"name": "fit", "parameters": {"properties": {"data": {}, "depth": {"type": "integer"}}}}]
+    assert outcomes("[fit(data=iris)]", tools) == [("fit", {"data": "iris"})]
+    assert outcomes("[fit(data=iris), fit(depth=iris)]", tools, coerce=False) == ["not-allowed"] * 2
+    assert outcomes("[fit(data=iris[0]), fit(other=iris)]", tools) == ["not-allowed"] * 2
+
+
+def test_arguments_follow_a_users_module():
+    ruby = Dialect().extend(ROOT / "grammars/examples/ruby.lark")
+    text = '[tides(port=:Oban, note=nil)]\n[TOOL_CALLS]tides{"port" => "Oban"}'
+    assert outcomes(text, dialect=ruby) == [("tides", {"port": "Oban", "note": None}), OBAN]
+
+
+def test_the_page_lists_each_family_and_rule():
+    page = (ROOT / "docs/calls.md").read_text(encoding="utf-8")
+    own = [rule for rule in vars(rules).values() if isinstance(rule, Rule) and rule is not rules.CUT_OFF]
+    own += [rule for module in modules_in("calls") for rule in module.rules.values()]
+    listed = re.findall(r"^\| `([\w-]+)` \| (safe|inferred|lossy) \|", page, re.M)
+    assert set(listed) == {(rule.id, rule.risk) for rule in own}
+    assert all(f"| `{module.name}` |" in page for module in modules_in("calls"))
+    assert (ROOT / "grammars/examples/shell_calls.lark").read_text(encoding="utf-8") in page
 
 
 def test_the_options():

@@ -84,10 +84,12 @@ class RawText:
         return len(text), CUT_OFF
 
     def _ends_its_line(self, closer: re.Match[str]) -> bool:
-        text = self._text
-        if text[closer.start() - 1] == " " or self._brackets.match(text, skip_blank(text, closer.end())):
+        """If another closer comes next, only one on a line of its own, after some text, was written twice."""
+        text, start = self._text, closer.start()
+        if text[start - 1] == " " or not self._formats.terminals["LINE_END"].match(text, closer.end()):
             return False
-        return bool(self._formats.terminals["LINE_END"].match(text, closer.end()))
+        is_repeated = self._brackets.match(text, skip_blank(text, closer.end()))
+        return not is_repeated or (text[start - 1] == "\n" and skip_blank(text, self._start) < start)
 
     def _is_parameter(self, pos: int) -> bool:
         parameters = self._reply.parameters(self._tool)

@@ -42,9 +42,10 @@ class Scanner:
         if not self._has_prose:
             return self._drafts
         is_tool = self._reply.is_tool
+        is_still_reasoning = not (self._reasoning_may_close or self._is_adjacent)
         kept = [draft for draft in self._drafts if draft.evidence >= Evidence.SHAPE or is_tool(draft.name)]
         for draft in kept:
-            if draft.evidence < Evidence.MARKER:
+            if draft.evidence < Evidence.MARKER or is_still_reasoning:
                 draft.doubts.append(CALL_IN_PROSE)
         return kept
 

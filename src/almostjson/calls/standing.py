@@ -55,7 +55,7 @@ def standing_of(reply: Reply, run: Run, place: Place) -> Standing:
 
 
 def _of_marked(reply: Reply, run: Run, place: Place) -> Standing:
-    if place.is_first:
+    if place.is_first and not run.begins_with_name:
         return Standing.MADE
     text, terminals = reply.text, reply.formats.terminals
     is_sample = _is_sample(reply, run, place)
@@ -64,11 +64,13 @@ def _of_marked(reply: Reply, run: Run, place: Place) -> Standing:
         is_sample or not place.lead or not (place.is_adjacent or names_a_tool or reply.tools is None)
     ):
         return Standing.QUOTED
-    if terminals["OPENS_QUOTATION"].match(text, run.start - 1) and (is_sample or not place.lead):
+    if (is_sample or not place.lead) and terminals["OPENS_QUOTATION"].match(text, run.start - 1):
         return Standing.QUOTED
     # Only a tool's name tells these from words: a call that has lost its opener, and one that is all name.
     if not (place.lead or names_a_tool) and (run.begins_with_name or not run.has_arguments):
         return Standing.QUOTED
+    if run.begins_with_name and not names_a_tool:
+        return Standing.DOUBTFUL
     is_within_sentence = not place.lead and terminals["GOES_ON"].match(text, run.end)
     return Standing.DOUBTFUL if is_sample or is_within_sentence or place.in_fence else Standing.MADE
 
