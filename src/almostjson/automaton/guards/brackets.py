@@ -28,7 +28,7 @@ def among_data(place: Place) -> bool:
     """Not in `[1:]` or `[:, 0]`, which are code."""
     origin = place.document.origin
     return place.depth > 1 or (
-        place.depth == 1 and bool(place.match(r"(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)", origin))
+        place.depth == 1 and bool(place.match(r"..?(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)", origin))
     )
 
 
@@ -51,6 +51,8 @@ def dedented(place: Place) -> bool:
     first_entry = place.match(_NEXT_LINE, place.frame + 1)
     if first_entry and len(first_entry["indent"]) <= indent:
         return False  # the text is not indented
+    if first_entry and _indent_of_line(place.text, place.start) <= indent and not line["closer"]:
+        return False  # an earlier line was the first to stand left
     return len(line["indent"]) < indent if line["closer"] else len(line["indent"]) <= indent
 
 
