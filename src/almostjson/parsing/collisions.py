@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_left, bisect_right
 from typing import Any
 
@@ -12,6 +13,8 @@ from almostjson.parsing.reading import Reading
 from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap, walk
+
+_ENDS_OF_KEYS = re.compile(r'"\s*:').findall
 
 
 def is_guess(rule: Rule) -> bool:
@@ -45,10 +48,16 @@ def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
     return found
 
 
+def _has_every_key(reading: Reading) -> bool:
+    """True of most flat objects, and quicker than decoding the text again."""
+    value = reading.value
+    return type(value) is dict and 0 < len(_ENDS_OF_KEYS(reading.strict)) <= len(value)
+
+
 def mark_collisions(text: str, reading: Reading) -> None:
-    if not reading.edits:
+    if not reading.edits or _has_every_key(reading):
         return
-    repeats = repeated_keys(patch(text, reading.edits, reading.start, reading.end))
+    repeats = repeated_keys(reading.strict or patch(text, reading.edits, reading.start, reading.end))
     if not repeats:
         return
     edits = reading.edits = unbundled(reading.edits)

@@ -11,7 +11,7 @@ from almostjson.automaton.states import Option, State
 from almostjson.parsing.branches import Branch, History
 from almostjson.parsing.cursor import Cursor, named, place_of, take
 from almostjson.parsing.fast import FastRoute
-from almostjson.parsing.search import Outcome
+from almostjson.parsing.nodes import Node
 from almostjson.text.strict import skip_blank
 
 _SETTLED = 2  # times that the search must have chosen the same tokens
@@ -32,16 +32,18 @@ class Precedents:
         self._document = route.document
         self._known: dict[State, Counter[_Precedent]] = {}  # by the state that was stuck
 
-    def learn(self, stuck: Cursor, failure: int, outcome: Outcome | None) -> None:
-        if outcome is None or outcome.finished:
-            return
-        steps = list(dropwhile(lambda step: step.after.cost <= stuck.cost, outcome.steps))
-        for count, step in enumerate(steps, 1):
-            if step.after.pos > failure and not (
-                step.after.state.verbatim or step.after.cost > step.before.cost
-            ):
-                tokens = tuple((each.option, each.choice) for each in steps[:count])
-                self._known.setdefault(stuck.state, Counter())[_Precedent(steps[0].before.state, tokens)] += 1
+    def learn(self, stuck: Cursor, failure: int, outcome: Node | None) -> None:
+        nodes = list(
+            dropwhile(lambda node: node.cursor.cost <= stuck.cost, outcome.lineage() if outcome else ())
+        )
+        tokens = []
+        for node in nodes:
+            if not (node.token and nodes[0].parent):
+                return
+            tokens.append((node.token.option, node.choice))
+            if node.cursor.pos > failure and node.calm:
+                precedent = _Precedent(nodes[0].parent.cursor.state, tuple(tokens))
+                self._known.setdefault(stuck.state, Counter())[precedent] += 1
                 return
 
     def follow(self, stuck: Cursor, history: History, failure: int) -> Branch | None:

@@ -94,8 +94,8 @@ class Reader:
                 text, reading, self.grammar
             )
             if not reading.error:
-                strict = patch(text, reading.edits, reading.start, reading.end)
-                reading.value = load_repaired(strict, text, reading.start)
+                reading.strict = patch(text, reading.edits, reading.start, reading.end)
+                reading.value = load_repaired(reading.strict, text, reading.start)
         except RepairError as error:
             if error.code == "limit":
                 raise

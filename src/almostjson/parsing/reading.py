@@ -14,6 +14,7 @@ class Reading:
     """A value with the edits within `start:end` that give it, or the `error` that refuses it."""
 
     # Defaults on the class, since most readings never set them.
+    strict = ""  # the text with its edits
     error: RepairError | None = None
     stuck: RepairError | None = None  # where no rule could go on; `end` is then only a guess
     failures: Sequence[int] = ()  # where the fast route had to search

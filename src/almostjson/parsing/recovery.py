@@ -8,11 +8,13 @@ from itertools import dropwhile, islice, takewhile
 from almostjson.parsing.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named
 from almostjson.parsing.fast import FastRoute
+from almostjson.parsing.nodes import Node
 from almostjson.parsing.precedents import Precedents
-from almostjson.parsing.search import Crowded, Outcome, Search, Window
+from almostjson.parsing.search import Crowded, Search, Window
 from almostjson.text.strict import skip_blank
 
 _BACK = 200  # characters before the failure where its cause may lie
+_NEAR = 80  # characters before it where any string is in doubt
 _AHEAD = 160  # characters after it that a reading must survive
 _EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
 _TOKENS_BACK = 3
@@ -36,7 +38,7 @@ class Recovery:
         self._wording = wording
         self._widens = widens
         self._slack = slack
-        self._search = Search(route.document, route.lexers, route.budget, finish, slack)
+        self._search = Search(route, finish, slack)
         self._crowded = False
         self._precedents = Precedents(route)
 
@@ -76,6 +78,10 @@ class Recovery:
 
     def _widely(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
         cursors = [*map(named, history), stuck]
+        last_strings = [
+            cursors[-1 - back].pos for back in self._strings_before(stuck, history, _TOKENS_BACK + 1)
+        ]
+        strings_from = min([failure - _NEAR, *last_strings])
         if self._slack:
             *earlier, start = self._retreat(cursors, 0)
             window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
@@ -83,10 +89,10 @@ class Recovery:
             # One fault at a time: earlier repairs stand, and later faults get windows of their own.
             repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
             *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
-            window = Window(start, failure + 1, _UNBOUNDED, _MARGIN)
+            window = Window(start, failure + 1, _UNBOUNDED, _MARGIN, strings_from)
         else:
             *earlier, start = self._retreat(cursors, failure - _BACK)
-            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, patient=False)
+            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, strings_from, patient=False)
         try:
             outcomes = self._search.run(window)
         except Crowded:
@@ -99,7 +105,7 @@ class Recovery:
         if least - stuck.cost > _FAR_FETCHED and not self._crowded:
             # What was read since an earlier string may all be more of that string.
             for back in self._strings_before(stuck, history, _MANY_TOKENS_BACK):
-                if named(history[-back]).pos < start.pos:
+                if named(history[-back]).pos < max(start.pos, strings_from):
                     branches += self._from_string(history, back, failure, _FAR_FETCHED)
         if branches and all(branch.cursor.cost > least for branch in branches[1:]):
             self._precedents.learn(stuck, failure, min(outcomes, key=_cost, default=None))
@@ -143,19 +149,17 @@ class Recovery:
         self._route.advance(cursor, closer, target)
         return list(map(named, closer)) or [cursor]
 
-    def _branches(
-        self, window: Window, outcomes: list[Outcome], earlier: Sequence[BareCursor]
-    ) -> list[Branch]:
+    def _branches(self, window: Window, outcomes: list[Node], earlier: Sequence[BareCursor]) -> list[Branch]:
         """Cheapest first, with one for each different reading."""
-        kept: list[Outcome] = []
+        kept: list[Node] = []
         for outcome in sorted(outcomes, key=_cost):
             if len(kept) < MOST_BRANCHES + self._slack and not any(
                 self._are_alike(window.start, other, outcome) for other in kept
             ):
                 kept.append(outcome)
-        return [Branch(each.cursor, history_of([*earlier, *each.path]), each.finished) for each in kept]
+        return [Branch(each.cursor, history_of([*earlier, *each.path()]), each.finished) for each in kept]
 
-    def _are_alike(self, start: Cursor, one: Outcome, other: Outcome) -> bool:
+    def _are_alike(self, start: Cursor, one: Node, other: Node) -> bool:
         return (
             one.finished == other.finished
             and future_of(one.cursor) == future_of(other.cursor)
@@ -163,5 +167,5 @@ class Recovery:
         )
 
 
-def _cost(outcome: Outcome) -> int:
+def _cost(outcome: Node) -> int:
     return outcome.cursor.cost
