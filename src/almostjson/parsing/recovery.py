@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import dropwhile, islice, takewhile
+from collections.abc import Callable, Sequence
+from itertools import dropwhile, takewhile
 
 from almostjson.parsing.branches import MOST_BRANCHES, Branch, History, Wording, history_of
-from almostjson.parsing.cursor import BareCursor, Cursor, future_of, named
+from almostjson.parsing.cursor import BareCursor, Cursor, depth_of, future_of, named
 from almostjson.parsing.fast import FastRoute
 from almostjson.parsing.nodes import Node
 from almostjson.parsing.precedents import Precedents
@@ -18,9 +18,9 @@ _NEAR = 80  # characters before it where any string is in doubt
 _AHEAD = 160  # characters after it that a reading must survive
 _EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
 _TOKENS_BACK = 3
-_MANY_TOKENS_BACK = 20
-_FAR_FETCHED = 20  # a cost
 _MARGIN = 3  # readings this close to the best are followed on, as later text may decide
+_PATIENCE = 2500  # steps for a window, past which the damage counts as dense
+_WINDOWS_OF_PATIENCE = 3  # each window uses up some, so that many small ones count too
 _UNBOUNDED = 1 << 30
 
 
@@ -39,7 +39,7 @@ class Recovery:
         self._widens = widens
         self._slack = slack
         self._search = Search(route, finish, slack)
-        self._crowded = False
+        self._patience = _PATIENCE
         self._precedents = Precedents(route)
 
     def reaches_back(self, failure: int, pos: int) -> bool:
@@ -47,69 +47,81 @@ class Recovery:
 
     def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         failure = skip_blank(self._text, stuck.pos)
-        if not self._slack:
-            if branches := self._from_last_string(stuck, history, failure):
-                return branches
-            if branch := self._precedents.follow(stuck, history, failure):
-                return [branch]
-        return self._widely(stuck, history, failure) if self._widens else []
+        if branch := self._precedents.follow(stuck, history, failure):
+            return [branch]
+        strings_from = failure - _NEAR
+        if back := self._last_string(stuck, history):
+            # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
+            window = Window(named(history[-back]), failure + 1, self._route.lexers.price_of_evidence - 1)
+            strings_from = min(strings_from, window.start.pos)
+            if not self._slack and (outcomes := self._search.run(window)):
+                return self._branches(window, outcomes, list(history)[:-back])
+        widen = self._widely if self._patience > 0 else self._one_at_a_time
+        return widen(stuck, history, failure, strings_from) if self._widens else []
 
-    def _from_last_string(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
-        """Most often it ended too soon. A reading that is cheaper than any lost bracket settles that."""
-        for back in islice(self._strings_before(stuck, history, _TOKENS_BACK), 1):
-            return self._from_string(history, back, failure, self._route.lexers.price_of_evidence - 1)
-        return []
-
-    def _from_string(self, history: History, back: int, failure: int, ceiling: int) -> list[Branch]:
-        window = Window(named(history[-back]), failure + 1, ceiling)
-        return self._branches(window, self._search.run(window), list(history)[:-back])
-
-    def _strings_before(self, stuck: Cursor, history: History, tokens: int) -> Iterator[int]:
-        """How far back in the history each of the latest begins. Comments and skimmed runs are not counted."""
-        following = stuck
+    def _last_string(self, stuck: Cursor, history: History) -> int:
+        """How far back in the history it begins, or 0. Comments and skimmed runs are passed over."""
+        following, tokens = stuck, 0
         for back, cursor in enumerate(map(named, reversed(history)), 1):
             if following.state is not cursor.state:
                 if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
-                    yield back
-                tokens -= 1
-                if not tokens:
-                    return
+                    return back
+                tokens += 1
+                if tokens == _TOKENS_BACK:
+                    break
             following = cursor
+        return 0
 
-    def _widely(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
+    def _widely(self, stuck: Cursor, history: History, failure: int, strings_from: int) -> list[Branch]:
         cursors = [*map(named, history), stuck]
-        last_strings = [
-            cursors[-1 - back].pos for back in self._strings_before(stuck, history, _TOKENS_BACK + 1)
-        ]
-        strings_from = min([failure - _NEAR, *last_strings])
+        *earlier, start = self._retreat(cursors, 0 if self._slack else failure - _BACK)
         if self._slack:
-            *earlier, start = self._retreat(cursors, 0)
             window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
-        elif self._crowded:
-            # One fault at a time: earlier repairs stand, and later faults get windows of their own.
-            repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
-            *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
-            window = Window(start, failure + 1, _UNBOUNDED, _MARGIN, strings_from)
         else:
-            *earlier, start = self._retreat(cursors, failure - _BACK)
-            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, strings_from, patient=False)
+            strings_from = strings_from if start.cost == stuck.cost else 0  # an earlier repair may need them
+            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, strings_from, self._patience)
+        steps = self._route.budget.steps
         try:
             outcomes = self._search.run(window)
         except Crowded:
-            self._crowded = True
-            return self._widely(stuck, history, failure)
+            self._patience = 0
+            return self._one_at_a_time(stuck, history, failure, strings_from)
+        if not self._slack:
+            self._patience -= (steps - self._route.budget.steps) // _WINDOWS_OF_PATIENCE
         branches = self._branches(window, outcomes, earlier)
-        least = branches[0].cursor.cost if branches else _UNBOUNDED
-        if least - stuck.cost > self._route.lexers.price_of_evidence:
+        if not branches or branches[0].cursor.cost - stuck.cost > self._route.lexers.price_of_evidence:
             branches += self.by_evidence(stuck, history)
-        if least - stuck.cost > _FAR_FETCHED and not self._crowded:
-            # What was read since an earlier string may all be more of that string.
-            for back in self._strings_before(stuck, history, _MANY_TOKENS_BACK):
-                if named(history[-back]).pos < max(start.pos, strings_from):
-                    branches += self._from_string(history, back, failure, _FAR_FETCHED)
-        if branches and all(branch.cursor.cost > least for branch in branches[1:]):
-            self._precedents.learn(stuck, failure, min(outcomes, key=_cost, default=None))
         return branches
+
+    def _one_at_a_time(
+        self, stuck: Cursor, history: History, failure: int, strings_from: int
+    ) -> list[Branch]:
+        """For dense damage. Earlier repairs stand, and the way past this fault that goes on best wins."""
+        cursors = [*map(named, history), stuck]
+        repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
+        *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
+        window = Window(
+            start, failure + 1, _UNBOUNDED, _MARGIN, strings_from if start.cost == stuck.cost else 0
+        )
+        outcomes = self._search.run(window)
+        prospects = [self._prospect(stuck, outcome) for outcome in outcomes]
+        if not outcomes or None in prospects:
+            return self._branches(window, outcomes, earlier)
+        least = min(filter(None, prospects))
+        best = [outcome for outcome, prospect in zip(outcomes, prospects, strict=True) if prospect == least]
+        self._precedents.learn(stuck, failure, best[0])
+        return self._branches(window, best, earlier)
+
+    def _prospect(self, stuck: Cursor, outcome: Node) -> tuple[int, int, int] | None:
+        """Less is better: to get far, cheaply, and to a fault as deep as this one. None at the end."""
+        cursor = (
+            outcome.cursor
+            if outcome.finished
+            else self._route.advance(outcome.cursor, history_of(), len(self._text))
+        )
+        if cursor.stack is None:
+            return None
+        return -cursor.pos, cursor.cost, abs(depth_of(cursor.stack) - depth_of(stuck.stack))
 
     def by_evidence(self, stuck: Cursor, history: History) -> list[Branch]:
         """Reads the plain text before `stuck` again, closing containers where the document shows it.

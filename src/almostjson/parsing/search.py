@@ -22,12 +22,14 @@ from almostjson.text.strict import skip_blank
 
 _CALM = 3  # free tokens in a row that show a reading to be back on its feet
 _BEAM = 16  # a reading this much dearer than one that got further is dropped
+_NARROW_BEAM = 4  # the same, deep in a long string, where each quote is a new way to go wrong
+_LONG = 1500  # characters
 _GIVE_UP = 26  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
 _STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
-_PATIENCE = 2000  # steps, beside one for each character
+_RESTLESS = 100  # characters past the horizon, from where one free token will do
 _MOST_MATCHES = 20_000  # that are remembered from one window to the next
 _MOST_TIES = 8
 
@@ -38,7 +40,7 @@ class Window(NamedTuple):
     ceiling: int  # the most that it may add to the cost
     margin: int = 0  # how much dearer a reading may be and still be kept
     strings_from: int = 0  # before here, a string is taken as it stands
-    patient: bool = True  # if not, damage that is too dense to weigh at once raises Crowded
+    patience: int = 0  # steps, beside one for each character, after which Crowded is raised
 
 
 class Crowded(Exception):
@@ -89,19 +91,20 @@ class Search:
         goals: list[Node] = []
         calm_until = 0  # some reading has gone on calmly from here
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
-        impatient_at = -1 if window.patient else budget.steps - _PATIENCE + window.start.pos
+        impatient_at = budget.steps - window.patience + window.start.pos if window.patience else -1
         while heap:
             priority, _, node, tier = heappop(heap)
             if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
                 break
-            cursor = pos, _, spans, stack, _, cost = node.cursor
+            cursor = pos, state, spans, stack, _, cost = node.cursor
             if node.token is None and node.parent:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
                 if spans[-1] >= calm_until or self._slack:
                     goals.append(node)
                     limit = min(limit, priority + self._slack)
                 continue
-            if pos < farthest[-1] and priority > price_of_farthest[bisect_right(farthest, pos)] + _BEAM:
+            beam = _NARROW_BEAM if state.verbatim and pos - window.start.pos > _LONG else _BEAM
+            if pos < farthest[-1] and priority > price_of_farthest[bisect_right(farthest, pos)] + beam:
                 continue
             budget.steps -= 1
             if budget.steps < least_left:
@@ -117,7 +120,7 @@ class Search:
                 if pos > farthest[-1] or (pos == farthest[-1] and _was_eager(node)):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
-                if node.calm >= _CALM and stack:
+                if stack and node.calm >= (_CALM if pos < window.horizon + _RESTLESS else 1):
                     if pos > calm_until:
                         calm_until = max(calm_until, node.ancestor(_CALM).cursor.pos)
                     if pos >= window.horizon:

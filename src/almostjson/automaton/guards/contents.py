@@ -11,6 +11,7 @@ from almostjson.automaton.guards.place import Place, guard
 _MARKS = re.compile(r"""\\[\s\S]|'[^'\\\n]'|"{3}|\}(?:\s*,\s*\{)?|["\n{}\[\]()]""").findall
 _OPENER_OF = {"}": "{", "]": "[", ")": "("}
 _MOST_OPEN = 100
+_LONG = 500  # characters
 
 
 class _Contents(NamedTuple):
@@ -84,3 +85,10 @@ def within_braces(place: Place) -> bool:
 def own_closer_follows(place: Place) -> bool:
     closer = place.match(r"(?#comma)?\s*(.)", place.end)
     return closer is not None and _OPENER_OF.get(closer[1], '"') in _contents(place).brackets
+
+
+@guard
+def after_late_quotation(place: Place) -> bool:
+    """Whether the string is long already, and its last quote closed a quotation on this line."""
+    quote = place.text.rfind('"', max(place.frame + _LONG, place.start - 4), place.start)
+    return quote >= 0 and _contents(place._replace(start=quote)).quoted
