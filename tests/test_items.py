@@ -254,7 +254,7 @@ LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
         LINES.replace('"row 7"', '"a "b" c"').replace('"n": 20', "n: None"),
         f"<think>\n{LINES}</think>\nAs [2] says:\n{PROSE}\n```json\n{LINES}```\n{PROSE} [3].",
         '1\n"a"\n' + LINES,
-        f'```json\n{{\n "why": "So:\n1. f(x) = {{1}}\n2. {PROSE}\n3. {PROSE}",\n "n": 1\n}}\n```\n4 = [4]\n{PROSE}',
+        f'```json\n{{\n "why": "So:\n1. f(x) = {{1}}\n{PROSE * 2}",\n "n": 1\n}}\n```\n4 = [4]\n{PROSE}',
         "".join(f"{PROSE}\n```json\n{json.dumps(row, indent=row['n'] or None)}\n```\n" for row in ROWS[:3]),
         "".join(f"{PROSE}\n{json.dumps(row)}\n" for row in ROWS[:3]) + PROSE,
         "\n".join(json.dumps({"rows": ROWS, "n": n}, indent=2) for n in range(3)),
