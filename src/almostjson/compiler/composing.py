@@ -25,8 +25,10 @@ class Composed(Grammar):
         super().__init__(built_in, extensions.prepare(added, built_in), added)
         self._check_known_names()
         text = "\n".join(module.text for module in self.modules)
+        # So that a mistake in a user's terminal is found now.
+        users_words = {word for module in self.user_modules for word in re.findall(r"\w+", module.text)}
         try:
-            definitions, self.productions, ignored = load(text, Symbol.ROOT, lazily=not added)
+            definitions, self.productions, ignored = load(text, Symbol.ROOT, lazily=True, but=users_words)
         except (LarkError, re.error) as error:
             raise extensions.placed(error, self.modules) from None
         self.definitions = {definition.name: definition for definition in definitions}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
@@ -26,12 +26,14 @@ class Loaded(NamedTuple):
     ignored: list[str]
 
 
-def load(text: str, start: str, *, lazily: bool) -> Loaded:
-    """With `lazily`, a terminal made of several parts is put together when it is first matched."""
+def load(text: str, start: str, *, lazily: bool, but: Container[str] = ()) -> Loaded:
+    """With `lazily`, terminals of several parts, `but` some, are put together when they are first matched."""
     text = re.sub(r"(?m)^//.*", "", text)  # Lark is slow on comments
     grammar, _ = load_grammar(text, "<modules>", [], False)
     order = {name: place for place, (name, _) in enumerate(grammar.term_defs)}
-    later = {name: body for name, body in grammar.term_defs if lazily and _has_parts(body[0])}
+    later = {
+        name: body for name, body in grammar.term_defs if lazily and name not in but and _has_parts(body[0])
+    }
     grammar.term_defs = [(name, body) for name, body in grammar.term_defs if name not in later]
     compiled, productions, ignored = grammar.compile([start], "*")
     terminals = [Definition(each.name, each.priority, partial(getattr, each, "pattern")) for each in compiled]
