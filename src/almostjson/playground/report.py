@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
+from operator import eq
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
@@ -124,7 +124,8 @@ def _no_readings(reason: str) -> dict[str, Any]:
 def _beside(result: Result, alternative: Any) -> dict[str, str]:
     """An alternative, and its part that begins just before the first difference."""
     answer, other = (json.dumps(value, ensure_ascii=False) for value in (result.value, alternative))
-    start = max(len(commonprefix([answer, other])) - _CONTEXT, 0)
+    same = sum(takewhile(bool, map(eq, answer, other)))
+    start = max(same - _CONTEXT, 0)
     part = clip("…" * bool(start) + other[start:], 3 * _CONTEXT)
     return {"part": part, "value": clip(other, _LONGEST_TO_EXPLAIN)}
 
