@@ -212,6 +212,10 @@ def test_what_may_be_no_comment_is_never_safe(text, value):
     assert strict is None or (strict.value, strict.risk) == (value, "inferred")
 
 
+def test_a_join_with_nothing_between_records_no_empty_rewrite():
+    assert check("['a''']", dialect="python").value == ["a"]
+
+
 def test_a_narrow_dialect_has_no_doubt_about_comments():
     result = check('["a"//b"\n]', dialect="jsonc")
     assert (result.value, result.risk) == (["a"], "safe")

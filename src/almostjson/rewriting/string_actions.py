@@ -161,9 +161,10 @@ def _decoded(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[
     end = without_half_escape(inside, 0, len(inside)) if quoted.cut else len(inside)
     faults = bench.escapes.edits(inside, 0, end, rule, '"')
     replacement = patch(inside, faults, 0, end)
-    if replacement == bench.text[quoted.first : quoted.last] and not faults:
+    worst = riskiest(rule, *(fault.rule for fault in faults))
+    if worst is rule and replacement == bench.text[quoted.first : quoted.last]:
         return []
-    return [Edit(quoted.first, quoted.last, replacement, riskiest(rule, *(fault.rule for fault in faults)))]
+    return [Edit(quoted.first, quoted.last, replacement, worst)]
 
 
 @action
