@@ -144,7 +144,7 @@ def test_closed_streams(cli, line, status, message):
 
 @posix_only
 @pytest.mark.parametrize(
-    "line", ["check many", "fix -q many", "explain many" + " a" * 400, "fix -i --max-risk lossy many a 2>&1"],
+    "line", ["check many", "fix -q many", "explain" + " a" * 900, "fix -i --max-risk lossy many a 2>&1"],
     ids=lambda line: line[:12],
 )  # fmt: skip
 def test_a_closed_pipe_is_quiet_but_no_success(cli, line):
