@@ -32,6 +32,7 @@ class Shapes(Automaton):
             for production in grammar.productions
             if grammar.is_base(production.origin.name) or production.expansion[:1] == [production.origin]
         } - self._frames
+        self._foldable.update(name for name, note in grammar.notes.items() if "fold" in note.tags)
         self.earley = Earley(self._framed_productions(), self._cost_of)
         self._chart_of = lru_cache(_CHARTS_KEPT)(self._priced_chart)
 

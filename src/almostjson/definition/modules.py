@@ -18,7 +18,7 @@ _FOLDERS = ("", "shared", "spellings", "damage", "salvage")
 # A fact stands on its own: `module.facts[word]`.
 FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
 # A tag stands above a definition, with or without more words: `note.tags[word]` is the rest of its line.
-TAGS: tuple[str, ...] = ("only", "evidence")
+TAGS: tuple[str, ...] = ("only", "evidence", "fold")
 # A list names other things, for the whole module: `module.needs`.
 _LISTS = ("dialects", "supports", "needs", "outranks")
 _NOTES = ("write", "delete", "keep", "action", "cost", "frame", "escape", "when", "eager", "place")

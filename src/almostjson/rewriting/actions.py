@@ -23,13 +23,14 @@ class Join(Edit):
 class Workbench:
     """What an action reads, and the list that it adds its edits to."""
 
-    __slots__ = ("edits", "escapes", "grammar", "text", "unopened")
+    __slots__ = ("edits", "escapes", "grammar", "joiner", "text", "unopened")
 
     def __init__(self, text: str, escapes: Escapes, grammar: Grammar) -> None:
         self.text = text
         self.escapes = escapes
         self.grammar = grammar
         self.edits: list[Edit] = []
+        self.joiner: Rule | None = None
         self.unopened = -1  # where the latest string that lacked its opening quote starts
 
 
@@ -136,14 +137,15 @@ def number_key(bench: Workbench, step: Step, spans: Spans, start: int, end: int)
 
 
 @action
+def joiner(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
+    """Gives its rule to the `join` around it."""
+    bench.joiner = rule_of(step)
+
+
+@action
 def join(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    """Joins a rule's first and last children, or the strings on each side of a terminal."""
-    part = step.part
-    if part.children:
-        left_end, right_start = part.children[0].end, part.children[-1].start
-    else:
-        left_end, right_start = part.start - 1, part.end + 1
-    bench.edits.append(Join(spans[left_end], spans[right_start], "", rule_of(step)))
+    left, *_, right = step.part.children
+    bench.edits.append(Join(spans[left.end], spans[right.start], "", bench.joiner or rule_of(step)))
 
 
 @action

@@ -25,7 +25,7 @@ _JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
 _TEXT = (Kind.STRAY, Kind.COMMAND)
 _VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
 _make = tuple.__new__  # twice as fast as calling a named tuple
-_MARKS_IN_A_PIECE = 20_000  # a longer string is taken in pieces, each with one edit, to save memory
+_MARKS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
