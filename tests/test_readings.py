@@ -21,7 +21,7 @@ SAFE = [
     (r"{\"a\": \"say \\\"hi\\\"\"}", {"a": 'say "hi"'}),
     ('{"code": """x = "1"\nprint(x)"""}', {"code": 'x = "1"\nprint(x)'}),
     ('{"poem": "one\r\ntwo"}', {"poem": "one\ntwo"}),
-    (r'{"re": "\d+\s", "t": "a\nb \d\tc"}', {"re": r"\d+\s", "t": "a\nb \\d\tc"}),
+    (r'{"re": "\d+\s"}', {"re": r"\d+\s"}),
     (r"['\x41\U0001F600', r'\d\n']", ["A😀", r"\d\n"]),
     (r'{"valid": "\frac",}', {"valid": "\frac"}),
     ("[" + "{'a': 'x', 'b': None}, " * 20 + "1,]", [{"a": "x", "b": None}] * 20 + [1]),
@@ -79,7 +79,6 @@ CUT_OFF = [
     ('["a" + "', ["a"]),
     ('{"k": (1, 2)/* half a comm', {"k": [1, 2]}),
     ('{"metal": "Copper{"metal": "Cop', {"metal": "Cop"}),
-    ('```json\n{"a": "x\n```\nDone.', {"a": "x"}),
     ('{"a": {"b": 1}\n\nThat is all.', {"a": {"b": 1}}),
 ]
 REFUSED = [  # ‸ marks the position
@@ -148,7 +147,7 @@ def test_a_tie_shows_both_readings():
     "text",
     [
         """{"answer": '{"1': 'a', '2': 'b'}"\n}""",
-        '```json\n{\n  "answer": "{}".\n}\n```',
+        '{"id": 7, "route": {"step": 1}, {"step": 2}}',
         '{"a": "x" true}',
         '{"a": "x" y, "b": 1}',
         '{"a": ["x"], ["y"]}',

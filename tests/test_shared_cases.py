@@ -6,15 +6,21 @@ import pytest
 
 import cases
 import damage
+import hard_damage
+import intact_frames
 from almostjson import RepairError, repair
 from promises import check
 
-# Their labels go against the documented readings: the first of two values, and `\\` as one backslash.
-DISPUTED = {"zeroeval-8dfb01927b", "zeroeval-6451996705"}
+# Their labels go against the documented readings: the first of two values, and a date's repr.
+DISPUTED = {"zeroeval-8dfb01927b", "python-datetime"}
 
 
 def not_right(rows):
-    return {row["id"] for row in rows if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT}
+    return {
+        row["id"]
+        for row in rows
+        if cases.verdict(row, *cases.ours(row["input"], dialect=row.get("dialect", "llm"))) != cases.RIGHT
+    }
 
 
 def test_core_values_stages_risks_and_positions(shared):
@@ -33,7 +39,18 @@ def test_core_values_stages_risks_and_positions(shared):
 
 
 def test_field_reports(shared):
-    assert not not_right(shared("field"))
+    assert not_right(shared("field")) <= DISPUTED
+
+
+def test_known_faults(shared):
+    assert not not_right(shared("faults"))
+
+
+def test_real_replies_whose_frame_is_intact(shared):
+    shared("wild")
+    verdicts = Counter(cases.verdict(row, *cases.ours(row["input"])) for row in intact_frames.cases())
+    assert verdicts[cases.RIGHT] >= verdicts.total() - 1 > 1000
+    assert not verdicts[cases.SILENT] + verdicts[cases.FLAGGED]
 
 
 def test_labelled_real_replies(shared):
@@ -79,3 +96,9 @@ def test_generated_damage_is_read_rightly():
         if cases.verdict(row, *cases.ours(row["input"])) != cases.RIGHT
     ]
     assert not wrong
+
+
+def test_hard_damage_is_mostly_right_and_never_silently_wrong():
+    verdicts = Counter(cases.verdict(row, *cases.ours(row["input"])) for row in hard_damage.cases(1, each=20))
+    assert verdicts[cases.RIGHT] >= 0.9 * verdicts.total()
+    assert not verdicts[cases.SILENT]

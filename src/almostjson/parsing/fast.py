@@ -63,7 +63,7 @@ class FastRoute:
                 break
             before = pos, state, spans, stack, log, cost
             _, price, opens, ignored = option
-            if price and lexer.has_cheaper(key, text, first, price):
+            if price and lexer.has_rival(key, text, pos, first, option):
                 break
             pos = end
             if ignored:

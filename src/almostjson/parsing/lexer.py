@@ -72,14 +72,15 @@ class Lexer(dict[str, Choices]):
         evident = [each for each in candidates if self._heeds_evidence and _is_evidence(each.terminal.note)]
         return [*evident, *free.values()]
 
-    def has_cheaper(self, key: str, text: str, start: int, price: int) -> bool:
-        """Whether a user's rule may undercut an eager terminal here. No built-in one does."""
+    def has_rival(self, key: str, text: str, pos: int, start: int, taken: Option) -> bool:
+        """Whether a user's rule may do better than an eager terminal here. No built-in one does."""
         return self._has_users_rules and any(
-            not (terminal.note.eager or terminal.zero_width or option.opens or option.ignored)
-            and terminal.match(text, start)
+            terminal.match(text, pos if terminal.zero_width else start)
             for tier in self[key].tiers
-            if 0 < tier.cost < price
             for option, terminal, _ in tier.candidates
+            if not (option.opens or option.ignored or terminal is taken.terminal)
+            if (terminal.note.eager and tier.cost > taken.cost)
+            or (0 < tier.cost < taken.cost and not terminal.zero_width)
         )
 
 

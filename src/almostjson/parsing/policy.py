@@ -19,7 +19,7 @@ from almostjson.text.edits import Edit, Span
 if TYPE_CHECKING:
     from almostjson.automaton.grammar import Grammar
 
-PLAUSIBLE = 8  # how much dearer than the best a reading may be and still be an alternative
+PLAUSIBLE = 10  # how much dearer than the best a reading may be and still be an alternative
 _MOST_KINDS_OF_GUESS = 2
 _CLOSE_TOGETHER = 60  # characters
 _CLOSER_OF = {"{": "}", "[": "]"}
@@ -66,8 +66,20 @@ def _distinct(readings: Sequence[Reading], known: Sequence[Reading]) -> list[Rea
     return [reading for reading in by_value.values() if reading not in known]
 
 
-def best_of(readings: list[Reading]) -> Reading:
-    """Of equally cheap ones. A tie with a reading that is refused is a refusal too."""
+def best_of(readings: list[Reading], grammar: Grammar) -> Reading:
+    """Of equally cheap ones. A tie with a reading that is refused is a refusal too.
+
+    But a user's reading wins, unless it drops more at a cut.
+    """
+    features = {module.name for module in grammar.user_modules}
+
+    def merit(reading: Reading) -> tuple[int, int]:
+        dropped = sum(edit.end - edit.start for edit in reading.edits if edit.rule.id in TRUNCATING)
+        return -dropped, sum(edit.rule.feature in features for edit in reading.edits)
+
+    if features:
+        most = max(map(merit, readings))
+        readings = [reading for reading in readings if merit(reading) == most]
     best = next((reading for reading in readings if reading.error), readings[0])
     if not best.error:
         best.rivals = _distinct(readings, [best])

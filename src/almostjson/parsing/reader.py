@@ -80,7 +80,7 @@ class Reader:
         if len(parse.endings) == 1:
             return self.reading_of(text, parse.endings[0], parse)
         readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
-        return policy.best_of(readings) if readings else self._failure(text, pos, parse)
+        return policy.best_of(readings, self.grammar) if readings else self._failure(text, pos, parse)
 
     def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:
         stop, _, spans, _, log, cost = ending

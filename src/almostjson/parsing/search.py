@@ -22,8 +22,6 @@ from almostjson.text.strict import skip_blank
 
 _CALM = 3  # free tokens in a row that show a reading to be back on its feet
 _BEAM = 16  # a reading this much dearer than one that got further is dropped
-_NARROW_BEAM = 4  # the same, deep in a long string, where each quote is a new way to go wrong
-_LONG = 1500  # characters
 _GIVE_UP = 26  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
@@ -96,15 +94,14 @@ class Search:
             priority, _, node, tier = heappop(heap)
             if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
                 break
-            cursor = pos, state, spans, stack, _, cost = node.cursor
+            cursor = pos, _, spans, stack, _, cost = node.cursor
             if node.token is None and node.parent:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
                 if spans[-1] >= calm_until or self._slack:
                     goals.append(node)
                     limit = min(limit, priority + self._slack)
                 continue
-            beam = _NARROW_BEAM if state.verbatim and pos - window.start.pos > _LONG else _BEAM
-            if pos < farthest[-1] and priority > price_of_farthest[bisect_right(farthest, pos)] + beam:
+            if pos < farthest[-1] and priority > price_of_farthest[bisect_right(farthest, pos)] + _BEAM:
                 continue
             budget.steps -= 1
             if budget.steps < least_left:

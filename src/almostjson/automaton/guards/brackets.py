@@ -51,7 +51,7 @@ def dedented(place: Place) -> bool:
     first_entry = place.match(_NEXT_LINE, place.frame + 1)
     if first_entry and len(first_entry["indent"]) <= indent:
         return False  # the text is not indented
-    if first_entry and _indent_of_line(place.text, place.start) <= indent and not line["closer"]:
+    if first_entry and _indent_of_line(place.text, place.start) <= indent:
         return False  # an earlier line was the first to stand left
     return len(line["indent"]) < indent if line["closer"] else len(line["indent"]) <= indent
 
