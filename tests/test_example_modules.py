@@ -101,13 +101,17 @@ def test_a_users_brackets_in_prose(tmp_path, end, risk):
         ('@{a: "x"; b: [1, 2]; c:', {"a": "x", "b": [1, 2]}),
         ("@{a: 1;", {"a": 1}),
         ("Some(@{a: Some([1, 2", {"a": [1, 2]}),
-        ("Some(12", 12),
     ],
 )
 def test_a_cut_in_a_list_or_a_wrapper_that_the_module_spells_out(tmp_path, text, value):
     (tmp_path / "mine.lark").write_text(SPELLED_OUT)
     result = check(text, dialect=Dialect().extend(tmp_path / "mine.lark"))
     assert (result.value, result.truncated) == (value, True)
+
+
+def test_a_cut_number_is_never_safe(tmp_path):
+    (tmp_path / "mine.lark").write_text(SPELLED_OUT)
+    assert check("Some(12", dialect=Dialect().extend(tmp_path / "mine.lark")) is None
 
 
 def test_a_failing_example_is_shown_and_sets_the_status(cli, tmp_path):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lark.lexer import Pattern, PatternStr
 
+from almostjson.automaton.guards.place import Place, guard
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
 from almostjson.definition.modules import Module
@@ -61,6 +62,17 @@ def with_cuts(module: Module, number: int) -> str:
     return "\n".join(lines)
 
 
+@guard
+def cut_is_recorded(place: Place) -> bool:
+    """A number may have lost digits. Only the closer of a container around it puts that on the record."""
+    ends_in_a_digit = place.text[place.start - 1].isdigit()
+    return (
+        not ends_in_a_digit
+        or place.depth > 0
+        or bool(place.document.syntax.pattern("(?#opener)").search(place.so_far))
+    )
+
+
 class _Cuts:
     def __init__(self, module: Module, number: int) -> None:
         self._number = number
@@ -107,9 +119,7 @@ class _Cuts:
                 head = symbols[: symbols.index(note.keep or "") + 1]
                 if head != symbols and not any(map(_MADE_BY_LARK.search, head)):
                     lines.append(f"%extend {name}: {' '.join(map(self._alone.spelling_of, head))} {place}")
-        # The action changes nothing here, but puts the cut on the record.
-        directives = [f"use {RuleId.CUT_OFF}", "action lower_case", "eager", "place"]
-        definition = [*(f"//@ {each}" for each in directives), f"{place}: /{_AT_THE_END}/"]
+        definition = ["//@ eager", "//@ place", "//@ when cut_is_recorded", f"{place}: /{_AT_THE_END}/"]
         return [*dict.fromkeys(lines), *definition] if lines else []
 
     def begun(self, *roles: str) -> str:
