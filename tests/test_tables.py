@@ -8,6 +8,7 @@ import pytest
 from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
 from almostjson.compiler.earley import Earley
+from almostjson.compiler.loading import load
 from almostjson.compiler.shapes import Shapes
 from almostjson.compiler.tables import Tabled, Tables
 from almostjson.compiler.tabulate import plain, tabulate
@@ -142,3 +143,8 @@ def test_an_edit_falls_to_earley(copy, name, old, new):
 def test_no_tables_are_needed(copy):
     (copy.package / "generated" / "tables.jsonl").unlink()
     assert uses_lark(copy)
+
+
+def test_a_terminal_that_is_put_off_keeps_its_name():
+    terminals = load('start: "Stamp" STAMP\nSTAMP: /[0-9]+/ "s"\n', "start", lazily=True).terminals
+    assert [each.pattern().to_regexp() for each in terminals] == ["[0-9]+s", "Stamp"]

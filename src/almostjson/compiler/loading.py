@@ -8,9 +8,9 @@ from copy import deepcopy
 from functools import partial
 from typing import Any, NamedTuple
 
-from lark import Tree
+from lark import Token, Tree
 from lark.grammar import Rule as Production
-from lark.lexer import Pattern
+from lark.lexer import Pattern, TerminalDef
 from lark.load_grammar import PrepareLiterals, TerminalTreeToPattern, load_grammar
 
 
@@ -30,17 +30,26 @@ def load(text: str, start: str, *, lazily: bool, but: Container[str] = ()) -> Lo
     """With `lazily`, terminals of several parts, `but` some, are put together when they are first matched."""
     text = re.sub(r"(?m)^//.*", "", text)  # Lark is slow on comments
     grammar, _ = load_grammar(text, "<modules>", [], False)
-    order = {name: place for place, (name, _) in enumerate(grammar.term_defs)}
     later = {
-        name: body for name, body in grammar.term_defs if lazily and name not in but and _has_parts(body[0])
+        name: tree for name, (tree, _) in grammar.term_defs if lazily and name not in but and _has_parts(tree)
     }
-    grammar.term_defs = [(name, body) for name, body in grammar.term_defs if name not in later]
-    compiled, productions, ignored = grammar.compile([start], "*")
-    terminals = [Definition(each.name, each.priority, partial(getattr, each, "pattern")) for each in compiled]
-    terminals += [
-        Definition(name, priority, partial(_pattern_of, tree)) for name, (tree, priority) in later.items()
+    grammar.term_defs = [
+        (name, (_stand_in(name) if name in later else tree, priority))
+        for name, (tree, priority) in grammar.term_defs
     ]
-    return Loaded(sorted(terminals, key=lambda each: order.get(each.name, len(order))), productions, ignored)
+    compiled, productions, ignored = grammar.compile([start], "*")
+
+    def definition(terminal: TerminalDef) -> Definition:
+        tree = later.get(terminal.name)
+        pattern = partial(_pattern_of, tree) if tree else partial(getattr, terminal, "pattern")
+        return Definition(terminal.name, terminal.priority, pattern)
+
+    return Loaded(list(map(definition, compiled)), productions, ignored)
+
+
+def _stand_in(name: str) -> Tree[Token]:
+    """It keeps the name taken, or Lark would give TIMESTAMP to a rule's "Timestamp"."""
+    return Tree("value", [Tree("literal", [Token("STRING", f'"stands in for {name}"')])])
 
 
 def _has_parts(tree: Tree[Any]) -> bool:
