@@ -4,14 +4,14 @@ import ast
 import json
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
 import cases
 from almostjson import RepairError, repair, tool_calls
 from call_formats import FORMATS, Known, known_calls, material, python, record, schema_of, tools_of
 
-COUNT = 200
+COUNT = 500
 ROUNDS = 9
 SMALL = Known("tide_times", {"port": "Oban", "days": 2, "units": "metric", "stations": ["north", "pier"]})
 LARGE = Known("write_file", {"path": "src/app.py", "content": "\n".join(material()[:60]), "append": False})
@@ -44,7 +44,7 @@ def accuracy():
     print_table(["format", *cases.VERDICTS], rows)
 
 
-def best_times(*functions, repeats=100):
+def best_times(*functions, repeats=20):
     """They take turns, so that a slow moment hits all alike."""
     best = [float("inf")] * len(functions)
     for _ in range(ROUNDS):
@@ -57,21 +57,23 @@ def best_times(*functions, repeats=100):
 
 
 def speed():
-    """Each format's time over that of `repair` on the arguments' repr, with the same schema."""
-    columns = []
-    for call in (SMALL, LARGE):
-        tools, schema = tools_of([call]), schema_of(call.arguments)
-        baseline = partial(repair, repr(call.arguments), schema=schema)
-        readers = {name: partial(tool_calls, write([call]), tools) for name, write in FORMATS.items()}
-        readers["`repair`"] = baseline
-        readers["`json.loads`"] = partial(json.loads, json.dumps(record(call)))
-        readers["`ast.parse`"] = partial(ast.parse, python(call))
-        times = {name: best_times(read, baseline) for name, read in readers.items()}
-        columns.append(
-            {name: (f"{own * 1e6:.0f}", f"{own / base:.2f}") for name, (own, base) in times.items()}
-        )
-    rows = [[name, *columns[0][name], *columns[1][name]] for name in columns[0]]
-    print_table(["format", "small call, µs", "ratio", "a file, µs", "ratio"], rows)
+    """Each format's time over that of `repair` on the arguments' repr, with the same schema or none."""
+    columns = [ratios(call, checks) for call in (SMALL, LARGE) for checks in (True, False)]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    print_table(["format", "small call", "no tools", "a file", "no tools"], rows)
+
+
+def ratios(call, checks):
+    tools, schema = (tools_of([call]), schema_of(call.arguments)) if checks else (None, None)
+    baseline = partial(repair, repr(call.arguments), schema=schema)
+    # Only a tool of that name makes this one a call.
+    formats = {name: write for name, write in FORMATS.items() if checks or name != "JSON, by name"}
+    readers = {name: partial(tool_calls, write([call]), tools) for name, write in formats.items()}
+    readers["`json.loads`"] = partial(json.loads, json.dumps(record(call)))
+    readers["`ast.parse`"] = partial(ast.parse, python(call))
+    times = {name: best_times(read, baseline) for name, read in readers.items()}
+    column = {name: f"{own / base:.2f}" for name, (own, base) in times.items()}
+    return defaultdict(str, {**column, "`repair`, µs": round(1e6 * min(base for _, base in times.values()))})
 
 
 def growth():

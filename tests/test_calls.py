@@ -155,6 +155,7 @@ def test_a_cut_call_is_lossy():
         ("\"[tides(port='Oban')]\"", [OBAN], "call-wrapper"),
         ('{"content": [{"type": "text", "text": "Hi"}, {"type": "tool_use", "name": "moon", "input": {}}]}', [MOON], ""),
         ('{"name": "tides", "port": "Oban"}', [OBAN], "call-shape"),
+        ('{"name": "tides", "argumnets": {"port": "Oban"}}', [OBAN], "call-shape"),
         ('[{"tides": {"port": "Oban"}}]', [OBAN], ""),
         ('{"moon": {}, "tides": {"port": "Oban"}, "moon": {}}', [MOON, OBAN, MOON], ""),
         # Python's syntax
@@ -190,6 +191,7 @@ def test_a_cut_call_is_lossy():
         # Among other text
         (f"Here goes:\n\n```json\n{IN_JSON}\n```\nThat is all.", [OBAN], "call-in-prose"),
         ("I will check. [moon()]", [MOON], "call-in-prose"),
+        (f'No ``` here, as you said "go"<tool_call>{MOON_IN_JSON}</tool_call>', [MOON], ""),
         ("[moon()] to see the phase.", [MOON], "call-in-prose"),
         (f"<think>Maybe <tool_call>{MOON_IN_JSON}</tool_call>. Or", [MOON], "call-in-prose"),
         ('{"steps": [{"function_name": "tides", "port": "Oban"}]}', [OBAN], "call-shape"),
@@ -215,6 +217,7 @@ def test_readings(text, calls, doubted):
         f"You would send {IN_JSON} but I need the port.",
         f"{IN_JSON} is the format I use.",
         f"For example:\n```json\n{IN_JSON}\n```",
+        f"For example:\n\n{IN_JSON}\n{MOON_IN_JSON}\n\nShall I?",
         f"Write `<tool_call>{IN_JSON}</tool_call>` to call it.",
         f"Code:\n```python\nreply = '<tool_call>{IN_JSON}</tool_call>'\n```",
         f"<think><tool_call>{IN_JSON}</tool_call></think>No need.",
@@ -258,6 +261,8 @@ def test_text_with_no_call(text, tools):
         ('{"function": {"name": "moon"}, "arguments": {"a": 1}}', ["risk"]),
         ('["tides(port=?)"]', ["not-allowed"]),
         ('{"name": "tid', ["call"]),
+        ("Action: moon\nObservation: it is full", ["call"]),
+        ('<fun=tides>{"port": "Oban"}</function><function=moon>{}</function>', ["call", MOON]),
         ('{"name": "tides", "arguments": {"port": ???}}', ["not-allowed"]),
         (f'<tool_call>{{"name": "tides", "arguments": {{"port": ???}}}}</tool_call><tool_call>{MOON_IN_JSON}', ["not-allowed", MOON]),
         ('{"name": "tides", "arguments": {"port": "Oban"}, "days": 2}', ["risk"]),

@@ -47,7 +47,17 @@ class Object:
         if arguments:
             others.remove(arguments)
             return self._nested(name.value, arguments, others, is_plain)
+        if len(others) == 1 and self._holds_parameters(name.value, others[0]):
+            drafts = self._nested(name.value, others[0], [], is_plain)
+            for draft in drafts:
+                draft.doubts.append(CALL_SHAPE)
+            return drafts
         return self._flat(name.value, others, is_plain)
+
+    def _holds_parameters(self, name: str, entry: Node) -> bool:
+        """Under a key that no family lists."""
+        parameters = self._reply.parameters(name) if type(entry.value) is dict and entry.value else {}
+        return bool(parameters) and entry.key not in parameters and parameters.keys() >= entry.value.keys()
 
     def _name(self) -> Node | None:
         """An argument beside the name may have a name key too."""
@@ -104,7 +114,8 @@ class Object:
         reply, is_cut = self._reply, self._nodes.piece.is_cut
         if reply.is_tool(name):
             parameters, asides = reply.parameters(name), (*self._keys.aside, *self._keys.id)
-            if not (is_plain or is_cut or all(entry.key in parameters for entry in others)):
+            has_parameter = any(entry.key in parameters and entry.key not in asides for entry in others)
+            if not (is_plain or is_cut or has_parameter or all(entry.key in parameters for entry in others)):
                 return []
             others = [entry for entry in others if entry.key in parameters or entry.key not in asides]
         elif not (

@@ -11,6 +11,7 @@ from almostjson.calls.runs import Run, best_run
 from almostjson.calls.standing import Place, Standing, lead_of, standing_of
 from almostjson.payload.blocks import REASONING_END
 from almostjson.retry import clip
+from almostjson.text.strict import skip_blank
 
 
 class Scanner:
@@ -26,6 +27,7 @@ class Scanner:
         self._drafts: list[Draft] = []
         self._floor = pos  # the end of the last call, marker, fence or reasoning
         self._last_call_end = -1
+        self._last_quoted: Run | None = None
         self._is_adjacent = True  # no prose has come since the floor
         self._has_prose = False
         self._in_fence = False
@@ -72,7 +74,14 @@ class Scanner:
         least = Evidence.MARKER if not lead else Evidence.SHAPE if self._has_prose else Evidence.NONE
         run = best_run(self._reply, pos, evidence, least)
         if run and (run.is_whole or run.has_arguments or run.evidence < Evidence.MARKER):
-            place = Place(lead, self._in_fence, self._is_adjacent, not self._has_prose, self._last_call_end)
+            place = Place(
+                lead,
+                self._in_fence,
+                self._is_adjacent,
+                not self._has_prose,
+                self._last_call_end,
+                self._last_quoted,
+            )
             standing = standing_of(self._reply, run, place)
             if standing is not Standing.QUOTED:
                 return self._take(run, standing)
@@ -101,12 +110,15 @@ class Scanner:
         if not run.has_arguments and not run.drafts:
             return self._raise_floor(run.end)
         self._is_adjacent, self._has_prose = False, True
+        self._last_quoted = run if any(draft.evidence for draft in run.drafts) else None
         return run.end
 
     def _visit_marker(self, pos: int, stands_out: bool) -> int:
         text, patterns = self._text, self._formats.patterns
         if found := self._terminals["FENCE"].match(text, pos):
-            self._in_fence = not self._in_fence or found.group()[-1].isalnum()
+            is_labelled = found.group()[-1].isalnum()
+            if stands_out or is_labelled or self._terminals["LINE_END"].match(text, found.end()):
+                self._in_fence = is_labelled or not self._in_fence
             if self._is_adjacent and self._floor == self._last_call_end:
                 self._last_call_end = found.end()
             return self._raise_floor(found.end())
@@ -137,7 +149,7 @@ class Scanner:
         """One that begins no call. It is harmless beside a call, in other code, or where it is spoken of."""
         text, pos = self._text, marker.start()
         opens = self._formats.opener.match(text, pos)
-        follows_call = self._is_adjacent and self._floor == self._last_call_end
+        follows_call = self._floor == self._last_call_end and skip_blank(text, self._floor) == pos
         follows_fault = self._drafts and self._drafts[-1].error
         if not opens and (follows_call or follows_fault):
             self._last_call_end = self._raise_floor(marker.end())
@@ -145,6 +157,10 @@ class Scanner:
             return
         elif not self._in_fence or (opens and self._is_adjacent):
             self._stray = self._stray or marker
+            if not opens and (
+                self._has_prose or self._drafts
+            ):  # it is the rest of a call, whatever comes next
+                self._give_up_on_stray()
             self._raise_floor(marker.end())
 
     def _give_up_on_stray(self) -> None:

@@ -32,6 +32,7 @@ class Place(NamedTuple):
     is_adjacent: bool  # no prose or code stands between it and the last call, marker or fence
     is_first: bool  # nor anywhere before it
     last_call_end: int
+    last_quoted: Run | None  # what follows a sample at once is one too
 
 
 def lead_of(reply: Reply, pos: int, floor: int, last_call_end: int) -> Lead:
@@ -41,9 +42,8 @@ def lead_of(reply: Reply, pos: int, floor: int, last_call_end: int) -> Lead:
     text, terminals = reply.text, reply.formats.terminals
     earliest = max(floor, pos - _LOOK_BACK)
     start = max(earliest, text.rfind("\n", earliest, pos) + 1)
-    if start == pos or terminals["JOINED" if start == last_call_end else "OWN_LINE"].fullmatch(
-        text, start, pos
-    ):
+    harmless = terminals["JOINED" if start == last_call_end else "OWN_LINE"]
+    if harmless.fullmatch(text, start, pos):
         return Lead.NOTHING
     return Lead.INTRODUCTION if terminals["INTRODUCED"].fullmatch(text, start, pos) else Lead.SENTENCE
 
@@ -60,10 +60,10 @@ def _of_marked(reply: Reply, run: Run, place: Place) -> Standing:
     text, terminals = reply.text, reply.formats.terminals
     is_sample = _is_sample(reply, run, place)
     names_a_tool = any(reply.is_tool(draft.name) for draft in run.drafts)
-    if place.in_fence and (
-        is_sample or not place.lead or not (place.is_adjacent or names_a_tool or reply.tools is None)
-    ):
-        return Standing.QUOTED
+    if place.in_fence:
+        is_in_code = not place.lead and reply.formats.is_mention(text, run.start)
+        if is_sample or is_in_code or not (place.is_adjacent or names_a_tool or reply.tools is None):
+            return Standing.QUOTED
     if (is_sample or not place.lead) and terminals["OPENS_QUOTATION"].match(text, run.start - 1):
         return Standing.QUOTED
     # Only a tool's name tells these from words: a call that has lost its opener, and one that is all name.
@@ -83,7 +83,8 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
         return False
     first = run.drafts[0]
     if not (run.has_arguments or run.is_whole or first.is_cut):  # a name, and perhaps something before it
-        return bool(place.lead) and run.end == len(text) and not run.begins_with_name
+        may_be_link = run.evidence and run.end < len(text)
+        return bool(place.lead) and not (run.begins_with_name or may_be_link)
     goes_on = run.is_whole and terminals["GOES_ON"].match(text, run.end)
     if names_a_tool and run.evidence is Evidence.SHAPE:  # a list of calls is seldom anything else
         return bool(place.lead or terminals["SENTENCE_END"].match(text, run.end))
@@ -100,7 +101,11 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
 
 
 def _is_sample(reply: Reply, run: Run, place: Place) -> bool:
+    if place.is_first:
+        return False
+    text, terminals, quoted = reply.text, reply.formats.terminals, place.last_quoted
     earliest = max(0, place.last_call_end, run.start - _LOOK_BACK)
-    return not place.is_first and bool(
-        reply.formats.terminals["SAMPLE"].search(reply.text, earliest, run.start)
-    )
+    is_next_sample = quoted and quoted.evidence == run.evidence and quoted.end >= earliest
+    if quoted and is_next_sample and terminals["SCENERY"].fullmatch(text, quoted.end, run.start):
+        return True
+    return bool(terminals["SAMPLE"].search(text, earliest, run.start))
