@@ -2,6 +2,7 @@
 
 import pkgutil
 import re
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -22,14 +23,18 @@ def dialect_for(module):
     return dialects[-1]
 
 
-def all_rules():
-    """Those that the modules declare, and those that Python does."""
-    folders = [path.name for path in GRAMMARS.iterdir() if path.is_dir() and path.name != "examples"]
-    rules = {rule for folder in folders for module in modules_in(folder) for rule in module.rules.values()}
+def rules_by_folder():
+    """Those that the modules declare and those that Python does, by their folder of grammars or of code."""
+    rules = defaultdict(set)
+    for folder in (path.name for path in GRAMMARS.iterdir() if path.is_dir() and path.name != "examples"):
+        rules[folder].update(rule for module in modules_in(folder) for rule in module.rules.values())
     for found in pkgutil.walk_packages(almostjson.__path__, "almostjson."):
-        if not re.match(r"almostjson\.(__main__|cli|playground|grammars)\b", found.name):
-            rules.update(each for each in vars(import_module(found.name)).values() if isinstance(each, Rule))
-    return sorted(rule for rule in rules if rule.message)  # one with no message is never reported
+        folder = found.name.split(".")[1]
+        if folder not in ("__main__", "cli", "playground", "grammars"):
+            values = vars(import_module(found.name)).values()
+            # One with no message is never reported.
+            rules[folder].update(each for each in values if isinstance(each, Rule) and each.message)
+    return rules
 
 
 def example_of_each_rule():
@@ -68,26 +73,34 @@ def features_table():
     return table(("feature", "dialects", "what it accepts"), rows)
 
 
-def rules_table():
-    examples = example_of_each_rule()
-    rows = [
-        (
-            code(rule.id),
-            rule.risk,
-            code(rule.feature),
-            prose(rule.message),
-            *map(code, examples.get(rule.id, ("", ""))),
-        )
-        for rule in all_rules()
-    ]
+def repair_rules_table(rules):
+    examples, rows = example_of_each_rule(), []
+    for rule in sorted(rules):
+        example = map(code, examples.get(rule.id, ("", "")))
+        rows.append((code(rule.id), rule.risk, code(rule.feature), prose(rule.message), *example))
     return table(("rule", "risk", "feature", "meaning", "input", "result"), rows)
 
 
+def short_table(heading, rules):
+    rows = {rule.id: (code(rule.id), rule.risk, prose(rule.message)) for rule in sorted(rules)}
+    return table((heading, "risk", "meaning"), rows.values())
+
+
 def page():
+    rules = rules_by_folder()
+    of_schemas, of_calls = rules.pop("schema"), rules.pop("calls")
+    of_repair = set().union(*rules.values())
     text = PAGE.read_text(encoding="utf-8")
-    for heading, made in (("feature", features_table()), ("rule", rules_table())):
-        old = re.search(rf"^\| {heading} \|.*\n(?:\|.*\n)+", text, re.M).group()
-        text = text.replace(old, made)
+    for made in (
+        features_table(),
+        repair_rules_table(of_repair),
+        short_table("a schema's rule", of_schemas - of_repair),
+        short_table("a call's rule", of_calls - of_repair - of_schemas),
+    ):
+        first_heading = made[: made.index(" | ")]
+        text = text.replace(
+            re.search(rf"^{re.escape(first_heading)} \|.*\n(?:\|.*\n)+", text, re.M).group(), made
+        )
     return text
 
 

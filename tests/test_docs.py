@@ -78,7 +78,7 @@ def test_the_tables_of_features_and_rules_are_fresh():
 
 
 def test_a_rule_id_has_one_risk():
-    risks = {(rule.id, rule.risk) for rule in rule_tables.all_rules()}
+    risks = {(rule.id, rule.risk) for rules in rule_tables.rules_by_folder().values() for rule in rules}
     assert len(risks) == len(dict(risks))
 
 
