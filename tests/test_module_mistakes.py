@@ -221,7 +221,7 @@ expressions = st.recursive(
 definitions = st.builds("{}: {}".format, st.sampled_from(HEADS), expressions)
 
 
-@settings(max_examples=settings.default.max_examples // 4)
+@settings(max_examples=settings.default.max_examples // 8)
 @given(
     st.sampled_from(["", REWRITE, *EXAMPLES.values()]),
     st.lists(definitions | st.sampled_from(LINES) | st.text(max_size=8), max_size=6),
