@@ -375,6 +375,7 @@ ERROR = "an error"
         ('{"a": 1}\n{"b": @@ @}\n{"c": 3}', [{"a": 1}, ERROR, {"c": 3}]),
         ('{"a": 1}\n{"b": "x\n{"c": 3}', [{"a": 1}, ({"b": "x"}, "lossy"), {"c": 3}]),
         ('{"a": 1}\n{"b":\n{"c": 3}', [{"a": 1}, ({}, "lossy"), {"c": 3}]),
+        ('{"a": 1\n{"a": "x', [({"a": 1}, "lossy"), ({"a": "x"}, "lossy")]),
         ('{"a": 1}\n}\n{"c": 3}', [{"a": 1}, ERROR, {"c": 3}]),
         ('a": 1}\n{"b": 2}\n{"c": 3}', [ERROR, {"b": 2}, {"c": 3}]),
         ('{"a": 1}\noops\n{"c": 3}', [({"a": 1}, "lossy"), {"c": 3}]),
@@ -410,7 +411,7 @@ def test_each_line_of_a_log_brings_its_own_steps():
     assert [result.value for result in results] == [{"a": 'x "y" z'}] * 300
 
 
-@pytest.mark.parametrize("unit", ["f([", "(1, ", "[/*", "{x} ", "```\n", "<a>[1]"])
+@pytest.mark.parametrize("unit", ["f([", "(1, ", "[/*", "{x} ", "```\n", "<a>[1]", '{"a": "x\n'])
 def test_all_work_is_charged(unit):
     with pytest.raises(LimitError):
         repair("So " + unit * 5000, limits=Limits(max_steps=2000))

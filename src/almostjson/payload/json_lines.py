@@ -21,6 +21,7 @@ _CLOSES = r"(?#closer)(?:(?#comma)|;)?"
 _AWAITS_ITEM = r"(?#array-opener)|(?#closer)(?#comma)"
 _HOLDS_DATA = r"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
 _SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
+_GOES_ON = r"(?#opener)|(?#colon)|(?#comma)|(?#closer)"
 _LONGEST_ENDING = 8
 
 
@@ -33,18 +34,21 @@ def valid_records(text: str, start: int) -> Iterator[Reading]:
 
 
 def records_of_log(page: Page, start: int) -> list[Span] | None:
-    """The lines, if most are records and some record has one line. None for a reply or one document."""
+    """The lines, if most are records. None for a reply or one document."""
     text = page.text
     records = _records(page, start)
     if records is None:
         return None
-    whole = begun = strays = 0
+    whole = unclosed = begun = strays = 0
     for first, last in records:
         if page.match("(?#opener)", first) and not page.patterns[_MARKUP].fullmatch(text, first, last):
             is_whole = _ends_with(page, "(?#closer)", first, last) and text.find("\n", first, last) < 0
             if not whole and _ends_with(page, _AWAITS_ITEM, first, last):
                 return None
             whole, begun = whole + is_whole, begun + 1
+            unclosed += appearance.has_quoted_member(page, first) and not _ends_with(
+                page, _GOES_ON, first, last
+            )
         elif page.patterns[SCALAR].fullmatch(text, first, last):
             whole, begun = whole + 1, begun + 1
         elif page.patterns[_MARKUP].fullmatch(text, first, last) and not page.match("(?#reasoning)", first):
@@ -53,7 +57,7 @@ def records_of_log(page: Page, start: int) -> list[Span] | None:
             return None
         elif not _is_remark(page, start, first, last):
             strays += 1
-    return records if whole and begun >= strays and len(records) > 1 else None
+    return records if (whole or unclosed > 1) and begun >= strays and len(records) > 1 else None
 
 
 def _records(page: Page, start: int) -> list[Span] | None:

@@ -24,18 +24,21 @@ CLOSER = r"(?!(?#call-closer))(?#closer)"  # a parenthesis is too common, even w
 SCALAR = rf"(?:{STRING}|-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|(?#literal)\b)"
 VALUE_BEGINS = rf"\s*(?:{QUOTE}|(?#opener)|[0-9-]|(?#literal)\b)"
 
+_FREE_PASSES = 4
+_STEPS_PER_READING = 10  # what it takes to start the parser
 _NEARBY = 100  # characters
 _CHARACTERS_PER_STEP = 200  # that a regular expression passes over in about the time of one step
 
 
 class Page:
-    __slots__ = ("budget", "dialect", "patterns", "text")
+    __slots__ = ("budget", "dialect", "parsed", "patterns", "text")
 
     def __init__(self, text: str, dialect: Dialect, budget: Budget) -> None:
         self.text = text
         self.dialect = dialect
         self.budget = budget
         self.patterns = patterns_of(dialect)
+        self.parsed = 0  # characters, counting each time that the parser went over them
 
     @property
     def reader(self) -> Reader:
@@ -62,6 +65,12 @@ class Page:
     def before(self, regex: str, pos: int) -> re.Match[str] | None:
         """The longest match that ends at `pos` and starts nearby."""
         return self.patterns[rf"(?:{regex})\Z"].search(self.text, max(0, pos - _NEARBY), pos)
+
+    def charge_for_reading(self, start: int, end: int) -> None:
+        """The parser counts only its searches. Going over the text a few times is free, and then is not."""
+        self.parsed += end - start
+        is_repeated = self.parsed > _FREE_PASSES * len(self.text)
+        self.charge(start, _STEPS_PER_READING + is_repeated * 2 * (end - start))
 
     def charge(self, pos: int, steps: int = 1, characters: int = 0) -> None:
         budget = self.budget

@@ -11,8 +11,6 @@ from almostjson.payload.page import QUOTE, SCALAR, VALUE_BEGINS, Page
 from almostjson.rules import TRUNCATING
 from almostjson.text.strict import skip_blank, value_at
 
-_STEPS_PER_READING = 10  # what it takes to start the parser, whatever it then finds
-
 _MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
@@ -32,8 +30,8 @@ def strict(page: Page, start: int) -> Reading | None:
 def among_text(page: Page, start: int, known: Reading | None = None, widens: bool = True) -> Reading:
     """The value at `start`, whatever follows it. `known` is the parser's reading there, if it was asked."""
     text = page.text
-    page.charge(start, _STEPS_PER_READING)
     reading = known or page.reader.read(text, start, page.budget, continuation.cost_among_text(page), widens)
+    page.charge_for_reading(start, reading.end)
     if reading.stuck:
         if page.match("(?#opener)", start):
             reading.end = max(appearance.balanced_end(page, start), reading.end)
@@ -83,10 +81,10 @@ def whole_block(page: Page, start: int, fenced: bool) -> Reading | None:
     scalar = value_at(text, start)
     if scalar and rest_cost(text, scalar[1]) == 0:
         return Reading(start, scalar[1], scalar[0])
-    page.charge(start, _STEPS_PER_READING)
     is_tuple = bool(page.match("(?#call-opener)", start))
     widens = is_tuple or bool(page.match(_BARE_ITEMS, start))
     reading = page.reader.read(text, start, page.budget, rest_cost, widens)
+    page.charge_for_reading(start, reading.end)
     if reading.stuck:
         return None
     if reading.error:
