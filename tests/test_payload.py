@@ -417,10 +417,12 @@ def test_all_work_is_charged(unit):
         repair("So " + unit * 5000, limits=Limits(max_steps=2000))
 
 
-@pytest.mark.parametrize("value", [ANSWER, "{'n': 1,}", '["a", "b"]', '{"s": "x "y" z"}', '{"n": [1', "[1]"])
+@pytest.mark.parametrize(
+    "value", [ANSWER, "{'n': 1,}", '["a", "b"]', '{"s": "x "y" z"}', '{"n": [1', "[1]", "{x}", "{}"]
+)
 def test_the_short_path_agrees_with_the_survey(value):
-    before = ["", " ", "Sure! Here it is:\n", "```json\n", "Here:\n\n```\n", "好的：\n~~~JSON\n"]
-    after = ["", "\n", "\n\nHope it's useful.", "\n```", "\n```\n\nBye!\n", "```"]
+    before = ["", " ", "Sure! Here it is:\n", "```json\n", "Here:\n\n```\n", "好的：\n~~~JSON\n", "None\n"]
+    after = ["", "\n", "\n\nHope it's useful.", "\n```", "\n```\n\nBye!\n", "```", "\ntrue"]
     for text in (head + value + tail for head in before for tail in after):
         if (short := check(text)) and short.rewrites:
             assert short == choice.best_result(text, Options(), Budget(Limits(), 0)), text

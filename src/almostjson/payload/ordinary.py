@@ -19,8 +19,9 @@ from almostjson.text.strict import skip_blank, value_at
 
 # Words and the punctuation of sentences can begin no container, member, field or call.
 _WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
+_FULL_STOPS = ".!?:。！？："
 _BLANK = r"[ \t\r\n]*"
-_CONTAINER = re.compile(r"""[{\[][{\[\s]*["'\w]""")
+_CONTAINER = re.compile(r"\{|\[(?![\[\s]*(?:[^\W\d]|#))")  # but not a tag, such as [RESULT]
 # A look-ahead and a reference to it take the words all at once, with no backtracking.
 _OPENING = (
     rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}[:：]?))(?P=remark){_BLANK}(?<=\n))?"
@@ -55,19 +56,28 @@ def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None)
     closing = None
     if skip_blank(text, reading.end) < len(text):
         closing = page.match(_CLOSING, reading.end)
-        if not (closing and _is_plain(page, closing)) or bool(closing["fence"]) != bool(
-            opening and opening["fence"]
-        ):
+        if not (closing and _is_plain(page, closing)):
             return parsed
-    # Beside a remark, anything but an object or a whole fence may be a citation or a set.
-    is_beside_remark = (opening or closing) and not (opening and opening["fence"])
-    if is_beside_remark and (type(reading.value) is not dict or reading.cost):
+    if not _is_set_apart(reading, opening, closing):
         return parsed
     if valid:
         edits = partial(_edits, reading, opening, closing)
         return Result(reading.value, text, (start, reading.end), edits, risk=Risk.SAFE)
     reading = settle(text, reading, options)
     return result_of(text, reading, partial(_edits, reading, opening, closing))
+
+
+def _is_set_apart(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> bool:
+    """By a fence, or as a plain object between sentences. A list may be a citation, and a word a literal."""
+    if opening and opening["fence"]:
+        return not closing or bool(closing["fence"])
+    if not (opening or closing):
+        return True
+    if type(reading.value) is not dict or reading.cost or (closing and closing["fence"]):
+        return False
+    above = opening["remark"] if opening else "."
+    below = closing["remark"].partition("\n")[0] if closing else "."
+    return above.rstrip()[-1] in _FULL_STOPS and below.rstrip()[-1] in _FULL_STOPS
 
 
 def _is_plain(page: Page, frame: re.Match[str]) -> bool:

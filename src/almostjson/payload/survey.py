@@ -22,7 +22,10 @@ _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?#after-quote)(?<=(?P<quote>.))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
 )
-_TWO_MEMBERS = rf"{KEY}\s*{SCALAR}\s*(?#comma)\s*{KEY}"
+_MEMBERS_AND_CLOSER = (
+    r"(?:(?<=[^\W\d] )|(?<=[^\W\d]: ))"  # after a word
+    rf"{KEY}\s*{SCALAR}\s*(?#comma)\s*{KEY}(?s:.){{0,2000}}?(?#object-closer)"
+)
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 
 
@@ -100,9 +103,7 @@ class Survey:
     def _at_members_in_sentence(self, start: int) -> int:
         """They are only talked about, unless they are an object that has lost its opener."""
         page = self.page
-        if not (
-            page.match(_TWO_MEMBERS, start) and page.before(r"[^\W\d]:? ", start) and self._may_try(start)
-        ):
+        if not (page.match(_MEMBERS_AND_CLOSER, start) and self._may_try(start)):
             return start
         reading = probes.among_text(page, start)
         if reading.error or not page.before("(?#object-closer)", reading.end):
