@@ -42,6 +42,14 @@ class Draft:
     def has_ended(self) -> bool:
         return self.arrived == len(self.strict)
 
+    @property
+    def ends_between_tokens(self) -> bool:
+        """For a draft of valid JSON: whether its source ends in blanks that are no part of a string."""
+        return (
+            self.source[-1:].isspace()
+            and '"' not in self.source[self.arrived :] + self.strict[self.arrived :]
+        )
+
     def in_source(self, start: int, end: int) -> Span:
         return self.offsets.start_in_source(start), self.offsets.end_in_source(end)
 

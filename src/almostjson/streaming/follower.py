@@ -74,6 +74,8 @@ class Follower:
         self.is_stuck = False
         if draft and draft.strict:
             self._show(draft)
+        if draft and self.is_json and draft.ends_between_tokens:
+            self._buffer = self._buffer.rstrip() + " "  # a model may write nothing but blanks up to its limit
 
     def _show(self, draft: Draft) -> None:
         levels = open_levels(draft)

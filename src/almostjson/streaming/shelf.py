@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from almostjson.streaming.draft import Draft, signs_of_no_escaping
 from almostjson.text.positions import Path
-from almostjson.text.prefixes import whole_characters_end
-from almostjson.text.strict import Entry, entries_of, root_of
+from almostjson.text.prefixes import open_values, whole_characters_end
+from almostjson.text.strict import Entry, entries_of, scan_once, skip_blank
 
 _KEPT = 40  # characters left in the buffer, so that what follows can still revise them
 _LONGEST_QUOTATION = 200
@@ -38,14 +37,22 @@ class Level(NamedTuple):
 
 def open_levels(draft: Draft) -> list[Level]:
     """From the root inwards. The root is there even if it has ended."""
-    entry = root_of(draft.strict)
-    levels = []
-    while True:
-        entries = entries_of(draft.strict, entry.start) if isinstance(entry.value, (dict, list)) else []
-        levels.append(Level(entry, entries))
-        if not entries or draft.is_whole(entries[-1]):
-            return levels
-        entry = entries[-1]
+    strict, levels, inner = draft.strict, [], None
+    for start in reversed(open_values(strict[: draft.arrived]) or [skip_blank(strict, 0)]):
+        # From the inside out, so that each level is scanned once.
+        if strict[start] in "{[":
+            entries = entries_of(strict, start, inner)
+            end = skip_blank(strict, entries[-1].end if entries else start + 1) + 1
+            value = (
+                [each.value for each in entries]
+                if strict[start] == "["
+                else {each.key: each.value for each in entries}
+            )
+        else:
+            entries, (value, end) = [], scan_once(strict, start)
+        inner = Entry(0, value, start, start, end)
+        levels.append(Level(inner, entries))
+    return levels[::-1]
 
 
 class Shelf:
@@ -53,16 +60,16 @@ class Shelf:
 
     def __init__(self) -> None:
         self._kept: dict[int, Any] = {}  # a list, a dict or a _Head
+        self._places: list[int] = []  # its keys, in order
 
     def restore(self, draft: Draft, levels: list[Level]) -> tuple[Any, Path]:
         """The whole value, and the path in it of the innermost level."""
         path = []
-        for outer, inner in pairwise(levels):
-            key = inner.entry.key
-            path.append(key if isinstance(key, str) else key + len(self._kept_of(draft, outer.entry)))
-        return self._whole(
-            draft, levels[0].entry, {level.entry.start: level.entries for level in levels}
-        ), tuple(path)
+        for entry, entries in levels[:-1]:
+            key = entries[-1].key
+            path.append(key if isinstance(key, str) else key + len(self._kept_of(draft, entry)))
+        known = {level.entry.start: level.entries for level in levels}
+        return self._whole(draft, levels[0].entry, known), tuple(path)
 
     def _kept_of(self, draft: Draft, entry: Entry) -> Any:
         kind = _Head if isinstance(entry.value, str) else type(entry.value)
@@ -73,7 +80,7 @@ class Shelf:
         if not self._kept or not isinstance(entry.value, (dict, list, str)):
             return entry.value
         start, end = draft.in_source(entry.start, entry.end)
-        if not any(start <= pos < end for pos in self._kept):
+        if bisect_left(self._places, start) == bisect_left(self._places, end):
             return entry.value
         kept = self._kept_of(draft, entry)
         if isinstance(kept, _Head):
@@ -100,6 +107,7 @@ class Shelf:
                 for pos, kept in self._kept.items()
                 if not start <= pos < end
             }
+        self._places = sorted(self._kept)
         return text
 
     def _shelve_entries(self, draft: Draft, container: Entry, entries: list[Entry]) -> list[_Removal]:

@@ -94,4 +94,6 @@ def _path_of_cut(result: Result) -> Path | None:
     """Of the innermost value that the text left unfinished."""
     if not result.truncated:
         return None
-    return tuple(level.entry.key for level in open_levels(cut_draft(result))[1:])
+    draft = cut_draft(result)
+    lasts = (level.entries[-1] for level in open_levels(draft) if level.entries)
+    return tuple(entry.key for entry in lasts if not draft.is_whole(entry))

@@ -39,17 +39,8 @@ def may_become_json(text: str) -> bool:
 
 def closing_of(prefix: str, *, may_go_on: bool = True) -> Closing:
     """Drops a key with no value and half a literal or escape, and a last number if it `may_go_on`."""
-    closers: list[str] = []
-    string = None
-    for token in _STRING_OR_BRACKET.finditer(prefix):
-        mark = prefix[token.start()]
-        if mark == '"':
-            string = token
-        elif mark in _CLOSER_OF:
-            closers.append(_CLOSER_OF[mark])
-        else:
-            closers.pop()
-    ending = "".join(reversed(closers))
+    openers, string = _scan(prefix)
+    ending = "".join(_CLOSER_OF[prefix[pos]] for pos in reversed(openers))
     if string and string.lastgroup == "open":
         if not _is_key(prefix, string.start(), ending):
             return Closing(whole_characters_end(prefix, len(prefix)), '"' + ending)
@@ -62,6 +53,26 @@ def closing_of(prefix: str, *, may_go_on: bool = True) -> Closing:
     if string and string.end() == len(whole) and _is_key(prefix, string.start(), ending):
         whole = whole[: string.start()]
     return Closing(len(whole.rstrip(_BLANK + ",")), ending)
+
+
+def open_values(prefix: str) -> list[int]:
+    """Where each container or string that has not ended starts, from the root inwards."""
+    openers, string = _scan(prefix)
+    return [*openers, string.start()] if string and string.lastgroup == "open" else openers
+
+
+def _scan(prefix: str) -> tuple[list[int], re.Match[str] | None]:
+    """The brackets that are open, and the last string."""
+    openers, string = [], None
+    for token in _STRING_OR_BRACKET.finditer(prefix):
+        mark = prefix[token.start()]
+        if mark == '"':
+            string = token
+        elif mark in _CLOSER_OF:
+            openers.append(token.start())
+        else:
+            openers.pop()
+    return openers, string
 
 
 def _is_key(prefix: str, start: int, ending: str) -> bool:
