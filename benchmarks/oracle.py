@@ -1,7 +1,7 @@
 """The least cost of a short text, by plain Lark Earley over every way to cut it into terminals.
 
-It shares the grammar with the product (productions, terminals, costs and guards), and nothing of the automaton,
-the fast route or the search.
+It shares the grammar with the product (productions, terminals, costs and guards), and nothing of the
+automaton, the fast route or the search.
 
 Lark's scannerless parser cannot take a terminal that matches no text, so it is run over points instead of
 characters. Each offset has a few points: a token of text ends at the first point of its end, a place terminal

@@ -39,6 +39,8 @@ INFERRED = [
     ('["say "hi\\" now", "b"]', ['say "hi" now', "b"]),
     ('{"t": "Order "#12 is late",\n "n": 1}', {"t": 'Order "#12 is late', "n": 1}),
     ('{"a"b": 1}', {'a"b': 1}),
+    ('{"t": "a comma (",") ' + "so " * 70 + '", "n": 1}', {"t": 'a comma (",") ' + "so " * 70, "n": 1}),
+    ('{"t": "say "hi".\\",\n"n": 1}', {"t": 'say "hi".\\', "n": 1}),
     # Stray marks.
     ('{"a":: 1, :"b",: null"}', {"a": 1, "b": None}),
     ('{"a": "x"", "b":" "y"}', {"a": "x", "b": "y"}),
@@ -80,7 +82,7 @@ def test_a_tag_that_nothing_opened_is_text_of_a_cut_string():
     assert (result.value, result.truncated) == ({"html": "<p>a</p>"}, True)
 
 
-@pytest.mark.parametrize("code", ["[1:]", "[:, 0]"])
+@pytest.mark.parametrize("code", ["[1:]", "[:, 0]", "[1:, 0]"])
 def test_a_slice_has_no_stray_mark(code):
     with pytest.raises(RepairError):
         repair(code)
@@ -107,7 +109,7 @@ def test_alternatives_come_best_first_and_only_of_an_inferred_result():
 
 
 def test_a_schema_passes_over_a_best_reading_that_misses_it():
-    schema = {"type": "array", "maxItems": 2}
+    schema = {"type": "array", "minItems": 2, "maxItems": 2}
     assert repair('["a, "b", "c"]').value == ["a", "b", "c"]
     assert repair('["a, "b", "c"]', schema=schema).value == ['a, "b', "c"]
 

@@ -11,7 +11,8 @@ _CLASS = re.compile(r"\(\?#([a-z-]+)\)")
 _LONGEST_KEY = 80
 _MOST_PIECES = 2000
 # An even run of backslashes. In blocks, since the matcher keeps a record of each round of a group.
-_NOT_ESCAPED = r"(?<!\\)(?:\\{256})*(?:\\\\){0,127}"
+_PAIRS = r"(?:\\{256})*(?:\\\\){0,127}"
+_NOT_ESCAPED = rf"(?<!\\){_PAIRS}"
 
 
 class Quotes(NamedTuple):
@@ -100,7 +101,12 @@ def _whole_string(opener: str, closers: list[str]) -> str:
 
 def _unclosed_string(opener: str, closers: list[str]) -> str:
     closer = _any_of(map(re.escape, closers))
-    return rf"{re.escape(opener)}(?!(?s:.*?){_NOT_ESCAPED}{closer})(?s:.*)\Z"
+    if len(closers) > 1:
+        return rf"{re.escape(opener)}(?!(?s:.*?){_NOT_ESCAPED}{closer})(?s:.*)\Z"
+    # The same, but `re` looks back from the end for one character far faster.
+    closer = re.escape(closers[0])
+    bare, after_pairs = rf"{closer}(?<!\\{closer})", rf"\\(?<!\\\\)\\{_PAIRS}{closer}"
+    return rf"{re.escape(opener)}(?!(?s:.*){bare})(?!(?s:.*){after_pairs})(?s:.*)\Z"
 
 
 def _any_of(choices: Iterable[str]) -> str:

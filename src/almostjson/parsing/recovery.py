@@ -53,7 +53,8 @@ class Recovery:
         if back := self._last_string(stuck, history):
             # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
             window = Window(named(history[-back]), failure + 1, self._route.lexers.price_of_evidence - 1)
-            strings_from = min(strings_from, window.start.pos)
+            if window.start.pos < strings_from:
+                strings_from = 0  # a long one may be the rest of the one before it
             if not self._slack and (outcomes := self._search.run(window)):
                 return self._branches(window, outcomes, list(history)[:-back])
         widen = self._widely if self._patience > 0 else self._one_at_a_time

@@ -18,7 +18,7 @@ _FEW_QUOTES = 24  # so few strings are quicker read one by one
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
-_STRING = r'"[^"\\\x00-\x1f]*(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*)*"'
+_STRING = r'"(?:[^"\\\x00-\x1f]*\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))*[^"\\\x00-\x1f]*"'
 _SCALAR = rf"(?:{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)"
 _COMMA = re.compile(rf"{_BLANK}(,)(?:{_BLANK}(?=[{{\[])())?").match
 

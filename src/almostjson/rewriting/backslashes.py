@@ -70,10 +70,10 @@ def _by_letter(doubts: list[Doubt]) -> _Escapes:
 
 
 # A pair that stands for one backslash: before a command, a class or a name, or beside another pair.
-DOUBLED = r"(?<!\\)\\\\(?:[^\W_]|[(){\[.]|\\\\(?!\\))"
+DOUBLED = r"\\\\(?<!\\\\\\)(?:[^\W_]|[(){\[.]|\\\\(?!\\))"
 _BREAK = r"(?:\\[nrt]){1,9}(?:[\w\s*#-])"  # in a regular expression, an operator would follow
-_LAYOUT = r"(?<=\n)\\t|(?<!\\)\\n(?=\r?\n|  |[A-Z0-9-])"  # escapes that lay out lines
-_IN_A_TABLE = r"(?<!\\)\\begin\{"  # where LaTeX ends each row with two backslashes
+_LAYOUT = r"\\(?:(?<=\n\\)t|(?<!\\\\)n(?=\r?\n|  |[A-Z0-9-]))"  # escapes that lay out lines
+_IN_A_TABLE = r"\\b(?<!\\\\b)egin\{"  # where LaTeX ends each row with two backslashes
 _ROW_END = r"\\\\(?![a-zA-Z]{2}|[()\]]|\[(?![0-9])|\\\\)"
 _WHOLE_PAIRS = r"(?<!\b[rR].)(?<!\b[rR]\\.)(?:\\\\$|[A-Z]:\\\\\w)"  # a literal of one backslash, or of a path
 # Looking for a cue is slow, and needless unless these find a backslash that it could hold.

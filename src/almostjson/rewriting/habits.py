@@ -14,7 +14,7 @@ from almostjson.rewriting.string_actions import Quoted, enclose, quotes_at
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap
 
-_MAY_BE_STRAY = r"""(?<!\\)\\(?![\\"'nrt/]|u[0-9a-fA-F]{4}|x[^2-7])"""
+_MAY_BE_STRAY = r"""\\(?<!\\\\)(?![\\"'nrt/]|u[0-9a-fA-F]{4}|x[^2-7])"""
 _STRICT_STRING = r'"(?:[^"]*(?<!\\)|[\s\S]*?(?<!\\)(?:\\{2000})*(?:\\\\){0,999})"'
 _AS_TEXT = (RuleId.STRAY_BACKSLASH, RuleId.LITERAL_BACKSLASH)
 

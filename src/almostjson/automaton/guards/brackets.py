@@ -23,13 +23,15 @@ def in_container(place: Place) -> bool:
     return place.depth > 0
 
 
+_EARLY_QUOTE = r"..?(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)"
+
+
 @guard
 def among_data(place: Place) -> bool:
     """Not in `[1:]` or `[:, 0]`, which are code."""
     origin = place.document.origin
-    return place.depth > 1 or (
-        place.depth == 1 and bool(place.match(r"..?(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)", origin))
-    )
+    is_nested = place.depth > 1 and place.frame > origin
+    return is_nested or (place.depth > 0 and bool(place.match(_EARLY_QUOTE, origin)))
 
 
 _NEXT_LINE = r"(?#comma)?\s*\n(?P<indent>[ \t]*)(?:(?P<closer>(?#closer))|\S)"

@@ -16,7 +16,7 @@ def opens_code(place: Place) -> bool:
     return place.text[place.frame] == "{" or bool(_QUOTE_BEFORE_BRACE.match(place.text, place.end))
 
 
-_BARE_QUOTE = re.compile(r'(?<![\\0-9])"|(?<=[0-9])"(?!\s[a-z])')
+_BARE_QUOTE = re.compile(r'"(?<!\\")(?!(?<=[0-9]")\s[a-z])')
 
 
 @guard
@@ -80,10 +80,11 @@ def _surplus(content: str) -> int:
 
 @guard
 def has_backslashes(place: Place) -> bool:
-    """Whether the string ends in a path, and its writer did not escape."""
-    content = place.so_far[-200:]
+    """Whether the string's writer did not escape, as a path at its end or pairs of bare quotes show."""
+    content, quotes = place.so_far[-200:], place.so_far.count('"')
     escapes = "\\\\" in content and value_at(f'"{content}"', 0)
-    return not escapes and no_escaped_quotes(place) and bool(_PATH.search(content))
+    shows = bool(_PATH.search(content)) or (quotes > 0 and quotes % 2 == 0)
+    return not escapes and no_escaped_quotes(place) and shows
 
 
 _FREE_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)")
