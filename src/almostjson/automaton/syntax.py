@@ -35,6 +35,14 @@ class Syntax:
         self.comments = comments  # what opens one
 
     @cached_property
+    def quotes_by_start(self) -> dict[str, list[Quotes]]:
+        """By their first character, the longest opener first."""
+        found: dict[str, list[Quotes]] = {}
+        for quotes in sorted(self.quotes, key=lambda quotes: -len(quotes.opener)):
+            found.setdefault(quotes.opener[0], []).append(quotes)
+        return found
+
+    @cached_property
     def classes(self) -> dict[str, str]:
         marks, literals = self.marks, self.literals
         # Three quotes begin with one, so a look-ahead need not know them.

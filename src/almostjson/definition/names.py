@@ -51,6 +51,7 @@ class RuleId:
     STRAY_BACKSLASH = "stray-backslash"
     LITERAL_BACKSLASH = "literal-backslash"
     DOUBTFUL_ESCAPE = "doubtful-escape"
+    TRAILING_COMMA = "trailing-comma"
     ELLIPSIS = "ellipsis"
     MISSING_QUOTE = "missing-quote"
     NON_FINITE = "non-finite"

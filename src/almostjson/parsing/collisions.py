@@ -14,6 +14,7 @@ from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap, walk
 
+_HARMLESS = TRUNCATING | {RuleId.TRAILING_COMMA}
 _ENDS_OF_KEYS = re.compile(r'"\s*:').findall
 
 
@@ -55,7 +56,7 @@ def _has_every_key(reading: Reading) -> bool:
 
 
 def mark_collisions(text: str, reading: Reading) -> None:
-    if not reading.edits or _has_every_key(reading):
+    if all(edit.rule.id in _HARMLESS for edit in reading.edits) or _has_every_key(reading):
         return
     repeats = repeated_keys(reading.strict or patch(text, reading.edits, reading.start, reading.end))
     if not repeats:

@@ -11,7 +11,7 @@ from almostjson.parsing.cursor import Cursor, named, place_of, push
 from almostjson.parsing.lexer import Lexers
 from almostjson.parsing.respelling import Respeller
 from almostjson.parsing.skim import Skimmer
-from almostjson.text.strict import skip_blank
+from almostjson.text.strict import past_blank
 
 _CONTAINERS = {"{": CLOSED + Symbol.OBJECT, "[": CLOSED + Symbol.ARRAY}
 _CHARACTERS_PER_STEP = 32
@@ -50,8 +50,12 @@ class FastRoute:
                     remember((pos, state, spans, stack, log, cost))
                     pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
             key = text[pos : pos + 1]
-            first = skip_blank(text, pos) if key <= " " else pos
-            key += text[first : first + 1]
+            first = pos
+            if key > " ":
+                key += key
+            else:
+                first = past_blank(text, pos).end()  # type: ignore[union-attr]
+                key += text[first : first + 1]
             for candidate in lexer[key].free:
                 option, terminal, guard = candidate
                 match = terminal.match(text, pos if terminal.zero_width else first)

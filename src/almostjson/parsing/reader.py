@@ -33,7 +33,7 @@ class Reader:
         self._features = dialect.features | {Feature.CUT_OFF} if allows_cuts else dialect.features
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
-        self.escapes = Escapes(self.grammar, self._features)
+        self.escapes = Escapes(self.grammar, self._features, bundles=not records_tokens)
         self._take_automaton()
 
     def _take_automaton(self) -> None:

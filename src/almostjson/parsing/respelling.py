@@ -7,7 +7,7 @@ their own actions give their spelling. Any other damage is left in place, and so
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import accumulate
@@ -18,8 +18,8 @@ from almostjson.errors import RepairError
 from almostjson.parsing.lexer import Lexers
 from almostjson.rewriting.editor import edits_of
 from almostjson.rewriting.escapes import Escapes
-from almostjson.rules import Risk
-from almostjson.text.edits import Bundle, Edit, patch
+from almostjson.rules import Risk, worst
+from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, unbundled
 
 _STOPS_THE_SCANNER = "\0"
 
@@ -63,13 +63,29 @@ class Respeller:
         return plans
 
     @cached_property
-    def _users_terminals(self) -> list[Callable[[str], object]]:
-        terminals = self._automaton.grammar.terminals.values()
-        return [terminal.match for terminal in terminals if not (terminal.built_in or terminal.zero_width)]
+    def _users_terminals(self) -> dict[str, list[Callable[[str], object]]]:
+        """By the first character of the tokens that they may want."""
+        own = [each for each in self._automaton.grammar.terminals.values() if not each.built_in]
+        return {
+            first: [each.match for each in own if not each.zero_width and each.may_match_at(first, 0)]
+            for first in self.first_characters
+        }
+
+    @cached_property
+    def is_plain_string(self) -> Callable[[str], object]:
+        """Whether a token needs nothing but JSON's quotes around it, as most do."""
+        choices = [
+            rf'{quote}[^{quote}"\\\x00-\x1f]*{quote}'
+            for quote in self.first_characters
+            if not self._users_terminals[quote]
+            if (edits := self.edits_of_token(sample := f"{quote}a{quote}")) is not None
+            if patch(sample, edits, 0, len(sample)) == '"a"'
+        ]
+        return re.compile("|".join(choices)).fullmatch
 
     def edits_of_token(self, token: str) -> list[Edit] | None:
-        """None if it is no whole token, a user's terminal may want it, or its rewrite is not safe."""
-        if any(match(f"{token}:") for match in self._users_terminals):
+        """None if it is no whole token, a user's terminal may want it, or its rewrite is not for a bundle."""
+        if any(match(f"{token}:") for match in self._users_terminals[token[0]]):
             return None
         for matches, plan in self._plans[token[0]]:
             if matches(token):
@@ -81,15 +97,16 @@ class Respeller:
                     )
                 except RepairError:
                     return None
-                for edit in edits:
-                    if edit.rule.feature not in self._lexers.features or edit.rule.risk is not Risk.SAFE:
+                for _, _, replacement, rule in edits:
+                    is_safe = rule.feature in self._lexers.features and rule.risk is Risk.SAFE
+                    if not (is_safe or type(replacement) is Bundle):
                         return None
                 return edits
         return None
 
     def edits_of_run(self, text: str, start: int, end: int) -> list[Edit]:
         parts = self.split(text[start:end])
-        known = {token: self.edits_of_token(token) or () for token in set(parts[1::2])}
+        known = {token: unbundled(self.edits_of_token(token) or ()) for token in set(parts[1::2])}
         starts = list(accumulate(map(len, parts), initial=start))[1::2]
         return [
             Edit(at + first, at + last, replacement, rule)
@@ -115,11 +132,17 @@ class Spellings(dict[str, str]):
 
     def __init__(self, respeller: Respeller) -> None:
         self.respeller = respeller
+        self.risks: dict[str, Risk] = {}  # of the tokens that are not safe
 
     def __missing__(self, token: str) -> str:
+        if self.respeller.is_plain_string(token):
+            return self.setdefault(token, f'"{token[1:-1]}"')
         edits = self.respeller.edits_of_token(token)
-        spelling = self[token] = _STOPS_THE_SCANNER if edits is None else patch(token, edits, 0, len(token))
-        return spelling
+        if not edits:
+            return self.setdefault(token, _STOPS_THE_SCANNER if edits is None else token)
+        if type(edits[0].replacement) is Bundle and edits[0].rule is not Bundle.rule:
+            self.risks[token] = edits[0].rule.risk
+        return self.setdefault(token, patch(token, edits, 0, len(token)))
 
 
 class Slice:
@@ -145,17 +168,18 @@ class Slice:
 
 
 class RespelledSlice(Slice):
-    __slots__ = ("_offsets", "_positions", "_respeller", "_source", "changed")
+    __slots__ = ("_offsets", "_positions", "_source", "_spellings", "_tokens", "changed")
 
     def __init__(self, source: str, start: int, end: int, spellings: Spellings) -> None:
         self.start = start
         self.end = end
         self._source = source
-        self._respeller = spellings.respeller
+        self._spellings = spellings
         original = source[start:end]
-        parts = self._respeller.split(original)
+        parts = spellings.respeller.split(original)
         self._positions = list(accumulate(map(len, parts), initial=start))
-        parts[1::2] = map(spellings.__getitem__, parts[1::2])
+        self._tokens = parts[1::2]
+        parts[1::2] = map(spellings.__getitem__, self._tokens)
         self._offsets = list(accumulate(map(len, parts), initial=0))
         self.text = "".join(parts)
         self.changed = not original.startswith(self.text.rstrip(_STOPS_THE_SCANNER))
@@ -171,7 +195,11 @@ class RespelledSlice(Slice):
 
     def bundle(self, first: int, last: int) -> Bundle | None:
         bundle = Bundle(self.text[first:last])
-        bundle.unpack = partial(
-            self._respeller.edits_of_run, self._source, self.position_of(first), self.position_of(last)
-        )
+        start, end = self.position_of(first), self.position_of(last)
+        bundle.unpack = partial(self._spellings.respeller.edits_of_run, self._source, start, end)
+        if risks := self._spellings.risks:
+            tokens = self._tokens[
+                bisect_left(self._offsets, first) // 2 : bisect_left(self._offsets, last) // 2
+            ]
+            bundle.rule = BUNDLED[worst({*filter(None, map(risks.get, tokens))})]
         return bundle

@@ -20,6 +20,7 @@ _MOST_SPELLINGS = 10_000
 _BLANK = r"[ \t\r\n]*"
 _STRING = r'"(?:[^"\\\x00-\x1f]*\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))*[^"\\\x00-\x1f]*"'
 _SCALAR = rf"(?:{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)"
+_RECORDS = re.compile(rf'\[{_BLANK}\{{{_BLANK}"').match
 _COMMA = re.compile(rf"{_BLANK}(,)(?:{_BLANK}(?=[{{\[])())?").match
 
 
@@ -48,14 +49,16 @@ class Skimmer:
         self._slice: Slice | None = None
         self._size = _FIRST_SLICE
         # The payload as a whole is known not to be JSON, so it is tried only in case it can be respelled.
-        self._failed_at = -1 if _has_many_strings(text[origin : origin + _FIRST_SLICE]) else origin
+        # Of a list of records, the first one shows that.
+        is_tried = not _RECORDS(text, origin) and _has_many_strings(text[origin : origin + _FIRST_SLICE])
+        self._failed_at = -1 if is_tried else origin
         self._failures = 0
         self._pause = 0  # how many containers to leave untried
 
     def container(self, start: int, room: int, log: Log) -> tuple[int, Log]:
         """Passes the container at `start` if it is valid and nests at most `room` deep."""
         if self._pause or start == self._failed_at:
-            self._pause = max(0, self._pause - 1)
+            self._pause -= self._pause > 0
             return start, log
         view, first = self._slice_at(start)
         last = self._scan(view, first, room)
@@ -118,6 +121,8 @@ class Skimmer:
 
     @staticmethod
     def _passed(view: Slice, first: int, last: int, log: Log) -> tuple[int, Log]:
+        if type(view) is Slice:
+            return view.start + last, log
         end = view.position_of(last)
         bundle = view.bundle(first, last)
         return end, (log, bundle, (view.position_of(first), end)) if bundle else log
@@ -140,6 +145,6 @@ class Skimmer:
             self._slice = Slice(self._text, pos, end)
         else:
             if len(self._spellings) > _MOST_SPELLINGS:
-                self._spellings.clear()
+                self._spellings = Spellings(self._respeller)
             self._slice = RespelledSlice(self._text, pos, end, self._spellings)
         return self._slice, 0

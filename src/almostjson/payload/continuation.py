@@ -21,7 +21,7 @@ _MOST_MARKS = 40
 _MARKS_PER_STEP = 8
 
 _BLOCK_END = "(?#block-end)"
-_SOMETHING_ELSE = "(?#opener)|(?#tag)"
+_SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)"
 _GOES_ON = "|".join(
     (
         rf"\s*{CLOSER}",
@@ -45,7 +45,7 @@ _AFTER_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}
 
 def looks_like_more(page: Page, pos: int) -> bool:
     following = skip_blank(page.text, pos)
-    if ends_block(page, following) or page.match(_SOMETHING_ELSE, following):
+    if following == len(page.text) or page.match(_SOMETHING_ELSE, following):
         return False
     return bool(page.match(_GOES_ON, pos)) or _closes_what_is_not_open(page, following)
 

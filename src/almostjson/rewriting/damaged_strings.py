@@ -15,7 +15,6 @@ from almostjson.rewriting.string_actions import STYLES, Quoted, Style, enclose, 
 from almostjson.rules import Rule
 from almostjson.text.edits import Edit
 
-_LONGEST_PREFIX = 2
 _MARKER_LINE = r"\n[ \t]*((?#block-end))[ \t\r]*(?![^\n])"
 
 
@@ -74,8 +73,9 @@ def _holds(text: str, first: int, last: int, quote: str) -> bool:
 def cut_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
     """Reads it in the style that it would have had if it were whole."""
     text, grammar = bench.text, bench.grammar
-    opening = ((at, quotes_at(grammar.syntax, text, at)) for at in range(start, start + _LONGEST_PREFIX + 1))
-    at, quotes = next((at, quotes) for at, quotes in opening if quotes)
+    at = start
+    while not (quotes := quotes_at(grammar.syntax, text, at)):
+        at += 1  # past a prefix, as in r"..."
     style, quoting = _style_of(grammar, text[start:at], quotes)
     first = at + len(quotes.opener)
     last = _end_of_cut_text(bench, first, end)

@@ -12,7 +12,7 @@ from almostjson.rewriting.escapes import Escapes
 from almostjson.rewriting.habits import with_habits
 from almostjson.rewriting.ordering import in_order
 from almostjson.rewriting.user_actions import UserActions
-from almostjson.text.edits import BUNDLED, Bundle, Edit, Span
+from almostjson.text.edits import Bundle, Edit, Span
 
 
 def edits_of(
@@ -29,7 +29,7 @@ def edits_of(
     for plan, spans in entries:
         if isinstance(plan, Bundle):
             start, end = spans
-            edits.append(Edit(start, end, plan, BUNDLED))
+            edits.append(Edit(start, end, plan, plan.rule))
             continue
         for step in plan:
             note, module, part = step

@@ -5,17 +5,18 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from json.encoder import encode_basestring, encode_basestring_ascii
+from operator import attrgetter
 from typing import NamedTuple
 
 from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.rewriting.backslashes import CUES, Doubt, Evidence, Habit, Kind
-from almostjson.rules import SEVERITY, Risk, Rule
-from almostjson.text.edits import Edit, patch
+from almostjson.rules import SEVERITY, Risk, Rule, worst
+from almostjson.text.edits import BUNDLED, Bundle, Edit, patch
 
 _SPECIAL = r'"\\\x00-\x1f'
 _VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
@@ -25,6 +26,8 @@ _JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
 _TEXT = (Kind.STRAY, Kind.COMMAND)
 _VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
 _make = tuple.__new__  # twice as fast as calling a named tuple
+_GROUP = attrgetter("lastindex")
+_FEW_MARKS = 3  # with the two that end every scan
 _MARKS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
@@ -55,8 +58,9 @@ class _Scanner(NamedTuple):
 
 
 class Escapes:
-    def __init__(self, grammar: Grammar, features: frozenset[str]) -> None:
+    def __init__(self, grammar: Grammar, features: frozenset[str], bundles: bool = True) -> None:
         self.features = features
+        self._bundles = bundles
         self._rules = grammar.rules
         self._terminals = [terminal for terminal in grammar.terminals.values() if terminal.note.escape]
         self._cues = {
@@ -88,6 +92,31 @@ class Escapes:
         pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
         return _Scanner(pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()})
 
+    @cached_property
+    def _plain_risks(self) -> dict[int | None, Risk]:
+        """By group, for the marks that are text whatever else the string holds."""
+        return {
+            group: rule.risk
+            for group, (kind, rule) in self._scanner.kinds.items()
+            if kind in (*_TEXT, Kind.NEWLINE) and rule.feature in self.features and self._bundles
+        } | {None: Risk.SAFE}
+
+    def edits_in_bulk(self, text: str, start: int, end: int) -> list[Edit]:
+        """`edits` between JSON's own quotes. Where there is nothing to weigh, they come as one bundle."""
+        quoting = self._rules[RuleId.INNER_QUOTE]
+        if end - start > _MARKS_IN_A_PIECE:
+            return self.edits(text, start, end, quoting, '"')
+        marks = list(self._scanner.pattern.finditer(text, start, end))
+        risks = set(map(self._plain_risks.get, map(_GROUP, marks)))
+        if None in risks or len(marks) <= _FEW_MARKS:
+            evidence = Evidence(text, start, end, '"', Habit.ESCAPES, self._cues)
+            return self._with_doubt(evidence, self._piece(marks, evidence, quoting, False))
+        bundle = Bundle(encode_basestring(text[start:end].replace("\r\n", "\n"))[1:-1])
+        bundle.unpack = partial(self.edits, text, start, end, quoting, '"')
+        if len(risks) > 1:
+            bundle.rule = BUNDLED[worst(filter(None, risks))]
+        return [_make(Edit, (start, end, bundle, bundle.rule))]
+
     def edits(
         self,
         text: str,
@@ -115,8 +144,11 @@ class Escapes:
                 evidence.start, evidence.end = piece[0].start(), piece[-1].end()
                 found = self._piece(piece, evidence, quoting, multiline)
                 edits += self._merged(text, found) if len(piece) == _MARKS_IN_A_PIECE else found
+        return self._with_doubt(evidence, edits)
+
+    def _with_doubt(self, evidence: Evidence, edits: list[Edit]) -> list[Edit]:
         if evidence.kept and evidence.is_in_doubt and all(edit.rule.risk is Risk.SAFE for edit in edits):
-            return self._flagged(text, edits, evidence.kept)
+            return self._flagged(evidence.text, edits, evidence.kept)
         return edits
 
     def _piece(

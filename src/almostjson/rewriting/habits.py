@@ -11,7 +11,8 @@ from almostjson.definition.names import RuleId
 from almostjson.rewriting.actions import Workbench
 from almostjson.rewriting.backslashes import DOUBLED, Habit
 from almostjson.rewriting.string_actions import Quoted, enclose, quotes_at
-from almostjson.text.edits import Edit, Span, patch, unbundled
+from almostjson.rules import Risk
+from almostjson.text.edits import Bundle, Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap
 
 _MAY_BE_STRAY = r"""\\(?<!\\\\)(?![\\"'nrt/]|u[0-9a-fA-F]{4}|x[^2-7])"""
@@ -50,7 +51,9 @@ def _may_show_a_habit(text: str, edits: list[Edit], whole: Span) -> bool:
     for start, end, replacement, rule in edits:
         if rule.id in _AS_TEXT or rule.id == RuleId.RAW_NEWLINE:
             return True
-        if not rule.feature and replacement.count("\n") < text.count("\n", start, end):
+        if type(replacement) is Bundle and (
+            rule.risk is not Risk.SAFE or replacement.count("\n") < text.count("\n", start, end)
+        ):
             return True
     return bool(re.compile(_MAY_BE_STRAY).search(text, *whole))
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from almostjson.definition.names import RuleId
 from almostjson.rewriting.actions import Join
-from almostjson.rules import Rule, riskiest
-from almostjson.text.edits import Edit
+from almostjson.rules import Risk, Rule, riskiest
+from almostjson.text.edits import Edit, unbundled
 
 
 def in_order(edits: list[Edit], features: frozenset[str]) -> list[Edit]:
@@ -48,7 +48,8 @@ def _rule_of_both(outer: Edit, inner: Edit, features: frozenset[str]) -> Rule:
         for rule in (outer.rule, inner.rule):
             if rule.feature and rule.feature not in features:
                 return rule
-    return riskiest(outer.rule, inner.rule)
+    hidden = [inner] if inner.rule.risk is Risk.SAFE else unbundled([inner])
+    return riskiest(outer.rule, *(edit.rule for edit in hidden))
 
 
 def _joined(edits: Iterable[Edit]) -> list[Edit]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from almostjson.automaton.plans import Spans, Step
 from almostjson.automaton.syntax import Quotes, Syntax
-from almostjson.definition.names import RuleId
 from almostjson.rewriting.actions import ACTIONS, Workbench, action, failure, rule_of
 from almostjson.rewriting.escapes import escape, without_half_escape
 from almostjson.rules import Rule, riskiest
@@ -35,8 +34,10 @@ STYLES: dict[str, Style] = {}
 
 def quotes_at(syntax: Syntax, text: str, pos: int) -> Quotes | None:
     """Those with the longest opener that stands at `pos`."""
-    found = [quotes for quotes in syntax.quotes if text.startswith(quotes.opener, pos)]
-    return max(found, key=lambda quotes: len(quotes.opener), default=None)
+    for quotes in syntax.quotes_by_start.get(text[pos : pos + 1], ()):
+        if text.startswith(quotes.opener, pos):
+            return quotes
+    return None
 
 
 def requote(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -> None:
@@ -170,5 +171,4 @@ def _decoded(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[
 @action
 def loose_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
     """In JSON's quotes, so only the inside may need work."""
-    quoting = bench.grammar.rules[RuleId.INNER_QUOTE]
-    bench.edits += bench.escapes.edits(bench.text, start + 1, end - 1, quoting, '"')
+    bench.edits += bench.escapes.edits_in_bulk(bench.text, start + 1, end - 1)

@@ -18,13 +18,14 @@ class Edit(NamedTuple):
     rule: Rule
 
 
+BUNDLED = {risk: Rule("bundle", risk, "", ALWAYS) for risk in Risk}
+
+
 class Bundle(str):
     """The replacement of an edit that stands for many. They are listed only if someone asks."""
 
     unpack: Callable[[], list[Edit]]
-
-
-BUNDLED = Rule("bundle", Risk.SAFE, "", ALWAYS)
+    rule = BUNDLED[Risk.SAFE]  # has the worst of their risks
 
 
 Edits = TypeVar("Edits", bound=Sequence[Edit])
@@ -42,7 +43,7 @@ def risk_of(edits: Iterable[Edit]) -> Risk:
 
 
 def unbundled(edits: Edits) -> Edits | list[Edit]:
-    if not any(edit.rule is BUNDLED for edit in edits):
+    if not any(type(edit.replacement) is Bundle for edit in edits):
         return edits
     return [
         each

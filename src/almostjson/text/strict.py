@@ -22,7 +22,7 @@ scan_once: Callable[[str, int], tuple[Any, int]]
 scan_once = json.JSONDecoder(parse_constant=_reject).scan_once  # type: ignore[attr-defined]
 
 NOT_JSON = (StopIteration, ValueError, RecursionError)
-_BLANK = re.compile(r"[ \t\r\n]*")
+past_blank = re.compile(r"[ \t\r\n]*").match
 
 
 # A string less its closing quote. `re` keeps a note of every repetition of a group until the match is over,
@@ -45,7 +45,7 @@ def tokens_in(strict: str) -> Iterator[re.Match[str]]:
 
 
 def skip_blank(text: str, pos: int) -> int:
-    return _BLANK.match(text, pos).end()  # type: ignore[union-attr]
+    return past_blank(text, pos).end()  # type: ignore[union-attr]
 
 
 def value_at(text: str, pos: int) -> tuple[Any, int] | None:
