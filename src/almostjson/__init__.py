@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from almostjson.api import extract, load, loads, parse, parse_tree, repair, repair_all
 from almostjson.dialect import Dialect
-from almostjson.errors import GrammarError, LimitError, RepairError, SchemaError
+from almostjson.errors import GrammarError, GrammarWarning, LimitError, RepairError, SchemaError
 from almostjson.limits import Limits
 from almostjson.result import Result, Rewrite
 from almostjson.rules import Risk, Stage
@@ -21,6 +21,7 @@ __all__ = [
     "Diagnosis",
     "Dialect",
     "GrammarError",
+    "GrammarWarning",
     "LimitError",
     "Limits",
     "RepairError",
