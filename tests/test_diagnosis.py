@@ -15,7 +15,7 @@ def test_each_dialect_s_first_error():
 
 
 def test_later_problems_are_listed_too():
-    diagnosis = diagnose('{\n"a": pending,\n"b": 1,\n: : :,\n"c": [1, ...],\n"d": 3 * 4\n}')
+    diagnosis = diagnose('{\n"a": pending,\n"b": 1,\n= ) (,\n"c": [1, ...],\n"d": 3 * 4\n}')
     assert (diagnosis.dialect, diagnosis.result) == (None, None)
     assert [problem.lineno for problem in diagnosis.problems] == [2, 4, 5, 6]
 

@@ -51,4 +51,5 @@ def test_the_budget_of_steps_grows_with_a_long_text():
 def test_a_tie_with_a_forbidden_reading_is_refused(feature):
     text = "['x, y, 'a', 'k']"
     assert pytest.raises(RepairError, repair, text).value.code == "ambiguous"
-    pytest.raises(RepairError, repair, text, dialect=Dialect().without(feature))
+    narrower = Dialect().without(feature)
+    assert pytest.raises(RepairError, repair, text, dialect=narrower).value.code == "not-allowed"
