@@ -76,6 +76,12 @@ def test_every_cut_is_closed_and_keeps_the_outer_container(name):
         ("mongo", '{a: 1, b: ObjectId("ab"', {"a": 1, "b": "ab"}),
         ("mongo", '{a: 1, b: NumberLong("12', {"a": 1, "b": 12}),
         ("mongo", "[Timestamp({t: 1, i: 2", [{"t": 1, "i": 2}]),
+        ("mongo", '[1, Long("12"', [1, 12]),
+        ("mongo", "[1, Binary.createFromBase64('aGk=', 0", [1, "aGk="]),
+        ("lua", '{a = "x" .', {"a": "x"}),
+        ("lua", '{a = "x" .. "y" ..', {"a": "xy"}),
+        ("lua", "{a = 1, --[[ not\n b = 2", {"a": 1}),
+        ("php", "array('a' => 'x' . 'y", {"a": "xy"}),
         ("php", "array('a' => 1, 'b' =", {"a": 1}),
         ("php", "array('a' => 1, 'b' => arr", {"a": 1}),
         ("php", "\\User::__set_state(array('a' => array(1, 2,", {"a": [1, 2]}),
@@ -84,6 +90,18 @@ def test_every_cut_is_closed_and_keeps_the_outer_container(name):
 def test_what_a_cut_keeps(name, text, value):
     result = check(text, dialect=example(name))
     assert (result.value, result.risk) == (value, "lossy")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value", "risk"),
+    [
+        ("lua", 'return {name = "x", list = {"a", "b"}}', {"name": "x", "list": ["a", "b"]}, "safe"),
+        ("php", "$t = array($k => array('a' => 1));", {"$k": {"a": 1}}, "inferred"),
+    ],
+)
+def test_the_risk_is_that_of_the_modules_language(name, text, value, risk):
+    result = check(text, dialect=example(name))
+    assert (result.value, result.risk) == (value, risk)
 
 
 @pytest.mark.parametrize(("end", "risk"), [(");", "safe"), ("", "lossy")])

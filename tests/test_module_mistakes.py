@@ -9,9 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from almostjson import Dialect, GrammarError
+from almostjson import Dialect, GrammarError, GrammarWarning
 from almostjson.dialect import extended
-from almostjson.errors import GrammarWarning
 from promises import check
 
 EXAMPLES = {
@@ -68,7 +67,7 @@ def place_marked_in(text):
         (r"""A: /(["'])a☞\1/""", "name the group"),
         (NIL + "//@ write 0\nnil: ☞/a*/", "can match empty"),
         ("☞%extend LINE_COMMENT: /-*/", "can match empty"),
-        (REWRITE + '%extend value: ☞a\n//@ write 0\na: "x"?', "can match empty"),
+        (REWRITE + '%extend value: a\n//@ write 0\n☞a: "x"?', "a new value match empty"),
         ('%extend literal: ☞"nil"', "nothing rewrites"),
         ('%extend literal: nil\n☞nil: "nil"', "above nil"),
         ('%ignore ☞";"', "delete"),
@@ -87,6 +86,8 @@ def place_marked_in(text):
         (REWRITE + '%extend array: a items b\n//@ write [\na: "<"\n//@ write ☞}\nb: ">"', "where b stands"),
         (NIL + '//@ keep ☞number\nnil: "Id(" string ")"', "it has string"),
         (NIL + '//@ keep ☞string\nnil: "Id(" string? ")"', "exactly once"),
+        (NIL + '//@ action ☞join\nnil: string "&" number', "begin and end with `string`"),
+        (NIL + '//@ action ☞join\nnil: N\nN: "n"', "begin and end with `string`"),
         (NIL + '//@ action ☞string\nnil: "ObjectId(" string ")"', "use `//@ keep CHILD`"),
     ],
 )

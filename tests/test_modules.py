@@ -134,6 +134,12 @@ def test_imported_and_kept_names_stay_the_modules_own(extend):
     assert check("[n<007>, (1, 2)]", dialect=extend(REWRITE + module)).value == ["007", [1, 2]]
 
 
+def test_a_name_that_was_made_public_later_stays_the_modules_own(extend):
+    module = "%extend array: angle\nangle: left array_body right\narray_body: [value (semi value)*]\n"
+    module += '//@ write ,\nsemi: ";"\n//@ write [\nleft: "<"\n//@ write ]\nright: ">"'
+    assert check("<1; <>; [2, 3,]>", dialect=extend(REWRITE + module)).value == [1, [], [2, 3]]
+
+
 def test_the_cheapest_reading_wins_when_it_is_a_users(extend):
     dialect = extend(
         REWRITE + "%extend value: pair\n//@ action pair\npair: string string", {"pair": lambda *both: both}

@@ -1,6 +1,7 @@
 """Adds to a user's module the readings of its rules when the text is cut off inside them.
 
-A container is closed, a wrapper keeps its child, and anything else that is unfinished is dropped.
+A container is closed, a wrapper keeps its child, joined strings stay joined, and anything else that is
+unfinished is dropped.
 """
 
 from __future__ import annotations
@@ -29,6 +30,7 @@ class _Ending(NamedTuple):
 # The rules and terminals of cut_off.lark that are used or extended here.
 _BEGUN_VALUE, _BEGUN_MEMBER, _BEGUN_MARK = "BARELY_BEGUN", "unfinished_member", "CUT_COMMENT"
 _NOTHING = "NO_VALUE_YET"
+_CUT_STRING, _CUT_JOIN, _CUT_JOINER = "cut_string", "cut_join", "cut_plus"
 _ENDINGS = {"}": _Ending("cut_object", _BEGUN_MEMBER), "]": _Ending("cut_array", _BEGUN_VALUE)}
 
 _BODIES = {Symbol.MEMBERS: "object_body", Symbol.ITEMS: "array_body"}
@@ -47,7 +49,7 @@ _LONGEST_DROPPED = 200  # characters
 def with_cuts(module: Module, number: int) -> str:
     """The module's text, with each line where it was. `number` tells its new names from another module's."""
     cuts = _Cuts(module, number)
-    lines = [cuts.closable(), *cuts.last_entries(), *cuts.wrappers()]
+    lines = [cuts.closable(), *cuts.last_entries(), *cuts.wrappers(), *cuts.joins()]
     if begun := cuts.begun(*_VALUES, *_OPENERS):
         lines.append(f"%extend {_BEGUN_VALUE}: {_literal(_NO_LITERAL + begun)}")
     if begun := cuts.begun(Symbol.KEY):
@@ -112,15 +114,33 @@ class _Cuts:
 
     def wrappers(self) -> list[str]:
         """What follows a kept child may be missing."""
-        lines, place = [], f"WRAPPER_CUT_{self._number}"
+        lines: list[str] = []
+        place = f"WRAPPER_CUT_{self._number}"
         for name, note in self._notes.items():
             for production in self._alone.productions_of.get(name, ()) if note.keep else ():
                 symbols = [part.name for part in production.expansion]
-                head = symbols[: symbols.index(note.keep or "") + 1]
-                if head != symbols and not any(map(_MADE_BY_LARK.search, head)):
-                    lines.append(f"%extend {name}: {' '.join(map(self._alone.spelling_of, head))} {place}")
+                for end in range(symbols.index(note.keep or "") + 1, len(symbols)):
+                    lines += self._cut_form(name, symbols[:end], place)
         definition = ["//@ eager", "//@ place", "//@ when cut_is_recorded", f"{place}: /{_AT_THE_END}/"]
         return [*dict.fromkeys(lines), *definition] if lines else []
+
+    def joins(self) -> list[str]:
+        """The last string may be cut off or missing, and so may a part of what joins it."""
+        alone = self._alone
+        lines: list[str] = []
+        for name, note in self._notes.items():
+            for production in alone.productions_of.get(name, ()) if note.action == "join" else ():
+                *head, _ = (part.name for part in production.expansion)
+                lines += self._cut_form(name, head, _CUT_STRING)
+                if len(head) == 2 and isinstance(joiner := alone.patterns.get(head[1]), PatternStr):
+                    begun = "|".join(filter(None, (joiner.to_regexp(), _halves(joiner))))
+                    lines.append(f"%extend {_CUT_JOINER.upper()}: {_literal(f'(?:{begun}){_AT_THE_END}')}")
+                    lines.append(f"%extend {_CUT_JOIN}: {name} {_CUT_JOINER}")
+        return list(dict.fromkeys(lines))
+
+    def _cut_form(self, rule: str, head: list[str], last: str) -> Iterator[str]:
+        if not any(map(_MADE_BY_LARK.search, head)):
+            yield f"%extend {rule}: {' '.join(map(self._alone.spelling_of, head))} {last}"
 
     def begun(self, *roles: str) -> str:
         """An expression for the unfinished beginnings of what the module adds to these rules, or ""."""

@@ -28,6 +28,8 @@ EXTENDABLE = {
     "LINE_COMMENT": "a comment to the end of the line, under the built-in rule",
     "BLOCK_COMMENT": "a comment with an end mark, under the built-in rule",
 }
+# These came after the first release, so a module that defines one itself means its own.
+LATER_NAMES = frozenset({"object_body", "array_body"})
 
 DIRECTIVES = {
     "rewrite ID RISK MESSAGE": "the rule for the rewrites below it; RISK is safe, inferred or lossy",
@@ -50,6 +52,7 @@ ACTIONS = {
     "multiline_string": "as `string`, where a line break is no fault",
     "literal_string": "as `string`, where a backslash escapes only the closing quote and itself",
     "raw_string": "as `string`, where nothing is an escape",
+    "join": "one string of the two at the ends of the rule",
     "text": "a string of the whole match",
     "number": "the number in decimal, with no `+` or `_`",
     "lower_case": "the match in lower case",

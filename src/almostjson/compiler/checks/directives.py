@@ -10,6 +10,7 @@ from almostjson.automaton.guards import GUARDS
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
 from almostjson.definition.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
+from almostjson.definition.names import Symbol
 from almostjson.definition.surface import ACTIONS
 from almostjson.errors import GrammarWarning
 
@@ -90,6 +91,8 @@ def _mistakes_in(
             choices = f"use one of {', '.join([*passed, *ACTIONS])}, or supply it from Python"
             advice = f"did you mean {meant[0]}?" if meant else choices
             yield "action", f"there is no action {note.action}; {advice}"
+        elif note.action == "join" and not _has_strings_at_its_ends(name, alone):
+            yield "action", f"each alternative must begin and end with `{Symbol.STRING}` or `{name}`"
         elif note.action.endswith("string") and not has_quotes and (word := _word_for_a_quote(name, alone)):
             cause = f"the action {note.action} takes off one character at each end, and {word} is no quote"
             yield "action", f"{cause}; use `//@ keep CHILD`, or mark the text with a group"
@@ -106,6 +109,13 @@ def _mistakes_in_keep(name: str, child: str, alone: Alone) -> Iterator[str]:
             named = [each for each in children if alone.spelling_of(each) == each and each[0] != "_"]
             choice = f"; it has {', '.join(named)}" if named else ""
             yield f"each alternative of {name} must have {child} exactly once{choice}"
+
+
+def _has_strings_at_its_ends(name: str, alone: Alone) -> bool:
+    forms = [[part.name for part in each.expansion] for each in alone.productions_of.get(name, ())]
+    return bool(forms) and all(
+        len(form) > 1 and {form[0], form[-1]} <= {Symbol.STRING, name} for form in forms
+    )
 
 
 def _word_for_a_quote(name: str, alone: Alone) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from almostjson.compiler.checks.source import Source, Word
-from almostjson.definition.surface import EXTENDABLE
+from almostjson.definition.surface import EXTENDABLE, LATER_NAMES
 from almostjson.errors import GrammarError, GrammarWarning
 
 
@@ -19,7 +19,7 @@ def check_names(source: Source, built_in: Collection[str], earlier: Collection[s
         if statement.keyword and head and head.text not in (*EXTENDABLE, *earlier, *defined):
             raise source.mistake(_why_not_extendable(head.text, source), head.pos)
         for word in statement.defined:
-            if word.text in EXTENDABLE or word.text in defined:
+            if word.text in EXTENDABLE.keys() - LATER_NAMES or word.text in defined:
                 place = f" on line {source.line_of(defined[word.text].pos)}" if word.text in defined else ""
                 message = f"{word.text} is already defined{place}; write `%extend {word.text}: ...`"
                 raise source.mistake(message, word.pos)

@@ -39,7 +39,7 @@ def check_rewritten(alone: Alone, notes: Mapping[str, Note]) -> None:
             culprit = foreign[part]
             if alone.is_own(name):
                 foreign[name] = name if culprit in alone.patterns and name in source.definitions else culprit
-            if name not in EXTENDABLE:
+            if name not in EXTENDABLE or alone.is_own(name):
                 continue
             is_named = culprit in source.definitions
             advice = f"put {_HOW} above {culprit}" if is_named else f"give it a rule of its own, under {_HOW}"
@@ -52,12 +52,14 @@ def is_strict(pattern: object) -> bool:
 
 
 def check_not_empty(alone: Alone) -> None:
-    empty: set[str] = set()
+    # Each rule that can match nothing, and the place of the innermost named rule that lets it.
+    empty: dict[str, int] = {}
     for _ in alone.productions_of:
         for production in alone.productions:
-            name = str(production.origin.name)
-            if all(part.name in empty for part in production.expansion):
-                if name in EXTENDABLE:
-                    message = f"this new {name} can match empty text; make one of its parts required"
-                    raise alone.source.mistake(message, alone.place_in(production))
-                empty.add(name)
+            name, parts = str(production.origin.name), [part.name for part in production.expansion]
+            if all(part in empty for part in parts):
+                inner = (empty[part] for part in parts if part in alone.source.definitions)
+                pos = empty.setdefault(name, next(inner, alone.place_in(production)))
+                if name in EXTENDABLE and not alone.is_own(name):
+                    message = f"this lets a new {name} match empty text; make one of its parts required"
+                    raise alone.source.mistake(message, pos)

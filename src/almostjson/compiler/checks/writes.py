@@ -80,7 +80,7 @@ class Writes:
         """Raises for a `write` that is in no sound sample. Warns of a role none of whose samples is sound."""
         source = self._alone.source
         try:
-            trials = {role: self._trials(role) for role in _ROLES}
+            trials = {role: self._trials(role) for role in _ROLES if not self._alone.is_own(role)}
         except _Unknown:
             return []
         sound = {
@@ -124,7 +124,7 @@ class Writes:
 
     def _samples(self, name: str, above: tuple[str, ...]) -> list[_Sample]:
         note = self._notes.get(name) or Note()
-        if name in _ROLES:
+        if name in _ROLES and not self._alone.is_own(name):
             return [(_Piece(_ROLES[name].sample),)]
         if note.write is not None:
             return [(_Piece(note.write, name if name in self._alone.source.definitions else ""),)]
