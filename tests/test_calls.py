@@ -170,10 +170,41 @@ def test_a_cut_call_is_lossy():
         ("[tides(port='It's', days=2)]", [("tides", {"port": "It's", "days": 2})], "inner-apostrophe"),
         ('[tides(port="a", tags=["b", "c")]', [("tides", {"port": "a", "tags": ["b", "c"]})], "missing-bracket"),
         ("[tides(port='a', unit=sea_miles)]", [("tides", {"port": "a", "unit": "sea_miles"})], "unquoted-text"),
+        ('I will check. [tides("Oban")]', [OBAN], "call-in-prose positional-argument"),
+        ("[tides('port'='Oban', 'days': 2); moon()]", [OBAN_2, MOON], ""),
+        ("[first=tides(port='Oban')]", [OBAN], "call-wrapper"),
+        ("[{'tides'(port='Oban')}]", [OBAN], "call-wrapper"),
+        ("[{'tides(port=\"Oban\")': None}, {'next': 'moon()'}]", [OBAN, MOON], "call-shape"),
+        ("[tides (port='Oban'), moon: {}]", [OBAN, MOON], "call-shape"),
+        ("1. `tides(port='Oban')`\n2. `moon()`", [OBAN, MOON], "call-in-prose"),
+        ("Action: tides(port='Oban')\nObservation:", [OBAN], "call-in-prose"),
+        ("<|tool_call>call:tides(port='Oban')<tool_call|>", [OBAN], ""),
+        # Other shapes
+        ("[('tides', {'port': 'Oban'}), ['moon', {}]]", [OBAN, MOON], "call-shape"),
+        ('{"method": "tides", "params": {"port": "Oban"}}', [OBAN], "call-shape"),
+        ('{"action": "tides", "action_input": "Oban"}', [OBAN], "positional-argument"),
+        ('{"name": "tides", "arguments": ["Oban", 2]}', [OBAN_2], "positional-argument"),
+        (json.dumps([{"tides": '{"port": "Oban"}'}]), [OBAN], ""),
+        ('{"candidates": [{"content": {"parts": [{"functionCall": {"name": "moon", "args": {}}}]}}]}', [MOON], ""),
+        ('{"toolUse": {"toolUseId": "t", "name": "moon", "input": {}}}', [MOON], ""),
+        (IN_JSON[1:], [OBAN], "missing-marker"),
+        (f"TOOL_CALLS] [{IN_JSON}]", [OBAN], "call-in-prose"),
+        (f"&lt;tool_call&gt;{IN_JSON}&lt;/tool_call&gt;", [OBAN], ""),
+        (f"<tool_call>\\n{IN_JSON}\\n</tool_call>", [OBAN], ""),
+        ('<tool_call name="tides">{"port": "Oban"}</tool_call>', [OBAN], ""),
+        ('<invoke name="tides">{"port": "Oban"}</invoke><invoke name="moon"/>', [OBAN, MOON], ""),
+        ("<|channel|>commentary to=functions.moon<|call|>", [MOON], ""),
+        ('Function: tides\nArguments: {"port": "Oban"}', [OBAN], "call-shape call-in-prose"),
+        ('tides\n```json\n{"port": "Oban"}\n```', [OBAN], "call-shape"),
+        ('<tides>{"port": "Oban"}</tides>', [OBAN], "call-shape"),
+        (f"<answer>{IN_JSON}</answer>", [OBAN], ""),
+        ("Action: tides\nAction Input: Oban\nwest\nObservation: low", [("tides", {"port": "Oban\nwest"})], "positional-argument"),
         # Names
         ("[Sky_sun.rise()]", [("sky.sun_rise", {})], "tool-name"),
         ("```tool_code\nprint(default_api.moon())\n```", [MOON], "tool-name"),
         # Raw text
+        ("<function=tides><parameter=port>Oban</port><parameter=days>2<parameter></function>", [OBAN_2], "missing-marker"),
+        ("<function=tides><parameter=port><port>a</port></function>", [("tides", {"port": "<port>a</port>"})], "missing-marker"),
         ("<function=tides><parameter=port>Oban<parameter=days>2</function>", [OBAN_2], "missing-marker"),
         ("<function=tides><parameter=port>Oban</parameter><function=moon></function>", [OBAN, MOON], "missing-marker"),
         ("<tool_call>tides<arg_key>port</arg_key><arg_value>007</arg_value></tool_call>", [("tides", {"port": "007"})], ""),
@@ -236,6 +267,11 @@ def test_readings(text, calls, doubted):
         '```python\nprint("hi")\n```',
         "I could call [moon()] if you like.",
         "[tides](https://example.com)",
+        f"You wrote:\n> <tool_call>{IN_JSON}</tool_call>\nI will not.",
+        '[INFO: {"a": 1}]',
+        "[Note (n=30)]",
+        '["ports", {"a": 1}]',
+        'Sample\nInput: {"a": 1}',
         'Like so:\n```xml\n<job>\n<parameter name="a">1</parameter>\n</job>\n```',
         "Action: Final Answer\nAction Input: At six.",
     ],
@@ -261,6 +297,11 @@ def test_text_with_no_call(text, tools):
         ('{"function": {"name": "moon"}, "arguments": {"a": 1}}', ["risk"]),
         ('["tides(port=?)"]', ["not-allowed"]),
         ('{"name": "tid', ["call"]),
+        ("[tides[port='Oban']]", ["call"]),
+        ("[moon(), rain: {}]", [MOON, "call"]),
+        ('[TOOL_CALLS]tides[ARGS]{"port": "Oban"}{"port": "Wick"}', [OBAN, "call"]),
+        (json.dumps({"name": "tides", "arguments": '{"port": "Oban"}{"port": "Wick"}'}), ["call"]),
+        ('{"name": "tides", "arguments": "port=Oban"}', ["schema"]),
         ("Action: moon\nObservation: it is full", ["call"]),
         ('<fun=tides>{"port": "Oban"}</function><function=moon>{}</function>', ["call", MOON]),
         ('{"name": "tides", "arguments": {"port": ???}}', ["not-allowed"]),
@@ -365,6 +406,8 @@ def test_a_call_in_the_shape_of_openai():
     assert (parsed.function.name, json.loads(parsed.function.arguments)) == OBAN
     assert first.id != second.id and pickle.loads(pickle.dumps(first)) == first
     assert [call.id for call in tool_calls(FORMATS["OpenAI"](TWO))] == ["c0", "c1"]
+    item = {"id": "fc", "call_id": "c0", "name": "moon", "arguments": "{}", "status": "completed"}
+    assert [call.id for call in tool_calls(json.dumps(item))] == ["c0"]
 
 
 def test_a_call_that_is_json_already_is_left_alone():

@@ -7,7 +7,7 @@ from typing import Any
 
 from almostjson.calls.drafts import Draft, Evidence, failed
 from almostjson.calls.nodes import Node, Nodes
-from almostjson.calls.objects import Object
+from almostjson.calls.objects import Object, doubted
 from almostjson.calls.pieces import Piece
 from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
@@ -51,11 +51,15 @@ class _Document:
         if kind is dict:
             found = Object(self._reply, self._nodes, node, is_meant)
             drafts = found.drafts() or self._in_wrapper(found, is_meant, depth)
+            if not drafts and depth == 1 and type(self._nodes.root.value) is list:
+                drafts = doubted(self._in_member(found, node))
         elif kind is str:
             drafts = self._in_string(self._reply, self._nodes.piece_of(node))
         return drafts if drafts or not is_meant else [self._not_a_call(node)]
 
     def _in_list(self, node: Node, is_meant: bool, depth: int) -> list[Draft]:
+        if len(node.value) == 2 and (pair := Object(self._reply, self._nodes, node, is_meant).as_pair()):
+            return pair
         items = self._nodes.entries(node)
         found = [self.within(item, is_meant, depth + 1) for item in items]
         # In a list that is the whole value, one plain call shows that the rest were meant as calls.
@@ -78,11 +82,18 @@ class _Document:
                     found[0].doubts += [CALL_EXTRA for each in wrapper.entries if each.key in keys.arguments]
                 drafts += found
             elif self._names_a_tool(entry.value if is_object else next(iter(entry.value), None)):
-                found = self.within(entry, True, depth + 1)
-                for draft in found:
-                    draft.doubts.append(CALL_SHAPE)
-                drafts += found
+                drafts += doubted(self.within(entry, True, depth + 1))
         return drafts
+
+    def _in_member(self, wrapper: Object, node: Node) -> list[Draft]:
+        """An item of a list that is a quoted call with a label, or with nothing for a value."""
+        if len(wrapper.entries) != 1:
+            return []
+        (entry,) = wrapper.entries
+        string = self._nodes.piece_of(node)
+        string.value = entry.value or entry.key
+        drafts = self._in_string(self._reply, string) if type(string.value) is str else []
+        return [draft for draft in drafts if self._reply.is_tool(draft.name)]
 
     def _names_a_tool(self, value: Any) -> bool:
         """By a key that only calls have, and so under any key."""

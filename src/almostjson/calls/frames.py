@@ -137,6 +137,9 @@ class Family:
         self._around = table.around
         self._brackets: dict[str, re.Pattern[str]] = {}
 
+    def closers(self, slot: str) -> list[str]:
+        return [token.literal for name, token in self.tokens.items() if name in self._around[slot][1]]
+
     def brackets(self, slot: str) -> re.Pattern[str]:
         """Finds what closes raw text, and with a group, what opens the next."""
         if slot not in self._brackets:

@@ -28,15 +28,12 @@ class Object:
 
     @property
     def id(self) -> str | None:
-        return next(
-            (each.value for each in self.entries if each.key in self._keys.id and type(each.value) is str),
-            None,
-        )
+        return next((id for id in map(self._node.value.get, self._keys.id) if type(id) is str), None)
 
     def drafts(self) -> list[Draft]:
         name = self._name()
         if name is None:
-            return self._keyed_by_names()
+            return self._keyed_by_names() or self.as_pair()
         if not self._reply.is_tool(name.value) and not self._reply.formats.terminals["NAME"].fullmatch(
             name.value
         ):
@@ -48,11 +45,19 @@ class Object:
             others.remove(arguments)
             return self._nested(name.value, arguments, others, is_plain)
         if len(others) == 1 and self._holds_parameters(name.value, others[0]):
-            drafts = self._nested(name.value, others[0], [], is_plain)
-            for draft in drafts:
-                draft.doubts.append(CALL_SHAPE)
-            return drafts
+            return doubted(self._nested(name.value, others[0], [], is_plain))
         return self._flat(name.value, others, is_plain)
+
+    def as_pair(self) -> list[Draft]:
+        """Just a tool's name and its arguments, as a pair or under a key that no family lists."""
+        if len(self.entries) != 2:
+            return []
+        name, arguments = self.entries
+        if type(name.value) is not str or type(arguments.value) is not dict:
+            return []
+        if arguments.key not in ("", *self._keys.arguments) or not self._reply.is_tool(name.value):
+            return []
+        return doubted(self._nested(name.value, arguments, [], False))
 
     def _holds_parameters(self, name: str, entry: Node) -> bool:
         """Under a key that no family lists."""
@@ -88,20 +93,34 @@ class Object:
         )
         if not (is_plain or is_shapely or reply.is_tool(name)):
             return []
-        draft = self._draft(name, self._node, [arguments])
-        draft.whole = as_arguments(reply, self._nodes.piece_of(arguments))
-        draft.keeps_frame &= self._node.value.keys() == _RESULT_KEYS
+        if values := self._positional(name, arguments):
+            draft = self._draft(name, self._node, values)
+            draft.arguments = [Argument(None, self._nodes.piece_of(each)) for each in values]
+        else:
+            draft = self._draft(name, self._node, [arguments])
+            draft.whole = as_arguments(reply, self._nodes.piece_of(arguments))
+        draft.keeps_frame &= not values and {entry.key for entry in self.entries} == _RESULT_KEYS
         if others:
             draft.id = self.id
             draft.doubts += [CALL_EXTRA] * has_extras
             draft.keeps_frame = False
         return [draft]
 
+    def _positional(self, name: str, arguments: Node) -> list[Node]:
+        """Plain values where an object should be."""
+        value, reply = arguments.value, self._reply
+        if not value or holds_object(reply, value) or not reply.parameters(name):
+            return []
+        if type(value) is list:
+            return [] if any(holds_object(reply, each) for each in value) else self._nodes.entries(arguments)
+        is_text = type(value) is str and not reply.formats.terminals["NOT_PLAIN"].match(value)
+        return [arguments] if is_text else []
+
     def _is_definition(self, name: str, arguments: Any) -> bool:
         if type(arguments) is not dict:
             return False
         keys = {*self._keys.definition}
-        is_described = not self._is_meant and any(key in self._node.value for key in self._keys.description)
+        is_described = not self._is_meant and any(each.key in self._keys.description for each in self.entries)
         if not (arguments.keys() >= keys or (is_described and keys >= arguments.keys())):
             return False
         schemas = [
@@ -137,14 +156,15 @@ class Object:
                 and len(entries) == 1
                 and key not in (*keys.list, *keys.within, *keys.arguments)
             )
-            if type(value) is not dict or not (is_meant or self._reply.is_tool(key)):
+            if not holds_object(self._reply, value) or not (is_meant or self._reply.is_tool(key)):
                 return []
         starts = [self._node.start, *(entry.end for entry in entries[:-1])]
         ends = [*starts[1:], self._node.end]
         drafts = []
         for entry, start, end in zip(entries, starts, ends, strict=False):
             drafts.append(self._draft(entry.key, entry._replace(start=start, end=end), [entry]))
-            drafts[-1].whole, drafts[-1].keeps_frame = self._nodes.piece_of(entry), False
+            drafts[-1].whole = as_arguments(self._reply, self._nodes.piece_of(entry))
+            drafts[-1].keeps_frame = False
         return drafts
 
     def _draft(self, name: str, frame: Node, values: list[Node]) -> Draft:
@@ -159,6 +179,12 @@ class Object:
             elif edit.rule.risk is not Risk.SAFE:
                 draft.doubts.append(edit.rule)
         return draft
+
+
+def doubted(drafts: list[Draft]) -> list[Draft]:
+    for draft in drafts:
+        draft.doubts.append(CALL_SHAPE)
+    return drafts
 
 
 def holds_object(reply: Reply, value: Any) -> bool:

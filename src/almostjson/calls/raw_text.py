@@ -19,11 +19,12 @@ _MOST_MARKERS = 200
 class RawText:
     """In `brackets`, a match with a group opens an argument, and any other closes one."""
 
-    def __init__(self, reply: Reply, tool: str, start: int, slot: str, after: State) -> None:
+    def __init__(self, reply: Reply, tool: str, key: str | None, start: int, slot: str, after: State) -> None:
         self._reply = reply
         self._text = reply.text
         self._formats = reply.formats
         self._tool = tool
+        self._key = key
         self._start = start
         self._slot = slot
         self._after = after
@@ -40,13 +41,22 @@ class RawText:
         if self._slot == Slot.LINES and (first := terminals["LINE_BREAK"].match(value)):
             start, value = start + first.end(), value[first.end() :]
         if rule is MISSING_MARKER:
-            value = value.rstrip()
+            value = self._without_mangled_closer(value.rstrip())
         elif self._slot == Slot.LINES:
             last = terminals["LAST_LINE_BREAK"].search(value, len(value) - 2)
             value = value[: last.start()] if last else value
         piece = rewritten((start, start + len(value)), value, quoted(value), rule)
         piece.stop = stop
         return piece
+
+    def _without_mangled_closer(self, value: str) -> str:
+        """It has the letters of the closer, or of the key, and pairs with nothing in the text."""
+        found = self._formats.terminals["MANGLED_CLOSER"].search(value)
+        if found is None:
+            return value
+        names = [self._key or "", *self._after.family.closers(self._slot)]
+        rest, name = value[: found.start()], _letters(found.group())
+        return rest.rstrip() if name in map(_letters, names) and name not in _letters(rest) else value
 
     def _balanced_end(self) -> tuple[int, Rule] | None:
         """The last fitting closer before the next argument. Markers that pair up within the text are text."""
@@ -98,3 +108,7 @@ class RawText:
 
     def _is_spoken_of(self, pos: int) -> bool:
         return self._formats.is_mention(self._text, pos, self._start)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()

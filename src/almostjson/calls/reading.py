@@ -79,7 +79,13 @@ class PieceReader:
 
     def held(self, string: str, pos: int) -> Piece:
         """The value that a string at `pos` holds. Its offsets are of that string."""
-        piece = _valid(string) or self.read(string, 0, 0, cost_if_whole_text)
+        piece = _valid(string)
+        if piece is None:
+            first = value_at(string, skip_blank(string, 0))
+            if first and self.formats.terminals["ARGUMENTS"].match(string, skip_blank(string, first[1])):
+                error = broken_call("the arguments of several calls are run together", self.text, pos)
+                return unreadable(error, 0, len(string))
+            piece = self.read(string, 0, 0, cost_if_whole_text)
         for error in filter(None, (piece.error, piece.refusal)):
             placed(error, self.text, pos)
         return piece

@@ -9,7 +9,7 @@ from almostjson.calls.objects import as_arguments
 from almostjson.calls.pieces import Piece, placed, quoted, rewritten
 from almostjson.calls.raw_text import RawText
 from almostjson.calls.reply import Reply
-from almostjson.calls.rules import CALL_FRAME, RAW_TEXT, broken_call, cut_call
+from almostjson.calls.rules import CALL_FRAME, CALL_SHAPE, RAW_TEXT, broken_call, cut_call
 from almostjson.compiler.calls import SLOTS, Slot
 from almostjson.rules import Risk, Rule
 from almostjson.text.characters import describe
@@ -36,8 +36,10 @@ class Run:
         self.evidence = evidence
         self.drafts: list[Draft] = []
         self.is_whole = self._follow(family.states[0])
-        # A list with no keyword in it, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
-        if self.evidence is Evidence.SHAPE and not any(draft.evidence for draft in self.drafts):
+        # A list with no keyword or tool, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
+        if self.evidence is Evidence.SHAPE and not any(
+            draft.evidence or (self.is_whole and reply.is_tool(draft.name)) for draft in self.drafts
+        ):
             self.evidence = Evidence.KEYWORDS
         for draft in self.drafts:
             draft.evidence = max(draft.evidence, self.evidence)
@@ -51,7 +53,12 @@ class Run:
         empty_tokens = 0
         while empty_tokens < _MOST_EMPTY_TOKENS and (found := state.token.match(text, pos)):
             group = found.lastindex or 0
-            token, state, ends_call, evidence = step = state.steps[group - 1]
+            step = state.steps[group - 1]
+            if step.token.doubt and self._lacks_tool(step.token.doubt):
+                if not self.drafts:
+                    return False
+                break
+            token, state, ends_call, evidence = step
             start, pos = found.span(group)
             if ends_call:
                 self._finish()
@@ -76,6 +83,10 @@ class Run:
         if not state.may_end:
             self._stuck(state, pos)
         return state.may_end
+
+    def _lacks_tool(self, doubt: Rule) -> bool:
+        """A frame that prose has too counts only after a tool's name."""
+        return doubt.id == CALL_SHAPE.id and not (self._draft and self._reply.is_tool(self._draft.name))
 
     def _fill(self, draft: Draft, step: Step, start: int, end: int) -> int | None:
         """Reads a slot. Gives where the frame goes on, or None if this cannot be a call."""
@@ -113,7 +124,7 @@ class Run:
         elif step.token.regex:  # the family says itself where its raw text ends
             piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
         else:
-            piece = RawText(reply, draft.name, start, slot, step.state).piece()
+            piece = RawText(reply, draft.name, self._key, start, slot, step.state).piece()
         draft.arguments.append(Argument(self._key, piece, slot in (Slot.TEXT, Slot.LINES)))
         draft.error, self._key = draft.error or piece.error, None
         if type(piece.value) is dict:

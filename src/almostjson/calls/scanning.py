@@ -109,6 +109,10 @@ class Scanner:
         self._give_up_on_stray()
         if not run.has_arguments and not run.drafts:
             return self._raise_floor(run.end)
+        last = self._drafts[-1].whole if self._drafts else None
+        if last and self._terminals["JOINED"].fullmatch(self._text, last.end, run.start):
+            error = broken_call("these arguments belong to no call", self._text, run.start, "a tool's name")
+            self._drafts.append(failed(error, run.start, run.end, self._drafts[-1].evidence))
         self._is_adjacent, self._has_prose = False, True
         self._last_quoted = run if any(draft.evidence for draft in run.drafts) else None
         return run.end

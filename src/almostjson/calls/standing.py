@@ -83,7 +83,8 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
         return False
     first = run.drafts[0]
     if not (run.has_arguments or run.is_whole or first.is_cut):  # a name, and perhaps something before it
-        may_be_link = run.evidence and run.end < len(text)
+        has_lost_opener = names_a_tool and terminals["LIKE_ARGUMENTS"].match(text, run.end)
+        may_be_link = run.evidence and run.end < len(text) and not has_lost_opener
         return bool(place.lead) and not (run.begins_with_name or may_be_link)
     goes_on = run.is_whole and terminals["GOES_ON"].match(text, run.end)
     if names_a_tool and run.evidence is Evidence.SHAPE:  # a list of calls is seldom anything else
@@ -97,7 +98,10 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
         return False
     has_keyword = first.whole or any(argument.key for argument in first.arguments)
     is_plain = not (first.error or any(argument.piece.refusal for argument in first.arguments))
-    return bool(has_keyword or (place.lead is Lead.NOTHING and is_plain))
+    is_next_item = place.last_call_end >= 0 and terminals["NEXT_ITEM"].fullmatch(
+        text, place.last_call_end, run.start
+    )
+    return bool(has_keyword or (is_plain and (place.lead is Lead.NOTHING or is_next_item)))
 
 
 def _is_sample(reply: Reply, run: Run, place: Place) -> bool:

@@ -25,10 +25,14 @@ class Values(PieceReader):
         if self._last and self._last.start == start:
             return self._last
         found = value_at(self.text, start)
-        if found and not (repairs and self._rest_cost(self.text, found[1])):
+        if found and (not repairs or self._ends_at(found[1], after)):
             self._last = Piece(start, found[1], found[0])
             return self._last
         return self._damaged_container(start, after) if repairs else None
+
+    def _ends_at(self, end: int, after: State) -> bool:
+        """Whether valid JSON is all of the value. A bracket after it may be the frame's own."""
+        return not self._rest_cost(self.text, end) or bool(after.way_on.match(self.text, end))
 
     def _rest_cost(self, text: str, pos: int) -> int | None:
         if self.formats.terminals["SOMETHING_ELSE"].match(text, pos):
