@@ -42,9 +42,8 @@ def _zone(found: re.Match[str]) -> datetime.tzinfo | None:
 
 
 def _timedelta(arguments: str) -> datetime.timedelta:
-    return datetime.timedelta(
-        **{unit: int(count) for unit, count in re.findall(r"([a-z]+)=(-?\d+)", arguments)}
-    )
+    units = {unit: int(count) for unit, count in re.findall(r"([a-z]+)=(-?\d+)", arguments)}
+    return datetime.timedelta(**units) if units else datetime.timedelta(*map(int, arguments.split(",")))
 
 
 def duration(found: re.Match[str]) -> str:
