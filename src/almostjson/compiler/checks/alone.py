@@ -59,8 +59,10 @@ class Alone:
         return definition.pos if definition else self.source.use_of(self.spelling_of(name))
 
     def place_in(self, production: Production) -> int:
-        first = self.spelling_of(production.expansion[0].name) if production.expansion else "|"
-        return self.source.use_of(first, str(production.origin.name))
+        rule = str(production.origin.name)
+        if production.expansion:
+            return self.source.use_of(self.spelling_of(production.expansion[0].name), rule)
+        return self.source.empty_alternative_of(rule)
 
 
 def _compiled(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lark.load_grammar import TERMINALS
@@ -108,6 +109,15 @@ class Source:
         about = [each for each in self.statements if rule is None or (each.head and each.head.text == rule)]
         uses = (word.pos for each in about for word in each.body if word.text == spelling)
         return next(uses, about[0].pos if about else 0)
+
+    def empty_alternative_of(self, rule: str) -> int:
+        """The colon or bar that nothing follows, or else the rule, all of whose parts are optional."""
+        for statement in self.statements:
+            if statement.head and statement.head.text == rule:
+                for word, after in zip_longest(statement.words, statement.words[1:]):
+                    if word.text in (":", "|") and (after is None or after.text == "|"):
+                        return int(word.pos)
+        return self.use_of("", rule)
 
     def directive_above(self, name: str, directive: str) -> int:
         """Where the words of a definition's directive begin."""
