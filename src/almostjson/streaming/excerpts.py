@@ -82,7 +82,7 @@ class Item(Result):
 
 def _text_before(place: Place, transcript: Transcript | None) -> str:
     if transcript:
-        return transcript.up_to(place.pos)
+        return transcript.between(0, place.pos)
     return ("\n" * (place.line - 1) + " " * (place.column - 1)).rjust(place.pos)
 
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import codecs
-import io
 import json
+from bisect import bisect_left, bisect_right
 
 from almostjson.text.lines import Place
 
 Chunk = str | bytes
 
 _ALWAYS_READ = 1000  # characters
+_BLOCK = 2048  # smaller chunks are joined
 _TELLING_BYTES = 4  # these show the encoding
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 
@@ -65,30 +66,32 @@ class Transcript:
     def __init__(self) -> None:
         self.end = 0
         self.origin = Place()  # of what is still held
-        self._held = io.StringIO(newline="")
+        self._blocks = [""]  # not a StringIO, which takes four bytes for each character
+        self._starts = [0]
 
     def append(self, new: str) -> None:
-        self._held.seek(0, io.SEEK_END)
-        self._held.write(new)
+        if len(self._blocks[-1]) < _BLOCK:
+            self._blocks[-1] += new
+        else:
+            self._blocks.append(new)
+            self._starts.append(self.end)
         self.end += len(new)
 
     def between(self, start: int, end: int) -> str:
-        self._held.seek(start - self.origin.pos)
-        return self._held.read(max(0, end - start))
+        starts = self._starts
+        return "".join(
+            self._blocks[at][max(0, start - starts[at]) : end - starts[at]]
+            for at in range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+        )
 
     def since(self, pos: int) -> str:
         return self.between(pos, self.end)
 
     def forget(self, pos: int) -> None:
         """Lets go of the text before `pos`."""
-        text, length = self.since(self.origin.pos), pos - self.origin.pos
-        self.origin = self.origin.after(text[:length])
-        self._held = io.StringIO(newline="")
-        self._held.write(text[length:])
-
-    def up_to(self, pos: int) -> str:
-        """Only if nothing was forgotten."""
-        return self._held.getvalue()[:pos]
+        self.origin = self.origin.after(self.between(self.origin.pos, pos))
+        passed = bisect_right(self._starts, pos) - 1
+        del self._blocks[:passed], self._starts[:passed]
 
 
 class Pace:
