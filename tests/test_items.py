@@ -112,6 +112,15 @@ def test_the_entries_are_those_that_repair_reads(name):
     assert (values(items), error) == (value, None) and lag <= 200
 
 
+@pytest.mark.parametrize("size", [5, 10_000])
+def test_an_opener_that_waits_for_its_end_is_no_cut(size):
+    text = f'{{"rows": {LIST}}}'.replace("{", "{{").replace("}", "}}")
+    items, _, error = run(text, "rows", size)
+    assert (values(items), error) == (ROWS, None)
+    items, _, error = run(text[:-12], "rows", size)
+    assert (values(items), error.rule) == (ROWS[:-1], "cut-off")
+
+
 def test_an_entry_has_its_own_risk_and_paths():
     plain, quoted, bare = iter_items('[{"a": 1}, {"a": "x "y" z"},\n {a: None}]')
     assert [(item.risk, item.stage) for item in (plain, quoted, bare)] == [
@@ -132,6 +141,7 @@ def test_an_entry_has_its_own_risk_and_paths():
         ("[10, 20, 3", [10, 20], "risk"),
         ("[10, 20, oops, 30]", [10, 20], "not-allowed"),
         (LIST[:-5], ROWS[:-1], "risk"),
+        ('[{{"a": 1}}, {{"a": "cut he', [{"a": 1}], "risk"),
         ('[{"a": 1}, {"a": 2}, {"a": 3 * 4}, {"a": 4}]', [{"a": 1}, {"a": 2}], "not-allowed"),
         (LIST.replace('"n": 20', '"n": 2 * 10'), ROWS[:20], "not-allowed"),
         ('{"a": 1}', [], "schema"),

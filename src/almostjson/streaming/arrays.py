@@ -7,20 +7,24 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from almostjson.rules import Risk
+from almostjson.rules import TRUNCATING, Risk
 from almostjson.streaming.draft import Draft
 from almostjson.text.edits import Edit, Span, risk_of
 from almostjson.text.positions import Path
-from almostjson.text.strict import Entry, entries_of, root_of
+from almostjson.text.strict import Entry, entries_of, skip_blank
 
 LOOK_AHEAD = 150  # characters after an item that may still change how it is read
 
 
 class Array(NamedTuple):
     draft: Draft
-    whole: Entry
     entries: list[Entry]
     opening: str  # the brackets and keys that lead to it, as they were written
+
+    @property
+    def has_ended(self) -> bool:
+        """For one that has entries."""
+        return skip_blank(self.draft.strict, self.entries[-1].end) < self.draft.arrived
 
     def span_of(self, index: int) -> Span:
         return self.draft.in_source(self.entries[index].start, self.entries[index].end)
@@ -49,10 +53,11 @@ class Array(NamedTuple):
         return edits
 
     def edits_before(self, index: int) -> Sequence[Edit]:
-        """Those since the entry before it."""
+        """Those since the entry before it, less what the cut at the end made of an opener such as `{{`."""
         places = self.draft.offsets.replacements
         first = bisect_left(places, (self.entries[index - 1].end, 0)) if index else 0
-        return self.draft.edits[first : self._between(self.entries[index].start, 0).start]
+        edits = self.draft.edits[first : self._between(self.entries[index].start, 0).start]
+        return [edit for edit in edits if edit.rule.id not in TRUNCATING]
 
     def _between(self, start: int, end: int) -> range:
         """The edits that write part of `strict[start:end]`, or delete text within it."""
@@ -86,15 +91,19 @@ class Array(NamedTuple):
 
 
 def array_at(draft: Draft, path: Path) -> Array | None:
-    entry, opening = root_of(draft.strict), ""
+    strict, start, opening = draft.strict, skip_blank(draft.strict, 0), ""
     for part in path:
-        entries = entries_of(draft.strict, entry.start) if isinstance(entry.value, (dict, list)) else []
-        inner = {each.key: each for each in entries}.get(part)
+        inner = _place_of(part, strict, start)
         if inner is None:
             return None
-        opening += draft.text_of(entry.start, entry.start + 1) + draft.text_of(inner.first, inner.start)
-        entry = inner
-    if not isinstance(entry.value, list):
+        opening += draft.text_of(start, start + 1) + draft.text_of(*inner)
+        start = inner[1]
+    if strict[start] != "[":
         return None
-    opening += draft.text_of(entry.start, entry.start + 1)
-    return Array(draft, entry, entries_of(draft.strict, entry.start), opening)
+    return Array(draft, entries_of(strict, start), opening + draft.text_of(start, start + 1))
+
+
+def _place_of(part: str | int, strict: str, container: int) -> Span | None:
+    """From the start of an entry to that of its value. The values may be large, and are not kept."""
+    entries = entries_of(strict, container) if strict[container] in "{[" else []
+    return {each.key: (each.first, each.start) for each in entries}.get(part)

@@ -114,7 +114,8 @@ def _closed(text: str, span: Span, edits: Sequence[Edit], stop: int) -> Draft:
     if edits and not may_become_json(prefix):
         raise RepairError("the text so far has no reading", text, stop)
     kept, ending = closing_of(prefix, may_go_on=stop == len(text))
-    return Draft(text, span, edits, prefix[:kept] + ending, kept)
+    prefix = prefix[:kept]  # in a step of its own, so that a long text is held twice at most
+    return Draft(text, span, edits, prefix + ending, kept)
 
 
 def cut_draft(result: Result) -> Draft:

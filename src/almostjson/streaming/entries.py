@@ -101,12 +101,11 @@ class EntryWatcher(Watcher):
                 self._passed_over = start
                 return
             yield item
-        has_ended = array.draft.is_whole(array.whole) and self.transcript.end > self.place.pos + LOOK_AHEAD
-        if self.count and has_ended:
+        if self.count and array.has_ended and self.transcript.end > self.place.pos + LOOK_AHEAD:
             self.due = _NEVER
 
     def read_to_the_end(self) -> Iterator[Result]:
-        text = self.transcript.since(0)
+        text = self.transcript.whole()
         try:
             result = self._repaired(text)
         except RepairError as error:
@@ -154,9 +153,10 @@ class EntryWatcher(Watcher):
 
     def _give(self, array: Array, index: int, shift: int) -> Result:
         self._check_risk(array.edits_before(index), shift)
-        source, (start, end) = array.draft.source, array.span_of(index)
-        others = partial(_alternatives, source[start:end], self.draft_options)
-        alone = excerpt(array.entries[index].value, source, (start, end), array.edits_of(index), others)
+        start, end = array.span_of(index)
+        written = array.draft.source[start:end]
+        others = partial(_alternatives, written, self.draft_options)
+        alone = excerpt(array.entries[index].value, written, start, array.edits_of(index), others)
         item = self.accepted(alone, self.place_of(start + shift), self.transcript)
         self._given.append(array.json_of(index))
         self._signs = signs_of_no_escaping([*array.edits_before(index), *array.edits_of(index)], self._signs)

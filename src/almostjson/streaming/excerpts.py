@@ -16,10 +16,9 @@ Alternatives = Callable[[], Sequence[Any]]
 _MOST_BLANKS = 1 << 18  # further into a stream that forgets its text, an error's `doc` is only what is left
 
 
-def excerpt(value: Any, source: str, span: Span, edits: Iterable[Edit], others: Alternatives) -> Result:
-    """The result whose source is `source[span]` alone."""
-    start, end = span
-    return Result(value, source[start:end], (0, end - start), _moved(edits, -start), None, others)
+def excerpt(value: Any, written: str, start: int, edits: Iterable[Edit], others: Alternatives) -> Result:
+    """The result whose source is only what was `written` at `start`."""
+    return Result(value, written, (0, len(written)), _moved(edits, -start), None, others)
 
 
 def _moved(edits: Iterable[Edit], by: int) -> list[Edit]:

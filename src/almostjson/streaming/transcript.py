@@ -87,6 +87,11 @@ class Transcript:
     def since(self, pos: int) -> str:
         return self.between(pos, self.end)
 
+    def whole(self) -> str:
+        """If nothing was forgotten. It takes the place of the blocks, so the text is held only once."""
+        self._blocks, self._starts = [self.since(0)], [0]
+        return self._blocks[0]
+
     def forget(self, pos: int) -> None:
         """Lets go of the text before `pos`."""
         self.origin = self.origin.after(self.between(self.origin.pos, pos))

@@ -89,7 +89,7 @@ class ValueWatcher(Watcher):
                 return self.wait_for(end + shift + LOOK_AHEAD)
             self._note_setting(text[self.place.pos - shift : start])
             others = partial(getattr, outcome, "alternatives")
-            alone = excerpt(outcome.value, text, outcome.span, recorded_edits(outcome), others)
+            alone = excerpt(outcome.value, text[start:end], start, recorded_edits(outcome), others)
             yield self._give(alone, start + shift)
 
     def _has_ended(self, outcome: Result | RepairError, text: str) -> bool:

@@ -19,6 +19,7 @@ from almostjson.text.lines import Place
 
 _STEP = 32  # characters between readings
 _STEP_IN_JSON = 8  # of text that needs no repair, and so is cheap to read
+_LONG_STEP = 96  # of a long item, whose end is then still seen before it is settled
 _LONGEST_CONTEXT = 500
 _SHORT = 1000  # more pending text than this is read only when a view of it shows an item's end
 
@@ -49,13 +50,14 @@ class Watcher(ABC):
         new = self._decoder.decode(chunk)
         self.transcript.append(new)
         if self.is_due(new):
-            self.due = self.transcript.end + _STEP
+            self.due = self.transcript.end + (_LONG_STEP if self._is_long else _STEP)
             yield from self.read()
         yield from self._check()
 
     def finish(self) -> Iterator[Result]:
         self.transcript.append(self._decoder.finish())
         yield from self._check()
+        self._view = None  # it holds the pending text, and its value, once more
         yield from self.read_to_the_end()
 
     def _check(self) -> Iterator[Result]:
@@ -69,6 +71,10 @@ class Watcher(ABC):
             return
         yield from self.read_up_to(placed(fault, 0, origin, None).pos)
         raise fault
+
+    @property
+    def _is_long(self) -> bool:
+        return self.transcript.end - self.place.pos > _SHORT
 
     def is_due(self, new: str) -> bool:
         return self.transcript.end >= self.due
@@ -120,6 +126,7 @@ class Watcher(ABC):
 
     def skip_to(self, pos: int) -> None:
         self.place, self._view, self._read_at = self.place_of(pos), None, 0
+        self.due = min(self.due, self.transcript.end + _STEP)
 
     def view(self, head: str = "") -> View:
         """Of `head` and the pending text."""
@@ -133,9 +140,9 @@ class Watcher(ABC):
 
     def is_worth_reading(self) -> bool:
         """A view may miss an end, so the pending text is also read each time it doubles."""
-        length = self.transcript.end - self.place.pos
-        if length <= _SHORT:
+        if not self._is_long:
             return True
+        length = self.transcript.end - self.place.pos
         if length < 2 * self._read_at and not self.shows_an_item():
             return False
         if not self._pace.allows(length, self.transcript.end):
@@ -148,7 +155,7 @@ class Watcher(ABC):
 
     def wait_for(self, pos: int) -> None:
         """A long item is not read again before the text reaches `pos`, where it is settled."""
-        if self.transcript.end - self.place.pos > _SHORT:
+        if self._is_long:
             self.due = pos
 
 

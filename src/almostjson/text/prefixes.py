@@ -30,8 +30,9 @@ def may_become_json(text: str) -> bool:
     """Whether the text is a prefix of valid JSON: with its last token filled out, the scanner passes it."""
     word = _LAST_WORD.search(text, max(0, len(text) - 4))
     filler = "u0000 " if text.endswith("\\") else _REST_OF_LITERAL.get(word[0] if word else "", "0000 ")
+    filled = text + filler
     try:
-        reached = skip_blank(text + filler, scan_once(text + filler, skip_blank(text, 0))[1])
+        reached = skip_blank(filled, scan_once(filled, skip_blank(text, 0))[1])
     except NOT_JSON as error:
         reached = len(text) if getattr(error, "msg", "").startswith("Unterminated") else failure_offset(error)
     return reached >= len(text)

@@ -94,7 +94,7 @@ _after_mark = re.compile(r"[ \t\r\n]*([,:\]}])?[ \t\r\n]*").match
 
 
 def entries_of(strict: str, opener: int, known: Entry | None = None) -> list[Entry]:
-    """Of the container that opens at `opener`, with any repeated keys. A `known` value is not scanned again."""
+    """Of the container at `opener`, with any repeated keys. A `known` value is not scanned again."""
     entries: list[Entry] = []
     is_object = strict[opener] == "{"
     gap: Any = _after_mark(strict, opener + 1)
@@ -108,9 +108,3 @@ def entries_of(strict: str, opener: int, known: Entry | None = None) -> list[Ent
         entries.append(Entry(key, value, first, start, end))
         gap = _after_mark(strict, end)
     return entries
-
-
-def root_of(strict: str) -> Entry:
-    start = skip_blank(strict, 0)
-    value, end = scan_once(strict, start)
-    return Entry(0, value, start, start, end)
