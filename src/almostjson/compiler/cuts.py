@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class _Ending(NamedTuple):
 
 # The rules and terminals of cut_off.lark that are used or extended here.
 _BEGUN_VALUE, _BEGUN_MEMBER, _BEGUN_MARK = "BARELY_BEGUN", "unfinished_member", "CUT_COMMENT"
-_NOTHING = "NO_VALUE_YET"
+_NOTHING, _END = "NO_VALUE_YET", "_END"
 _CUT_STRING, _CUT_JOIN, _CUT_JOINER = "cut_string", "cut_join", "cut_plus"
 _ENDINGS = {"}": _Ending("cut_object", _BEGUN_MEMBER), "]": _Ending("cut_array", _BEGUN_VALUE)}
 
@@ -41,6 +42,10 @@ _OPENERS = (Symbol.OBJECT_START, Symbol.ARRAY_START)
 _NO_LITERAL = r"(?!(?:(?#literal)|(?#begun-true)|(?#begun-false)|(?#begun-null))\s*\Z)"
 _ESCAPES = {"/": r"\/", "\n": r"\n", "\\\n": r"\n", '"': r"\x22", '\\"': r"\x22"}
 _AT_THE_END = r"(?=\s*\Z)"
+_ONE_TOKEN = (
+    r"(?#opener)\s*(?:(?#comment-opener).*\n\s*)*"
+    r"(?:(?#quoted-text)|(?#unclosed-string)|[\w.+-]+|\Z)\s*\Z"
+)
 _MADE_BY_LARK = re.compile(r"^__(?!ANON)|\}$")  # of a repetition or a template, so it cannot be written
 _MOST_FORMS = 200
 _LONGEST_DROPPED = 200  # characters
@@ -49,7 +54,7 @@ _LONGEST_DROPPED = 200  # characters
 def with_cuts(module: Module, number: int) -> str:
     """The module's text, with each line where it was. `number` tells its new names from another module's."""
     cuts = _Cuts(module, number)
-    lines = [cuts.closable(), *cuts.last_entries(), *cuts.wrappers(), *cuts.joins()]
+    lines = [cuts.closable(), *cuts.last_entries(), *cuts.keyed(), *cuts.wrappers(), *cuts.joins()]
     if begun := cuts.begun(*_VALUES, *_OPENERS):
         lines.append(f"%extend {_BEGUN_VALUE}: {_literal(_NO_LITERAL + begun)}")
     if begun := cuts.begun(Symbol.KEY):
@@ -73,6 +78,12 @@ def cut_is_recorded(place: Place) -> bool:
         or place.depth > 0
         or bool(place.document.syntax.pattern("(?#opener)").search(place.so_far))
     )
+
+
+@guard
+def is_past_first_key(place: Place) -> bool:
+    """Whether the container holds more than one token, which might as well be its first item."""
+    return not place.match(_ONE_TOKEN, place.frame)
 
 
 class _Cuts:
@@ -100,9 +111,24 @@ class _Cuts:
 
     def _cut_for(self, ending: _Ending, entries: str) -> str:
         if entries in (*_BODIES, *_BODIES.values()):
-            return ending.closer
+            is_in_doubt = self._shares_an_opener and ending is _ENDINGS["}"]
+            return f"KEYED_{self._number} " * is_in_doubt + ending.closer
         self._own_lists.add(ending)
         return f"{ending.closer}_entry_{self._number}? {ending.closer}"
+
+    @cached_property
+    def _shares_an_opener(self) -> bool:
+        """Whether one of the module's objects begins as an array does, as PHP's do."""
+        spellings: dict[str, set[tuple[str, ...]]] = {"{": set(), "[": {('"["',)}}
+        for name, note in self._notes.items():
+            for production in self._alone.productions_of.get(name, ()) if note.write in spellings else ():
+                form = tuple(self._alone.spelling_of(part.name) for part in production.expansion)
+                spellings[note.write or ""].add(form)
+        return bool(spellings["{"] & spellings["["])
+
+    def keyed(self) -> list[str]:
+        """Dropping an unfinished key costs less than keeping an item, so the object must show itself."""
+        return _place(f"KEYED_{self._number}", "is_past_first_key") if self._shares_an_opener else []
 
     def last_entries(self) -> Iterator[str]:
         """For a container that spells out its own list, the rule that drops an unfinished entry."""
@@ -121,8 +147,7 @@ class _Cuts:
                 symbols = [part.name for part in production.expansion]
                 for end in range(symbols.index(note.keep or "") + 1, len(symbols)):
                     lines += self._cut_form(name, symbols[:end], place)
-        definition = ["//@ eager", "//@ place", "//@ when cut_is_recorded", f"{place}: /{_AT_THE_END}/"]
-        return [*dict.fromkeys(lines), *definition] if lines else []
+        return [*dict.fromkeys(lines), *_place(place, "cut_is_recorded")] if lines else []
 
     def joins(self) -> list[str]:
         """The last string may be cut off or missing, and so may a part of what joins it."""
@@ -184,6 +209,10 @@ class _Cuts:
             if all(name in self._kept or name not in _CONTAINERS for name in form):
                 inside = f"(?:(?!(?#opener)){inside})"  # a container in it is closed, not dropped
             yield f"{done}{inside}{{0,{_LONGEST_DROPPED}}}"
+
+
+def _place(name: str, condition: str) -> list[str]:
+    return ["//@ eager", "//@ place", f"//@ when {condition}", f"{name}: {_END}"]
 
 
 def _halves(pattern: Pattern) -> str:
