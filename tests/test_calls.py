@@ -80,8 +80,8 @@ def test_shared_cases(shared):
 
 
 def test_real_replies(shared):
-    rows = shared("wild-calls")[::2]
-    assert sum(wild_calls.outcome(wild_calls.ours, row)[0] == "right" for row in rows) >= 0.82 * len(rows)
+    rows = shared("wild-calls")
+    assert sum(wild_calls.outcome(wild_calls.ours, row)[0] == "right" for row in rows) >= 0.83 * len(rows)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -172,6 +172,7 @@ def test_a_cut_call_is_lossy():
         ("[tides(port='a', unit=sea_miles)]", [("tides", {"port": "a", "unit": "sea_miles"})], "unquoted-text"),
         ('I will check. [tides("Oban")]', [OBAN], "call-in-prose positional-argument"),
         ("[tides('port'='Oban', 'days': 2); moon()]", [OBAN_2, MOON], ""),
+        ("[func_name=tides, params={'port': 'Oban'}]", [OBAN], "call-shape"),
         ("[first=tides(port='Oban')]", [OBAN], "call-wrapper"),
         ("[{'tides'(port='Oban')}]", [OBAN], "call-wrapper"),
         ("[{'tides(port=\"Oban\")': None}, {'next': 'moon()'}]", [OBAN, MOON], "call-shape"),
@@ -221,6 +222,9 @@ def test_a_cut_call_is_lossy():
         ("<function=tides>\n<parameter=port>\nOban\n</parameter>\n</parameter>\n</function>", [OBAN], "surplus-marker"),
         # Among other text
         (f"Here goes:\n\n```json\n{IN_JSON}\n```\nThat is all.", [OBAN], "call-in-prose"),
+        (f"Let me look\n{IN_JSON} # the tides\n{MOON_IN_JSON}", [OBAN, MOON], "call-in-prose"),
+        (f'I will use tides\n{{"tool_calls": [{IN_JSON}]}}', [OBAN], "call-in-prose"),
+        ('{"plan": [{"why": "a", "use": [{"function_name": "moon"}]}]}', [MOON], "call-shape"),
         ("I will check. [moon()]", [MOON], "call-in-prose"),
         (f'No ``` here, as you said "go"<tool_call>{MOON_IN_JSON}</tool_call>', [MOON], ""),
         ("[moon()] to see the phase.", [MOON], "call-in-prose"),

@@ -83,6 +83,8 @@ class _Document:
                 drafts += found
             elif self._names_a_tool(entry.value if is_object else next(iter(entry.value), None)):
                 drafts += doubted(self.within(entry, True, depth + 1))
+            elif self._reply.tools and self._holds_named_call(entry.value, depth):
+                drafts += doubted(self.within(entry, False, depth + 1))
         return drafts
 
     def _in_member(self, wrapper: Object, node: Node) -> list[Draft]:
@@ -99,6 +101,12 @@ class _Document:
         """By a key that only calls have, and so under any key."""
         names = [value.get(key) for key in self._reply.formats.keys.name] if type(value) is dict else []
         return any(type(name) is str and self._reply.is_tool(name) for name in names)
+
+    def _holds_named_call(self, value: Any, depth: int) -> bool:
+        if depth >= _DEEPEST or type(value) not in (dict, list):
+            return False
+        inner = value.values() if type(value) is dict else value
+        return self._names_a_tool(value) or any(self._holds_named_call(each, depth + 1) for each in inner)
 
     def _not_a_call(self, node: Node) -> Draft:
         text, piece = self._reply.text, self._nodes.piece_of(node)

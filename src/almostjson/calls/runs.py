@@ -114,6 +114,9 @@ class Run:
     def _is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
         if self.evidence >= self._least or evidence >= self._least:
             return True
+        return self._may_be_called(draft)
+
+    def _may_be_called(self, draft: Draft) -> bool:
         may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
         return may_stand_here and self._reply.is_tool(draft.name)
 
@@ -139,8 +142,12 @@ class Run:
         if piece is None:
             return None
         self.cost += piece.cost
-        if holds_calls or self._has_own_name(draft, piece):
-            is_meant = self.evidence is Evidence.MARKER or step.state.has_marker_at(reply.text, piece.end)
+        has_own_name = holds_calls or self._has_own_name(draft, piece)
+        is_meant = self.evidence is Evidence.MARKER or step.state.has_marker_at(reply.text, piece.end)
+        is_after_word = self.begins_with_name and reply.text[draft.name_end : start].isspace()
+        if is_after_word and not is_meant and (has_own_name or not self._may_be_called(draft)):
+            return None  # the word is the last of some prose, and the object stands for itself
+        if has_own_name:
             self.drafts += calls_in(reply, piece, is_meant, _call_in_string)
             self._draft, self.begins_with_name = None, False
         else:
