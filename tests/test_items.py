@@ -279,6 +279,23 @@ def test_top_level_values_are_those_of_repair_all(text, size):
         check_record(item, text)
 
 
+@pytest.mark.parametrize("size", [1, 50])
+@pytest.mark.parametrize("before", ["", "Here you go:\n"])
+@pytest.mark.parametrize("gap", ["", " ", "\n"])
+def test_markup_in_a_string_of_an_unfinished_value_is_text(before, gap, size):
+    tip = {"tip": 'Write </think>{"a": 1} [1] ```json', "next": {"a": [1]}, "why": PROSE, "more": {"b": 2}}
+    expected = [tip, ROWS[0], tip, ROWS[1]]
+    items, _, error = run(before + gap.join(json.dumps(each, indent=1) for each in expected), None, size)
+    assert (values(items), error) == (expected, None)
+
+
+@pytest.mark.parametrize("line", ["5 %s", "callback(%s);", "x = %s"])
+def test_what_leads_up_to_an_unfinished_value_waits_for_it(line):
+    text = f'Hi:\n{{"a": 1}}\n{line % LIST}\n'
+    items, _, error = run(text, None, 3)
+    assert (values(items), error) == ([{"a": 1}, ROWS], None)
+
+
 @pytest.mark.parametrize("dialect", ["llm", "json"])
 def test_a_bad_line_raises_in_its_place(dialect):
     text = LINES + '{"n": 3 * 4}\n'

@@ -19,7 +19,7 @@ from almostjson.streaming.arrays import LOOK_AHEAD
 from almostjson.streaming.excerpts import excerpt, placed
 from almostjson.streaming.request import Request
 from almostjson.streaming.watcher import Watcher, overturned
-from almostjson.text.prefixes import may_become_json
+from almostjson.text.prefixes import may_become_json, unfinished_container
 from almostjson.text.strict import BOM, skip_blank, value_at
 
 _LINE_END = re.compile(r"[ \t\r]*\n")
@@ -74,7 +74,8 @@ class ValueWatcher(Watcher):
 
     def _read_pending(self, is_final: bool) -> Iterator[Result]:
         shift = self.place.pos - len(self.head)
-        text = self.head + self.transcript.since(self.place.pos)
+        pending = self.transcript.since(self.place.pos)
+        text = self.head + (pending if is_final else _less_open_json(pending))
         outcomes = self._outcomes(text)
         for index, outcome in enumerate(outcomes, 1):
             if not (is_final or self._has_ended(outcome, text)):
@@ -85,8 +86,9 @@ class ValueWatcher(Watcher):
                     raise placed(outcome, self.place.pos - shift, self.place, None)
                 return
             start, end = outcome.span
-            if not (is_final or len(text) - end >= LOOK_AHEAD or self._is_a_safe_line(outcome)):
-                return self.wait_for(end + shift + LOOK_AHEAD)
+            settled_at = end + shift + LOOK_AHEAD
+            if not (is_final or self.transcript.end >= settled_at or self._is_a_safe_line(outcome)):
+                return self.wait_for(settled_at)
             self._note_setting(text[self.place.pos - shift : start])
             others = partial(getattr, outcome, "alternatives")
             alone = excerpt(outcome.value, text[start:end], start, recorded_edits(outcome), others)
@@ -150,3 +152,14 @@ class ValueWatcher(Watcher):
         written = "" if alone.truncated else alone.source
         self.move_on(start + len(alone.source), written, alone.text, self._introduction + self._fence)
         return item
+
+
+def _less_open_json(pending: str) -> str:
+    """Valid JSON waits for its end: read as cut off, its strings might pass for markup."""
+    found = unfinished_container(pending)
+    if found is None:
+        return pending
+    end, start = found
+    if not end:
+        return ""  # what comes before it may be its key, or a wrapper
+    return pending[:start] if skip_blank(pending, end) == start else pending

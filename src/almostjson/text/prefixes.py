@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from almostjson.text.strict import NOT_JSON, OPEN_STRING, failure_offset, scan_once, skip_blank
+from almostjson.text.strict import NOT_JSON, OPEN_STRING, failure_offset, scan_once, skip_blank, value_at
 
 _BLANK = " \t\r\n"
 _LITERALS = ("true", "false", "null")
@@ -13,6 +13,7 @@ _REST_OF_LITERAL = {word[:at]: word[at:] for word in _LITERALS for at in range(1
 _WORD_CHARACTERS = "".join(_LITERALS) + "0123456789+-.E"
 _CLOSER_OF = {"{": "}", "[": "]"}
 _STRING_OR_BRACKET = re.compile(rf'"[^"\\]*"|[{{}}\[\]]|{OPEN_STRING}(?:"|(?P<open>))')
+_OPENER = re.compile(r"[{\[]")
 _LAST_WORD = re.compile(r"\b[a-z]{1,4}\Z")
 _HALF_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{0,3})?\Z")
 _HALF_PAIR = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\Z")
@@ -36,6 +37,17 @@ def may_become_json(text: str) -> bool:
     except NOT_JSON as error:
         reached = len(text) if getattr(error, "msg", "").startswith("Unterminated") else failure_offset(error)
     return reached >= len(text)
+
+
+def unfinished_container(text: str) -> tuple[int, int] | None:
+    """If all containers are valid but the last has not ended: the end of the one before it, and its start."""
+    end = 0
+    while opener := _OPENER.search(text, end):
+        whole = value_at(text, opener.start())
+        if whole is None:
+            return (end, opener.start()) if may_become_json(text[opener.start() :]) else None
+        end = whole[1]
+    return None
 
 
 def closing_of(prefix: str, *, may_go_on: bool = True) -> Closing:
