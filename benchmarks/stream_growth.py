@@ -10,8 +10,8 @@ from almostjson import Stream, iter_items, repair, repair_all
 CHUNK, TIMES, MOST_GROWTH, MOST_MEGABYTES = 8, 8, 12, 100
 
 
-def chunks(text):
-    return (text[at : at + CHUNK] for at in range(0, len(text), CHUNK))
+def chunks(text, size=CHUNK):
+    return (text[at : at + size] for at in range(0, len(text), size))
 
 
 def rows(count, say='the "big" one'):
@@ -23,12 +23,12 @@ def array(entries):
     return f"[{', '.join(entries)}]"
 
 
-def viewed(text):
+def viewed(text, size=CHUNK):
     stream = Stream()
-    for chunk in chunks(text):
+    for chunk in chunks(text, size):
         stream.feed(chunk)
         value = stream.value
-    return value
+    return value, stream.close().rewrites
 
 
 def items(text):
@@ -76,9 +76,8 @@ MEMORY = {
         result.text,
         result.locate(["a", 0]),
     ),
-    "`iter_items`, in chunks of 64 KB": lambda text: list(
-        iter_items((text[at : at + 65_536] for at in range(0, len(text), 65_536)), "a")
-    ),
+    "`iter_items`, in chunks of 64 KB": lambda text: list(iter_items(chunks(text, 65_536), "a")),
+    "`value` every 64 KB, then `close`": lambda text: viewed(text, 65_536),
 }
 
 
@@ -104,7 +103,8 @@ def main(wanted):
     for name, (work, text_of, count) in GROWTH.items():
         if wanted in name:
             small, large = text_of(count), text_of(count * TIMES)
-            before, after = min(seconds(work, small) for _ in range(3)), seconds(work, large)
+            turns = [(seconds(work, small), seconds(work, large)) for _ in range(2)]
+            before, after = map(min, zip(*turns, strict=True))
             growth = after / before * TIMES * len(small) / len(large)
             failed |= growth > MOST_GROWTH
             print(f"| {name} | {len(large):,} | {after / len(large) * 1e6:.1f} | {growth:.1f} |", flush=True)

@@ -20,12 +20,13 @@ if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
 
 NON_FINITE = (RuleId.NON_FINITE, RuleId.PYTHON_NON_FINITE)
+_RISKS = {risk.value: risk for risk in Risk}  # calling an enum is slow
 
 
 def as_risk(risk: str | Risk) -> Risk:
-    if risk not in SEVERITY:
+    if risk not in _RISKS:
         raise ValueError(f"unknown risk {risk!r}; choose from {', '.join(Risk)}")
-    return Risk(risk)
+    return _RISKS[risk]
 
 
 def accepted(result: Result, schema: Schema | None, max_risk: Risk) -> Result:
