@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice, takewhile
 
 from almostjson.calls.frames import State
@@ -25,32 +26,29 @@ class Values(PieceReader):
         if self._last and self._last.start == start:
             return self._last
         found = value_at(self.text, start)
-        if found and (not repairs or self._ends_at(found[1], after)):
+        if found and not (repairs and self._rest_cost(after, self.text, found[1])):
             self._last = Piece(start, found[1], found[0])
             return self._last
         return self._damaged_container(start, after) if repairs else None
 
-    def _ends_at(self, end: int, after: State) -> bool:
-        """Whether valid JSON is all of the value. A bracket after it may be the frame's own."""
-        return not self._rest_cost(self.text, end) or bool(after.way_on.match(self.text, end))
-
-    def _rest_cost(self, text: str, pos: int) -> int | None:
-        if self.formats.terminals["SOMETHING_ELSE"].match(text, pos):
+    def _rest_cost(self, after: State, text: str, pos: int) -> int | None:
+        """A bracket after the value may be the frame's own."""
+        if self.formats.terminals["SOMETHING_ELSE"].match(text, pos) or after.way_on.match(text, pos):
             return 0
         return cost_in_any_text(self.options.dialect, self.budget)(text, pos)
 
     def _damaged_container(self, start: int, after: State) -> Piece:
         """It ends at the next marker at the latest, unless that marker is inside one of its strings."""
-        text, marker = self.text, self._next_marker(start)
+        text, marker, rest_cost = self.text, self._next_marker(start), partial(self._rest_cost, after)
         if marker == len(text):
-            self._last = self.read(text, start, 0, self._rest_cost)
+            self._last = self.read(text, start, 0, rest_cost)
             return self._last
         shift = self._marker[0]
-        near = self.read(self._stretch, start - shift, shift, self._rest_cost)
+        near = self.read(self._stretch, start - shift, shift, rest_cost)
         if not near.error and not near.is_cut:
             self._last = near
             return near
-        far = self.plainly(start, self._rest_cost)
+        far = self.plainly(start, rest_cost)
         if far and not far.is_cut:
             return far
         self.spend(far.end - marker if far else 0, start)
@@ -61,7 +59,7 @@ class Values(PieceReader):
             return closed(near)
         if is_end or self._opens_call(marker, marker + 1):
             return near
-        far = self.read(text, start, 0, self._rest_cost)
+        far = self.read(text, start, 0, rest_cost)
         if far.error or self._opens_call(marker, far.end):
             self.spend(far.end - marker, start)
             return near
