@@ -105,6 +105,7 @@ def test_a_mistake_has_its_line_and_column(text, words):
         (REWRITE + "//@ delete\n☞REMARK: /--.*/", "%ignore REMARK"),
         ("☞%extend value: pair\npair: string string", "never gives JSON"),
         (NIL + "//@ write null\nnil: /nil(?=☞(?#coma))/", r"did you mean \(\?#comma"),
+        (NIL + '//@ write null\nnil: N\n//@ cost ☞2\nN: "nil"', "move it to the rule that uses N"),
         ("//@ rewrite ☞idle safe never used", "nothing is recorded as idle"),
         (NIL + '☞// @ cost 2\n//@ write null\nnil: "nil"', "written `//@ cost`"),
         (NIL + '//@ write null\nnil: "nil" ☞//@ cost 2', "a line of its own"),

@@ -46,6 +46,7 @@ _ONE_TOKEN = (
     r"(?#opener)\s*(?:(?#comment-opener).*\n\s*)*"
     r"(?:(?#quoted-text)|(?#unclosed-string)|[\w.+-]+|\Z)\s*\Z"
 )
+_BEFORE_A_VALUE = r"(?:(?#colon)|(?#comma)|(?#opener))\Z"
 _MADE_BY_LARK = re.compile(r"^__(?!ANON)|\}$")  # of a repetition or a template, so it cannot be written
 _MOST_FORMS = 200
 _LONGEST_DROPPED = 200  # characters
@@ -81,9 +82,11 @@ def cut_is_recorded(place: Place) -> bool:
 
 
 @guard
-def is_past_first_key(place: Place) -> bool:
-    """Whether the container holds more than one token, which might as well be its first item."""
-    return not place.match(_ONE_TOKEN, place.frame)
+def is_no_list(place: Place) -> bool:
+    """A lone token might as well be a first item, unless it is a wrapper that asks for an object here."""
+    before = place.text[max(place.document.origin, place.frame - _LONGEST_DROPPED) : place.frame].rstrip()
+    is_wrapped = before and not place.document.syntax.pattern(_BEFORE_A_VALUE).search(before)
+    return bool(is_wrapped) or not place.match(_ONE_TOKEN, place.frame)
 
 
 class _Cuts:
@@ -128,7 +131,7 @@ class _Cuts:
 
     def keyed(self) -> list[str]:
         """Dropping an unfinished key costs less than keeping an item, so the object must show itself."""
-        return _place(f"KEYED_{self._number}", "is_past_first_key") if self._shares_an_opener else []
+        return _place(f"KEYED_{self._number}", "is_no_list") if self._shares_an_opener else []
 
     def last_entries(self) -> Iterator[str]:
         """For a container that spells out its own list, the rule that drops an unfinished entry."""

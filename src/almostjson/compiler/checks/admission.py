@@ -60,6 +60,7 @@ def _check(
         *doubts,
         *names.unreached(source),
         *directives.overridden(source),
+        *directives.idle_costs(module, alone),
         *directives.unused_rules(module, source),
     ]
 

@@ -136,6 +136,13 @@ def unused_rules(module: Module, source: Source) -> Iterator[GrammarWarning]:
             yield source.warning(message, _place_of_rule(rule_id, source))
 
 
+def idle_costs(module: Module, alone: Alone) -> Iterator[GrammarWarning]:
+    for name, note in module.notes.items():
+        if note.cost and name.isupper() and name not in alone.ignored:
+            message = f"only a rule or an ignored terminal has a cost; move it to the rule that uses {name}"
+            yield alone.source.warning(message, alone.source.directive_above(name, "cost"))
+
+
 def _place_of_rule(rule_id: str, source: Source) -> int:
     found = re.search(rf"//@\s*rewrite\s+({rule_id})\s", source.text)
     return found.start(1) if found else 0
