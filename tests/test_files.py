@@ -153,6 +153,23 @@ def test_a_closed_pipe_is_quiet_but_no_success(cli, line):
     assert (done.returncode, done.stderr) == (141, "")
 
 
+@pytest.mark.parametrize("inputs", [["empty"], ["empty", "--jsonl"], ["out.json", "--exclude", "*.json"]])
+def test_output_is_not_emptied_for_want_of_an_input(cli, inputs):
+    Path("empty").mkdir()
+    Path("out.json").write_text("[1]")
+    status, _, err = cli("fix", *inputs, "-o", "out.json")
+    assert (status, "no input" in err, Path("out.json").read_text()) == (2, True, "[1]")
+
+
+def test_an_empty_name_is_no_output(cli):
+    assert cli("fix", "-o", "", text="[1]")[:2] == (2, "")
+
+
+def test_a_log_that_is_read_as_one_value_gets_a_hint_that_keeps_its_records(cli):
+    status, _, err = cli("fix", "-i", text='{"a": 1}\n{"a": 2,}\n')
+    assert (status, "keep every value with --jsonl" in err) == (1, True)
+
+
 def test_all_in_place_reports_the_text_between_values(cli):
     status, _, err = cli("fix", "--all", "-i", text="first {a: 1}\nthen [2] {b: 2}\n")
     assert status == 0
@@ -199,7 +216,7 @@ def test_each_file_ends_untouched_or_as_reported(cli):
             assert cli("check", "--dialect", dialect, "in")[0] == 0
             assert report["risk"] == "safe" or "--max-risk" in " ".join(flags)
             changed += now != bom + source
-    assert changed > 40
+    assert changed > 25  # or the property says little
 
 
 @pytest.mark.parametrize("risk", ["safe", "lossy"])

@@ -84,8 +84,10 @@ RECORDS = [{"id": n, "tags": ["]", {"a": []}]} for n in range(300)]
         "[" + "\n,".join(map(json.dumps, RECORDS[:2])) + "]\n",
         "[\n  // first\n  {a: 1},\n\n  {a: 2}\n  {a: 3},\n]\n",
         '{"a": 1}\n[\n{"a": 2},\n{"a": 3}\n]\n{"a": 4}\n',
+        '{"a": "one\ntwo"}\n{"b": 1}\n',
+        '{"a": ["one {\n\nand \\"two\\"", "three\nfour"], "b": 1}\n',
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_value_over_several_lines_is_untouched(cli, text, risk):
     status, _, err = cli("fix", "--jsonl", "-i", "--max-risk", risk, text=text)
@@ -96,6 +98,10 @@ def test_a_value_over_several_lines_is_untouched(cli, text, risk):
 def test_cut_lines_are_not_taken_for_one_value(cli):
     out = cli("fix", "--jsonl", text='{"a": [1,\n{"b": 2}\n{c: 3}\n' + "[1,\n" * 450)[1]
     assert out == '{"a": [1]}\n{"b": 2}\n{"c": 3}\n' + "[1]\n" * 450
+    log = '{"a": "cu\n{"b": 2,}\nINFO {"c": "cu\nINFO {"d": "x"}\nINFO {"e": "cu\n'
+    assert (
+        cli("fix", "--jsonl", text=log)[1] == '{"a": "cu"}\n{"b": 2}\n{"c": "cu"}\n{"d": "x"}\n{"e": "cu"}\n'
+    )
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ from almostjson.cli.terminal import (
 from almostjson.cli.writing import encode, open_output, replacing
 from almostjson.errors import RepairError
 from almostjson.result import Result
-from almostjson.rules import Risk, worst
+from almostjson.rules import OTHER_VALUE, Risk, worst
 
 # Each flag, the flags that it does not go with, and why.
 _CLASHES = (
@@ -67,6 +67,10 @@ def _check_flags(arguments: Namespace) -> None:
 
 
 def _check_output(arguments: Namespace, paths: list[str]) -> None:
+    if arguments.output == "":
+        raise ValueError("-o needs the name of a file")
+    if arguments.output and not paths:
+        raise ValueError(f"{arguments.output}: not written, since no input was found")
     is_report = arguments.diff or arguments.format == "json"
     if arguments.output and is_report and any(is_same_file(path, arguments.output) for path in paths):
         raise ValueError(f"{arguments.output}: -o would replace this input with a report on it")
@@ -103,6 +107,8 @@ class _Fixer:
         return status
 
     def _refuse(self, name: str, error: RepairError) -> None:
+        if error.code == "risk" and error.rule == OTHER_VALUE.id:  # "allow it" would cost a log its records
+            error.hint = "keep every value with --jsonl or --all, or only one with --max-risk lossy"
         tell_error(name, error)
         if self._arguments.format == "json":
             self._emit_text(json_line({"file": name, "error": error.to_dict()}))

@@ -23,7 +23,8 @@ class Line(NamedTuple):
 
 def lines_of(pieces: Iterable[str]) -> Iterator[Line]:
     """`pieces` end in LF, CR LF or a lone CR."""
-    return _marking_spread_values(Line(number, text) for number, text in enumerate(_joined(pieces), 1))
+    lines = (Line(number, text) for number, text in enumerate(_joined(pieces), 1))
+    return _marking_spread_strings(_marking_spread_values(lines))
 
 
 def _joined(pieces: Iterable[str]) -> Iterator[str]:
@@ -46,6 +47,27 @@ def _one_or_several(run: list[str]) -> list[str]:
     if others and _depth(first) <= 0:
         return run
     return [whole] if whole.endswith("\n") or _depth(whole) == 0 else run
+
+
+def _marking_spread_strings(lines: Iterable[Line]) -> Iterator[Line]:
+    """A record with raw line breaks in a string. If the next record begins first, it was only cut off."""
+    held: list[Line] = []
+    depth = 0
+    for line in lines:
+        if line.part_of or line.text.startswith(("{", "[")) or len(held) == _MOST_HELD:
+            yield from held
+            held = []
+        if not held and (line.part_of or line.text.rstrip().endswith(("}", "]"))):
+            yield line
+            continue
+        text = '"' + line.text if held else line.text
+        depth = _depth(text) + (depth if held else 0)
+        held.append(line)
+        if depth <= 0 or not _ends_in_string(text):
+            is_spread = len(held) > 1 and depth == 0
+            yield from (each._replace(part_of=held[0].number) for each in held) if is_spread else held
+            held = []
+    yield from held
 
 
 def _marking_spread_values(lines: Iterable[Line]) -> Iterator[Line]:
@@ -96,6 +118,10 @@ def _depth(text: str) -> int:
     """How many more brackets it opens than it closes."""
     marks = re.sub(f'{OPEN_STRING}"?', "", text)
     return marks.count("{") + marks.count("[") - marks.count("}") - marks.count("]")
+
+
+def _ends_in_string(text: str) -> bool:
+    return any(not string["end"] for string in re.finditer(f'{OPEN_STRING}(?P<end>")?', text))
 
 
 def _indent(line: Line) -> int:

@@ -117,7 +117,8 @@ def record_of(line: Line) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise BadLine(f"the line is not one JSON value: {getattr(error, 'msg', error)}") from None
+        cause = f"the line is not one JSON value: {getattr(error, 'msg', error)}"
+        raise BadLine(f"{cause} (`fix --jsonl` with no --field repairs the line itself)") from None
 
 
 def field_of(record: Any, dotted: str) -> tuple[Any, Path]:
