@@ -65,6 +65,8 @@ def test_a_bad_line_does_not_cost_the_others():
         ("Some words. " * 40 + "The primes are [2, 3, 5] as you asked. " + "More words. " * 40, [2, 3, 5]),
         ('<think>Let me see.\n{"a": 1}', {"a": 1}),
         ('{"a": [1], [2], "b": 3}', {"a": [1, 2], "b": 3}),
+        ('{"a": ["x"], ["y"], ["z"]}', {"a": ["x", "y", "z"]}),
+        ('{"a": 1, - "b": 2}', {"a": 1, "b": 2}),
         ('{"the "best" key": 1}', {'the "best" key': 1}),
         ("[1, 2)", [1, 2]),
         ('{"a": {"b": 1 # c }, "d": 2}', {"a": {"b": 1}, "d": 2}),
@@ -75,6 +77,24 @@ def test_it_reads_what_json_repair_reads_and_logs_the_doubt(text, value):
     got, log = compat.loads(text, logging=True)
     assert got == value == json_repair.loads(text)
     assert any("(safe)" not in entry["text"] for entry in log)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 40])
+def test_a_writers_further_sentences_do_not_cost_the_answer(count):
+    steps = [f"Step {n}: it takes many words to say what comes of this step." for n in range(count)]
+    text = '{"why": "Thus:",\n' + "".join(f'"{step}",\n' for step in steps) + '"answer": 4}'
+    assert compat.loads(text) == {"why": "Thus:", **dict.fromkeys(steps), "answer": 4}
+
+
+@pytest.mark.parametrize("words", ["and", "Next one:"])
+def test_words_before_a_record_are_dropped_as_lossy(words):
+    value, log = compat.loads(f'[{{"a": 1}}, {words} {{"a": 2}}]', logging=True)
+    assert (value, log[0]["text"].split(":")[0]) == ([{"a": 1}, {"a": 2}], "stray-words (lossy)")
+
+
+@pytest.mark.parametrize("frame", ["Here: %s\n\nThat is all.", "<answer>%s</answer>", "```json\n%s\n```"])
+def test_unquoted_lines_stay_whole_among_other_text(frame):
+    assert compat.loads(frame % '{"a": One.\nTwo.\n}') == {"a": "One.\nTwo."}
 
 
 def test_the_output_is_always_json():
