@@ -84,7 +84,7 @@ def growth():
     replies["broken calls"] = lambda size: (
         '<tool_call>{"name": "a", "arguments": {"b": ?}}</tool_call>\n' * size
     )
-    replies["openers"] = lambda size: "<think><function=a><parameter=b>" * size
+    replies["openers"] = lambda size: "<think><function=a><parameter=b>" * 10 * size
     rows = []
     for name, reply in replies.items():
         read = [partial(tool_calls, reply(size), return_errors=True) for size in (50, 400)]
