@@ -1,13 +1,16 @@
 """Users' grammar modules."""
 
 import pickle
+import re
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from almostjson.grammars.examples.dates import iso_date
 
 import almostjson
 from almostjson import Dialect, RepairError, Stream, repair
+from almostjson.definition.modules import DIRECTIVE_WORDS
 from almostjson.definition.surface import EXTENDABLE
 from promises import check
 
@@ -114,6 +117,11 @@ def test_every_documented_name_can_be_extended(extend):
     terminals = [f'%extend {name}: "§{name}"' for name in EXTENDABLE if name.isupper()]
     dialect = extend("\n".join([*rules, *terminals, REWRITE, '//@ write 0\nmine: "¤"']))
     assert check("[§UNDEFINED]", dialect=dialect).value == [None]
+
+
+def test_every_directive_is_documented():
+    page = (Path(__file__).parent.parent / "docs" / "grammars.md").read_text(encoding="utf-8")
+    assert set(DIRECTIVE_WORDS) <= set(re.findall(r"(?m)^\| `(?://@ )?(\w+)", page))
 
 
 def test_a_users_names_win_over_built_in_ones(tmp_path):
