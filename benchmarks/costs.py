@@ -47,7 +47,8 @@ if __name__ == "__main__":
             score, [(name, change) for name in names for change in (-STEP, STEP)], chunksize=1
         )
     print(
-        f"Of {EACH * len(hard_damage.KINDS)} cases, {right} are right and {wrong} wrong. Each cell is the change in both.\n"
+        f"Of {EACH * len(hard_damage.KINDS)} cases, {right} are right and {wrong} wrong. "
+        "Each cell is the change in both.\n"
     )
     cells = [f"{new_right - right:+} / {new_wrong - wrong:+}" for new_right, new_wrong in scores]
     rows = [[name, priced()[name][1]["cost"], *cells[2 * at : 2 * at + 2]] for at, name in enumerate(names)]

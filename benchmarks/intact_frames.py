@@ -9,7 +9,8 @@ import re
 from cases import read
 
 _FRAME = re.compile(
-    r'[^{}]*\{\s*\n\s*"reasoning": "(?P<reasoning>.*)",\s*\n\s*"answer": "(?P<answer>[^\n]*)"\s*\n\s*\}[^{}]*',
+    r'[^{}]*\{\s*\n\s*"reasoning": "(?P<reasoning>.*)",'
+    r'\s*\n\s*"answer": "(?P<answer>[^\n]*)"\s*\n\s*\}[^{}]*',
     re.DOTALL,
 )
 # A key again, a line that ends one string before another begins, a comment, or triple quotes.

@@ -1,4 +1,4 @@
-"""Whether the product's reading of short damaged texts costs the least. Usage: optimality.py [COUNT [SEED]]"""
+"""Whether our reading of short damaged texts costs the least. Usage: optimality.py [COUNT [SEED]]"""
 
 import json
 import random

@@ -16,6 +16,7 @@ SOURCES = [
     'let a = ok ? "" : "no";\nif (c === \'"\') { log("}") }\n',
     'MARKS = "#;"\ncolor = "#fff"  # white\nif __name__=="__main__":\n    run()\n',
     'rows = [{"k": "v"}, {"k": "w"}]\nopen_brace = "{"\n',
+    'def f(d):\n    """Doc."""\n    return json.dumps(d, separators=(",", ":"), indent=None)\n',
     'print("\\n".join(lines), "\\d")\n',
 ]
 
@@ -53,6 +54,7 @@ INFERRED = [
     ('{"grid": [[1, 2], 3, 4], [5, 6]]}', {"grid": [[1, 2], [3, 4], [5, 6]]}),
     ('{"xs": [1, 2), "n": 1}', {"xs": [1, 2], "n": 1}),
     ('[{"a": "x}, {"a": "y"}]', [{"a": "x"}, {"a": "y"}]),
+    ('{"n": 1)', {"n": 1}),
     # A sibling record shows where the closer was.
     (
         '[{"m": {"a": 1}, "n": 2}, {"m": {"a": 3, "n": 4}, {"m": {"a": 5}, "n": 6}]',

@@ -434,3 +434,10 @@ def test_the_fences_of_a_text():
         ("\n[1]\n", "json"),
         ("\nopen", ""),
     ]
+
+
+@pytest.mark.parametrize("record", ["{first name: Bo}", "{b=2, c=3}", '{...rest, "b": 2}'])
+def test_a_broken_record_on_its_own_line_is_no_prose(record):
+    for text in (f'{{"a": 1}}\n{record}', f'{record}\n{{"a": 1}}'):
+        result = check(text)
+        assert (result.value, result.risk) == ({"a": 1}, "lossy")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from almostjson.definition.names import RuleId
@@ -144,12 +146,13 @@ def _restarted(text: str, reading: Reading, grammar: Grammar) -> RepairError | N
     unended = TRUNCATING | {RuleId.MISSING_QUOTE, RuleId.MISSING_BRACKET}
     if not any(edit.rule.id in unended for edit in reading.edits):
         return None
-    quotes = {edit.start for edit in reading.edits if edit.rule.id == RuleId.INNER_QUOTE}
+    quotes = [edit for edit in reading.edits if edit.rule.id == RuleId.INNER_QUOTE]
     head = grammar.syntax.pattern(_FIRST_KEY).match(text, reading.start) if quotes else None
     if not head:
         return None
     beginning = re.compile(rf"(?:```json\s*)?\{{\s*({re.escape(head.group(1))})\s*:")
     for again in beginning.finditer(text, head.end(), reading.end):
-        if again.start(1) in quotes:
+        at = bisect_right(quotes, again.start(1), key=attrgetter("start"))
+        if at and again.start(1) < quotes[at - 1].end:  # in a long string, one edit holds many
             return refusals.restarted(text, again.start())
     return None

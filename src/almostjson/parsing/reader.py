@@ -11,7 +11,7 @@ from almostjson.decoding import load_repaired
 from almostjson.definition.names import Feature
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import Budget, Limits
+from almostjson.limits import Budget, Limits, exceeded
 from almostjson.parsing import policy, refusals
 from almostjson.parsing.cursor import Cursor, Log, entries_of
 from almostjson.parsing.driver import Parse, RestCost
@@ -63,7 +63,7 @@ class Reader:
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
-        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens))
+        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens), budget)
         if reading.cost:
             reading.dearer = partial(self._dearer, text, pos, budget.limits, rest_cost)
         return reading
@@ -76,10 +76,17 @@ class Reader:
             return []
         return [reading for reading in readings if not reading.error]
 
-    def _cheapest(self, text: str, pos: int, parse: Parse) -> Reading:
+    def _cheapest(self, text: str, pos: int, parse: Parse, budget: Budget) -> Reading:
         if len(parse.endings) == 1:
             return self.reading_of(text, parse.endings[0], parse)
-        readings = [self.reading_of(text, ending, parse) for ending in parse.endings]
+        readings = []
+        for ending in parse.endings:
+            readings.append(self.reading_of(text, ending, parse))
+            budget.steps -= len(readings[-1].edits)
+            if budget.steps < 0:
+                raise exceeded(
+                    "max_steps", budget.limits, text, parse.failures[-1] if parse.failures else pos
+                )
         return policy.best_of(readings, self.grammar) if readings else self._failure(text, pos, parse)
 
     def reading_of(self, text: str, ending: Cursor, parse: Parse) -> Reading:

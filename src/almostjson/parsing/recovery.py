@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import dropwhile, takewhile
 
@@ -18,6 +19,7 @@ _NEAR = 80  # characters before it where any string is in doubt
 _AHEAD = 160  # characters after it that a reading must survive
 _EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
 _TOKENS_BACK = 3
+_TIMES_REOPENED = 3
 _MARGIN = 3  # readings this close to the best are followed on, as later text may decide
 _PATIENCE = 2500  # steps for a window, past which the damage counts as dense
 _WINDOWS_OF_PATIENCE = 3  # each window uses up some, so that many small ones count too
@@ -40,6 +42,8 @@ class Recovery:
         self._slack = slack
         self._search = Search(route, finish, slack)
         self._patience = _PATIENCE
+        self._reopened: Counter[int] = Counter()
+        self._paid_until = route.document.origin
         self._precedents = Precedents(route)
 
     def reaches_back(self, failure: int, pos: int) -> bool:
@@ -52,13 +56,28 @@ class Recovery:
         strings_from = failure - _NEAR
         if back := self._last_string(stuck, history):
             # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
-            window = Window(named(history[-back]), failure + 1, self._route.lexers.price_of_evidence - 1)
-            if window.start.pos < strings_from:
+            start = named(history[-back])
+            if start.pos < strings_from:
                 strings_from = 0  # a long one may be the rest of the one before it
-            if not self._slack and (outcomes := self._search.run(window)):
-                return self._branches(window, outcomes, list(history)[:-back])
+            if not self._slack and (branches := self._narrowly(start, failure, list(history)[:-back])):
+                return branches
         widen = self._widely if self._patience > 0 else self._one_at_a_time
         return widen(stuck, history, failure, strings_from) if self._widens else []
+
+    def _narrowly(self, start: Cursor, failure: int, earlier: list[BareCursor]) -> list[Branch]:
+        """Reads the string at `start` again. One that keeps ending too soon must get twice as far."""
+        self._reopened[start.pos] += 1
+        reaches = (failure - start.pos, 1) if self._reopened[start.pos] > _TIMES_REOPENED else (1,)
+        budget = self._route.budget
+        for reach in reaches:
+            steps = budget.steps
+            window = Window(start, failure + reach, self._route.lexers.price_of_evidence - 1)
+            if outcomes := self._search.run(window):
+                # An inner quote in every record is ordinary, so the text that is gained pays for the search.
+                gained = max(0, failure - self._paid_until)
+                budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained
+                return self._branches(window, outcomes, earlier)
+        return []
 
     def _last_string(self, stuck: Cursor, history: History) -> int:
         """How far back in the history it begins, or 0. Comments and skimmed runs are passed over."""

@@ -26,10 +26,13 @@ _GIVE_UP = 26  # the most that getting any further may cost
 _REACH = 20_000  # characters that a terminal is tried on, so that a failed match is cheap
 _CHARACTERS_PER_STEP = 100
 _STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
+_STEPS_OF_A_FORK = 3  # ordinary damage has few, and hostile text little else
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _RESTLESS = 100  # characters past the horizon, from where one free token will do
 _MOST_MATCHES = 20_000  # that are remembered from one window to the next
 _MOST_TIES = 8
+_MOST_GOALS = 24
+_REPLAYS_PER_STEP = 4
 
 
 class Window(NamedTuple):
@@ -63,7 +66,7 @@ class Search:
         if len(self._ends) > _MOST_MATCHES:
             self._ends.clear()
         outcomes = []
-        for goal in self._goals(window):
+        for goal in self._goals(window)[: _MOST_GOALS + self._slack]:
             lineage = goal.lineage()
             rivals = [(rival, at) for at, node in enumerate(lineage, 1) for rival in node.rivals]
             outcomes.append(goal)
@@ -73,6 +76,7 @@ class Search:
         return outcomes
 
     def _replay(self, node: Node, rest: list[Node]) -> Node:
+        self._budget.steps -= len(rest) // _REPLAYS_PER_STEP
         for step in rest:
             cursors = take(self._text, node.cursor, *step.token) if step.token else self._finish(node.cursor)
             node = Node(cursors[step.choice], node, step.token, step.choice, step.calm)
@@ -131,6 +135,8 @@ class Search:
                 tier += 1
             if tier < len(tiers) and cost + tiers[tier].cost <= limit:
                 heappush(heap, (max(priority, cost + tiers[tier].cost), next(order), node, tier))
+            if len(children) > 1:
+                budget.steps -= _STEPS_OF_A_FORK * (len(children) - 1)
             for child in reversed(children):
                 heappush(heap, (max(priority, child.cursor.cost), next(order), child, 0))
         return goals

@@ -25,6 +25,11 @@ _QUOTED_KEY = "|".join(
     )
 )
 _BARE_KEY = r"(?:[\w$-]{1,80}|\([^()\n]{0,80}\))\s*(?#colon)"
+_LOOSE_RECORD = (
+    rf"(?#object-opener)(?!\s*{_BARE_KEY})"
+    r"(?=[^\n\\]{0,200}?(?:\w|(?#closing-quote)) ?(?:(?#colon)|=) ?\S)"
+    r"[^\n]{1,2000}(?#object-closer)(?#comma)?[ \t\r]*(?![^\n])"
+)
 _ITEM = (
     rf"[a-z]?\\?{QUOTE}|[+-]?\.?[0-9]|(?#literal)\b|(?#opener)|(?#closer)|\Z"
     r"|(?:[A-Z]\w+|\w+\.\w+)?(?#call-opener)"  # a tuple or a repr
@@ -81,8 +86,13 @@ def may_be_data(page: Page, pos: int) -> bool:
     key = _first_key(page, pos)
     if key is None:
         return False
-    is_laid_out = page.match(QUOTE, key) and starts_line(page, key)
+    is_laid_out = (page.match(QUOTE, key) and starts_line(page, key)) or is_loose_record(page, pos)
     return key == len(page.text) or bool(is_laid_out or page.match(_BARE_KEY, key))
+
+
+def is_loose_record(page: Page, pos: int) -> bool:
+    """Braces that have a line to themselves and hold fields with odd keys, as `{first name: Bo}` does."""
+    return starts_line(page, pos) and bool(page.match(_LOOSE_RECORD, pos))
 
 
 def is_subscript(page: Page, pos: int) -> bool:

@@ -15,7 +15,7 @@ from almostjson.payload.page import QUOTE, SCALAR, Page
 _LONGEST_REMARK = 400  # more text than this beside a value is a long reply
 _LINK_TARGET = r"\([^()\s]*\)|(?P<reference>\[[^\[\]\s]*\])|:[ \t]"  # after the text of a Markdown link
 _PLACEHOLDER = (
-    r"<[^<>\n]{1,80}>|\.\.\.|…|\{\w+\}"  # a gap to fill
+    r"<[^<>\n]{1,80}>|\.\.\.(?![a-z])|…|\{\w+\}"  # a gap to fill
     r"|(?:str(?:ing)?|int(?:eger)?|float|number|bool(?:ean)?|(?i:list|dict|array)|\w+_\w+)\b"  # a type
 )
 _STRICT_OBJECT = r'[\[{\s]{1,200}\\?"'
@@ -141,6 +141,8 @@ def _grade_of_broken(page: Page, reading: Reading, error: RepairError) -> Grade:
         return Grade.SLIGHT if quoted or apart else Grade.NONE
     if quoted:
         return Grade.REAL
+    if appearance.is_loose_record(page, start):
+        return Grade.LOOSE
     holds_data = page.search(rf"{QUOTE}|(?#object-opener)|(?#colon)", start + 1, end)
     if apart and leads_line and appearance.may_be_data(page, start):
         return Grade.REAL if holds_data else Grade.SLIGHT

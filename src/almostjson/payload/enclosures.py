@@ -13,7 +13,8 @@ from almostjson.payload.patterns import any_of
 from almostjson.rules import Risk
 from almostjson.text.edits import Span
 
-_NAME = r"(?<![\\A-Za-z0-9_$])[A-Za-z_$](?:[A-Za-z0-9_$.]|\\_)*"
+_TYPE_ARGUMENTS = r"(?:\[[A-Za-z][\w., \[\]]{0,80}\])?"
+_NAME = rf"(?<![\\A-Za-z0-9_$])[A-Za-z_$](?:[A-Za-z0-9_$.]|\\_)*{_TYPE_ARGUMENTS}"
 _FIRST_IS_A_VALUE = rf"\s*(?:{QUOTE}){{0,3}}\s*(?=(?#opener))|\s*{_NAME}(?=(?#call-opener))"
 _MORE_ARGUMENTS = r"(?#closing-quote){0,3}[ \t]*(?:(?#comma)\s*(?!(?#call-closer))\S|[-+*|%]|\w)"
 _FARTHEST_OPENER = 2000
@@ -33,7 +34,7 @@ class Call(NamedTuple):
 
 
 def call_at(page: Page, opener: re.Match[str]) -> Call | None:
-    name = page.before(_NAME, opener.start()) if page.match(r"(?<=[\w$])", opener.start()) else None
+    name = page.before(_NAME, opener.start()) if page.match(r"(?<=[\w$\]])", opener.start()) else None
     if not (name or page.match(rf"\s*(?#call-opener)|{VALUE_BEGINS}", opener.end())):
         return None
     end = appearance.balanced_end(page, opener.start(), within_paragraph=True)

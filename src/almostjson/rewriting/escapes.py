@@ -17,6 +17,7 @@ from almostjson.errors import RepairError
 from almostjson.rewriting.backslashes import CUES, Doubt, Evidence, Habit, Kind
 from almostjson.rules import SEVERITY, Risk, Rule, worst
 from almostjson.text.edits import BUNDLED, Bundle, Edit, patch
+from almostjson.text.strict import value_at
 
 _SPECIAL = r'"\\\x00-\x1f'
 _VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
@@ -105,7 +106,8 @@ class Escapes:
         """`edits` between JSON's own quotes. Where there is nothing to weigh, they come as one bundle."""
         quoting = self._rules[RuleId.INNER_QUOTE]
         if end - start > _MARKS_IN_A_PIECE:
-            return self.edits(text, start, end, quoting, '"')
+            is_valid = (value_at(text, start - 1) or (None, 0))[1] == end + 1
+            return [] if is_valid else self.edits(text, start, end, quoting, '"')
         marks = list(self._scanner.pattern.finditer(text, start, end))
         risks = set(map(self._plain_risks.get, map(_GROUP, marks)))
         if None in risks or len(marks) <= _FEW_MARKS:

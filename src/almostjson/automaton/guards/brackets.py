@@ -23,7 +23,7 @@ def in_container(place: Place) -> bool:
     return place.depth > 0
 
 
-_EARLY_QUOTE = r"..?(?:(?!(?#closer)).){0,200}?\s*(?#opening-quote)"
+_EARLY_QUOTE = r"..?(?:(?!(?#closer)).){0,200}?\s*(?:(?#opening-quote)|(?#literal))"
 
 
 @guard
