@@ -441,3 +441,12 @@ def test_a_broken_record_on_its_own_line_is_no_prose(record):
     for text in (f'{{"a": 1}}\n{record}', f'{record}\n{{"a": 1}}'):
         result = check(text)
         assert (result.value, result.risk) == ({"a": 1}, "lossy")
+
+
+def test_a_call_inside_a_broken_object_is_no_wrapper():
+    with pytest.raises(RepairError):
+        repair("const t = {f: foo({a: 2}), g: 1}")
+
+
+def test_a_generic_model_is_read_whole():
+    assert check("Page[User](items=[User(id=1)], total=1)").value == {"items": [{"id": 1}], "total": 1}

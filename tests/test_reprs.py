@@ -211,3 +211,9 @@ def test_a_users_reading_wins(tmp_path, rest):
     dialect = Dialect("llm").extend(module, actions={"first": lambda year, month, day: year})
     value = repair(f"{{'a': {DAY!r}, 'b': {dt.time(7)!r}{rest}}}", dialect=dialect).value
     assert (value["a"], value["b"]) == (2031, "07:00:00")
+
+
+@pytest.mark.parametrize("text", ["np.int64(12", "<Color.RED: 12"])
+def test_a_cut_that_needs_no_closer_is_recorded(text):
+    result = repair(text)
+    assert (result.value, result.risk, result.truncated) == (12, "lossy", True)

@@ -139,7 +139,9 @@ class Chart:
         ]
         if not live:
             return None
-        return min(cost for cost, _ in live), frozenset.intersection(*(nodes for _, nodes in live))
+        # A rule that must come next is paid for now, as the next state's floor has it.
+        cost = min(self.expected().values(), default=min(cost for cost, _ in live))
+        return cost, frozenset.intersection(*(nodes for _, nodes in live))
 
     def expected(self) -> dict[str, int]:
         """The least cost so far of a derivation that goes on with each terminal."""

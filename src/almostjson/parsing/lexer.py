@@ -80,7 +80,7 @@ class Lexer(dict[str, Choices]):
             for option, terminal, _ in tier.candidates
             if not (option.opens or option.ignored or terminal is taken.terminal)
             if (terminal.note.eager and tier.cost > taken.cost)
-            or (0 < tier.cost < taken.cost and not terminal.zero_width)
+            or (0 < tier.cost < taken.cost and not (terminal.zero_width or terminal.module.facts["guess"]))
         )
 
 

@@ -63,7 +63,7 @@ class Respeller:
         return plans
 
     @cached_property
-    def _users_terminals(self) -> dict[str, list[Callable[[str], object]]]:
+    def users_terminals(self) -> dict[str, list[Callable[[str], object]]]:
         """By the first character of the tokens that they may want."""
         own = [each for each in self._automaton.grammar.terminals.values() if not each.built_in]
         return {
@@ -77,16 +77,13 @@ class Respeller:
         choices = [
             rf'{quote}[^{quote}"\\\x00-\x1f]*{quote}'
             for quote in self.first_characters
-            if not self._users_terminals[quote]
             if (edits := self.edits_of_token(sample := f"{quote}a{quote}")) is not None
             if patch(sample, edits, 0, len(sample)) == '"a"'
         ]
         return re.compile("|".join(choices)).fullmatch
 
     def edits_of_token(self, token: str) -> list[Edit] | None:
-        """None if it is no whole token, a user's terminal may want it, or its rewrite is not for a bundle."""
-        if any(match(f"{token}:") for match in self._users_terminals[token[0]]):
-            return None
+        """None if it is no whole token, or its rewrite is not for a bundle."""
         for matches, plan in self._plans[token[0]]:
             if matches(token):
                 if not plan:
@@ -135,6 +132,9 @@ class Spellings(dict[str, str]):
         self.risks: dict[str, Risk] = {}  # of the tokens that are not safe
 
     def __missing__(self, token: str) -> str:
+        for match in self.respeller.users_terminals[token[0]]:
+            if match(f"{token}:"):
+                return self.setdefault(token, _STOPS_THE_SCANNER)
         if self.respeller.is_plain_string(token):
             return self.setdefault(token, f'"{token[1:-1]}"')
         edits = self.respeller.edits_of_token(token)

@@ -120,5 +120,7 @@ def holds_as_entry(page: Page, bracket: Span, reading: Reading) -> bool:
     if page.search(_PROSE_OR_CODE if not is_closed else ";", start, reading.start):
         return False
     if page.match("(?#object-opener)", start):
+        if is_closed and appearance.may_be_data(page, start):
+            return True
         return bool(page.before(r"(?:(?#colon)|(?#comma)|(?#array-opener)|=)\s*", reading.start))
     return bool(page.before(r"(?#comma)\s*", reading.start) or page.match(r"\s*(?#comma)", reading.end))

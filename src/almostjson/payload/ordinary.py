@@ -11,6 +11,7 @@ from almostjson.options import Options
 from almostjson.parsing.policy import result_of, settle
 from almostjson.parsing.reading import Reading
 from almostjson.payload.continuation import cost_among_text
+from almostjson.payload.landmarks import users_first_tokens
 from almostjson.payload.page import Page
 from almostjson.result import Result
 from almostjson.rules import CODE_FENCE, PROSE, Risk
@@ -86,10 +87,9 @@ def _is_plain(page: Page, frame: re.Match[str]) -> bool:
         return True
     start, end = frame.span("remark")
     if extensions_of(page.dialect):
-        from almostjson.payload.landmarks import users_first_tokens
-
-        if any(token.search(page.text, start, end) for token in users_first_tokens(page.dialect)):
-            return False
+        for token in users_first_tokens(page.dialect):
+            if token.search(page.text, start, end):
+                return False
     return not page.patterns.divider.search(page.text, start, end)
 
 

@@ -146,6 +146,7 @@ def joiner(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> 
 def join(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
     left, *_, right = step.part.children
     bench.edits.append(Join(spans[left.end], spans[right.start], "", bench.joiner or rule_of(step)))
+    bench.joiner = None
 
 
 @action

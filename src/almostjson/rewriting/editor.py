@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from almostjson.automaton.grammar import Grammar
 from almostjson.automaton.plans import REPETITION, Part, Plan, Spans
+from almostjson.definition.names import RuleId
 from almostjson.rewriting import damaged_strings  # noqa: F401 (adds to ACTIONS)
 from almostjson.rewriting.actions import ACTIONS, Workbench
 from almostjson.rewriting.escapes import Escapes
@@ -40,7 +41,7 @@ def edits_of(
             elif note.write is not None:
                 if not note.write and part.children:
                     _take_back_insertions(bench, part.children[0], spans)
-                if start < end or note.write:
+                if start < end or note.write or note.rule.id == RuleId.CUT_OFF:  # type: ignore[union-attr]
                     edits.append(Edit(start, end, note.write, note.rule))  # type: ignore[arg-type]
             elif users and (action := grammar.user_actions.get(module.name, {}).get(note.action or "")):
                 inner = in_order(_inside(edits, start, end), escapes.features)

@@ -69,4 +69,6 @@ def _joined(edits: Iterable[Edit]) -> list[Edit]:
             replacement = replacement[1:]
         after_join = type(edit) is Join
         kept.append(Edit(start, end, replacement, rule))
-    return [edit for edit in kept if edit.replacement or edit.start < edit.end]
+    return [
+        edit for edit in kept if edit.replacement or edit.start < edit.end or edit.rule.id == RuleId.CUT_OFF
+    ]
