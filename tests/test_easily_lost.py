@@ -43,7 +43,7 @@ def test_the_budget_of_steps_grows_with_a_long_text():
             except LimitError:
                 steps *= 2
 
-    damaged = "[" + '{"a": "b "c" d", "n": 1},\n' * 100 + "0]"
+    damaged = "[" + '"a "b" c",' * 300 + "0]"
     assert needs(" " * 4_000_000 + damaged) <= needs(damaged) // 2
 
 

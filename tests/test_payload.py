@@ -450,3 +450,10 @@ def test_a_call_inside_a_broken_object_is_no_wrapper():
 
 def test_a_generic_model_is_read_whole():
     assert check("Page[User](items=[User(id=1)], total=1)").value == {"items": [{"id": 1}], "total": 1}
+
+
+@pytest.mark.parametrize(
+    "value", ['{"r": ["</think> [1]", 2, {"a": "x', '{"t": "end </think>", "n": {"a": 1}, "b": "c']
+)
+def test_a_marker_in_a_whole_string_of_a_cut_value_is_text(value):
+    assert check(f"Here:\n{value}").value == check(value).value

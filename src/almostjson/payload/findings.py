@@ -13,6 +13,7 @@ from almostjson.text.strict import skip_blank
 # Only the last two of a run of braces can open an object.
 _BRACES = r"(?:(?#object-opener)\s*){1,1000}(?=(?#object-opener)\s*(?#object-opener))"
 _FIELDS = r"(?#object-opener)\w+(?:=|(?#colon))"  # after a name, as Java and Go print an object
+_REST_OF_STRING = r"(?:(?!(?#closing-quote)).){0,200}(?#closing-quote)\s*(?=(?#comma)|(?#closer))"
 _REFERENCE = r"\[\d+\]:? +\w"  # a footnote
 
 
@@ -71,6 +72,8 @@ class Findings:
     def add(self, reading: Reading, grade: Grade, setting: Setting) -> int:
         if (reading.error or reading.cost) and reading.start > self._first:
             closer = self._layout.next_closer_of_reasoning(reading.start)
+            while closer < reading.end and self._is_quoted(closer, reading):
+                closer = self._layout.next_closer_of_reasoning(closer + 1)
             if closer < reading.end:
                 return closer  # a draft that was left open
         if reading.error and reading.error.code == "restarted":
@@ -78,6 +81,12 @@ class Findings:
             grade = Grade.LOOSE
         self.candidates.append(Candidate(reading, grade, setting))
         return max(reading.stop, reading.start + 1)
+
+    def _is_quoted(self, pos: int, reading: Reading) -> bool:
+        """Whether it stands in a string that ends well, before the reading's first trouble."""
+        rest = self._page.match(_REST_OF_STRING, pos)
+        trouble = [*reading.failures[:1], *(edit.start for edit in reading.edits[-1:]), reading.end]
+        return rest is not None and rest.end() <= min(trouble)
 
     def add_passed(self, reading: Reading, setting: Setting) -> None:
         """One that the survey went past unread."""
