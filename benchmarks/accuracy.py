@@ -8,9 +8,13 @@ import jsonmend
 
 import cases
 import damage
+import hard_damage
+import intact_frames
+import whole_files
 from peers import print_table
 
 EACH = 200  # generated cases of each kind
+FILES = 400
 
 
 def peer(loads):
@@ -29,9 +33,13 @@ def peer(loads):
 TOOLS = {"almostjson": cases.ours, "json_repair": peer(json_repair.loads), "jsonmend": peer(jsonmend.loads)}
 
 
+def outcome(run, row):
+    return run(row["input"], dialect=row.get("dialect", "llm")) if run is cases.ours else run(row["input"])
+
+
 def tally(rows):
     counts = {
-        tool: Counter(cases.verdict(row, *run(row["input"])) for row in rows) for tool, run in TOOLS.items()
+        tool: Counter(cases.verdict(row, *outcome(run, row)) for row in rows) for tool, run in TOOLS.items()
     }
     return [
         len(rows),
@@ -47,6 +55,21 @@ def by_kind(title, rows):
     print_table([title, "cases", *TOOLS], [*table, ["all", *tally(rows)]])
 
 
+def by_risk(rows):
+    """How often a value at each risk is wrong. All of a peer's values stand as if they were safe."""
+    table = []
+    for tool, run in TOOLS.items():
+        outcomes = [(row, *run(row["input"])) for row in rows]
+        for risk in cases.RISKS if run is cases.ours else ["safe"]:
+            given = [each for each in outcomes if each[1] is not cases.NO_VALUE and each[2] == risk]
+            wrong = sum(cases.verdict(*each) != cases.RIGHT for each in given)
+            label = f"{tool}, `{risk}`" if run is cases.ours else tool
+            table.append(
+                [label, len(given), wrong, f"{wrong / max(1, len(given)):.1%}", f"{wrong / len(rows):.2%}"]
+            )
+    print_table(["given by", "values", "wrong", "of those values", "of all cases"], table)
+
+
 def keys_asked_for():
     texts = [row["input"] for row in cases.read("wild") if row.get("sample") == "random"]
     shares = (
@@ -59,10 +82,15 @@ def keys_asked_for():
 
 if __name__ == "__main__":
     print(f"Each cell is {' / '.join(cases.VERDICTS)}.\n")
-    by_kind("generated", list(damage.cases(int(sys.argv[1]) if sys.argv[1:] else 2031, EACH)))
+    seed = int(sys.argv[1]) if sys.argv[1:] else 2031
+    hard = hard_damage.cases(seed, EACH, hard_damage.HELD_OUT)
+    by_risk(hard)
+    by_kind("hard damage", hard)
+    by_kind("whole files", list(whole_files.cases(FILES, hard_damage.HELD_OUT, seed)))
     if not cases.DIRECTORY.is_dir():
         sys.exit(f"The labelled sets are not at {cases.DIRECTORY}; set ALMOSTJSON_CASES.")
-    sets = {name: cases.read(name) for name in ("core", "field", "wild-labelled")}
+    sets = {name: cases.read(name) for name in ("core", "field", "faults", "wild-labelled")}
+    sets |= {"intact frames": list(intact_frames.cases()), "plain damage": list(damage.cases(seed, EACH))}
     print_table(["set", "cases", *TOOLS], [[name, *tally(rows)] for name, rows in sets.items()])
     by_kind("field", sets["field"])
     by_kind("wild-labelled", sets["wild-labelled"])

@@ -6,8 +6,15 @@ import jsonmend
 
 import almostjson
 
+
+def _value_with_risk_read(text):
+    """`loads` must know the risk, so it is part of what is timed."""
+    result = almostjson.repair(text)
+    return result.risk and result.value
+
+
 REPAIRERS = {
-    "almostjson": lambda text: almostjson.repair(text).value,
+    "almostjson": _value_with_risk_read,
     "json_repair": lambda text: json_repair.loads(text),
     "jsonmend": lambda text: jsonmend.loads(text),
     "fast-json-repair": lambda text: fast_json_repair.loads(text),

@@ -2,8 +2,8 @@
 
 import compileall
 import json
+import multiprocessing
 import statistics
-import subprocess
 import sys
 import time
 import tracemalloc
@@ -52,53 +52,33 @@ def documents():
     print(f"Geometric mean against jsonmend on the four common faults: {mean:.2f}\n")
 
 
-def wild():
-    def attempt(repair, text):
+def first_pass(peer, name):
+    """The time of each real reply, in a process that has read nothing before."""
+    times = []
+    for case in cases.read(name):
+        start = time.perf_counter()
         with suppress(Exception):
-            repair(text)
+            REPAIRERS[peer](case["input"])
+        times.append(time.perf_counter() - start)
+    return times
 
-    texts = [case["input"] for case in cases.read("wild")]
-    first = {name: [seconds(attempt, repair, text) for text in texts] for name, repair in REPAIRERS.items()}
-    times = {
-        name: [min(seconds(attempt, repair, text) for _ in range(2)) for text in texts]
-        for name, repair in REPAIRERS.items()
-    }
-    rows = [
-        [label, f"{measure(source['almostjson']) * 1e3:.2f}"]
-        + [f"{measure(source['almostjson']) / measure(source[peer]):.2f}" for peer in PEERS]
-        for label, measure, source in (
-            ("median row", statistics.median, times),
-            ("total", sum, times),
-            ("total, first pass", sum, first),
-            ("slowest row, first pass", max, first),
-        )
-    ]
+
+def wild():
+    # As pip does, but for editable installs.
+    compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)
+    rows = []
+    for name in ("wild", "wild-nested"):
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            rounds = [
+                {peer: pool.apply(first_pass, (peer, name)) for peer in REPAIRERS} for _ in range(ROUNDS)
+            ]
+        for label, measure in (("total", sum), ("median row", statistics.median), ("slowest row", max)):
+            best = {peer: min(measure(times[peer]) for times in rounds) for peer in REPAIRERS}
+            ours = best["almostjson"]
+            rows.append(
+                [f"`{name}`, {label}", f"{ours * 1e3:.2f}", *(f"{ours / best[peer]:.2f}" for peer in PEERS)]
+            )
     print_table(["real replies", "ms", *PEERS], rows)
-
-
-def start_up():
-    compileall.compile_dir(
-        Path(almostjson.__file__).parent, quiet=1
-    )  # as pip does, but for editable installs
-    programs = {
-        "nothing, but imports Lark": "import lark",
-        "valid": "import almostjson; almostjson.repair('[1]')",
-        "fenced": "import almostjson; almostjson.repair('```json\\n[1]\\n```')",
-        "a trailing comma": "import almostjson; almostjson.repair('{\"a\": [1,]}')",
-        "a Python repr": "import almostjson; almostjson.repair(str({'a': [True]}))",
-        "an inner quote": 'import almostjson; almostjson.repair(\'{"a": "x "y" z"}\')',
-        "json_repair, a trailing comma": "import json_repair; json_repair.loads('{\"a\": [1,]}')",
-    }
-    rounds = [
-        [seconds(subprocess.check_call, [sys.executable, "-c", code]) for code in programs.values()]
-        for _ in range(3 * ROUNDS)
-    ]
-    best = [min(times) for times in zip(*rounds, strict=True)]
-    rows = [
-        [name, f"{took * 1e3:.0f}", f"{took / best[0]:.2f}"]
-        for name, took in zip(programs, best, strict=True)
-    ]
-    print_table(["a process that repairs", "ms", "over `import lark`"], rows)
 
 
 def peak_memory(function, text):
@@ -124,7 +104,7 @@ def growth():
     print_table(["10 MB of", "seconds", "over 1 MB", "peak memory over `json.loads`"], rows)
 
 
-SECTIONS = {"documents": documents, "wild": wild, "start-up": start_up, "growth": growth}
+SECTIONS = {"documents": documents, "wild": wild, "growth": growth}
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

@@ -1,4 +1,8 @@
-"""Hostile sizes and shapes. Each runs in its own process and must end within 5 s and 1 GB."""
+"""Hostile and long inputs. Usage: stress.py [NAME...]
+
+Each hostile one runs in its own process and must end within 5 s and 1 GB. Each long one must be read right,
+and 8 times as much of it may cost 12 times the CPU.
+"""
 
 import json
 import multiprocessing
@@ -7,6 +11,7 @@ import sys
 import time
 
 import almostjson
+from peers import print_table
 
 MB = 1_000_000
 SECONDS, MEGABYTES = 5, 1000
@@ -67,6 +72,13 @@ INPUTS = {
     "a repetition loop in a string": lambda: ('{"a": "' + 'say "no", ' * (MB // 10), None, MAY_REFUSE),
     "a repetition loop of members": lambda: ("{" + '"a": "b", ' * (MB // 10), {"a": "b"}, MUST_SUCCEED),
     "a repetition loop of restarts": lambda: ('```json\n{"a": "so\n' * (MB // 20), None, MAY_REFUSE),
+    "100 KB of quotes, comments and tags": lambda: ('"\n//<a>:["' * 10_000, None, MAY_REFUSE),
+    "100 KB of quotes and brackets": lambda: ("[,\"'" * 25_000, None, MAY_REFUSE),
+    "a 10 MB string of escapes": lambda: (
+        '{"a": "' + "\\n" * 5 * MB + '",}',
+        {"a": "\n" * 5 * MB},
+        MUST_SUCCEED,
+    ),
     "a 5,000-digit integer": lambda: ("[" + "9" * 5000 + ",]", None, MAY_REFUSE),
     "lone surrogates and NUL": lambda: (
         '{"a": "' + "\ud800\0" * 100_000 + '",}',
@@ -74,6 +86,59 @@ INPUTS = {
         MUST_SUCCEED,
     ),
 }
+
+
+def _array(record, count):
+    return "[" + ", ".join([record] * count) + "]"
+
+
+def _values(record, value):
+    return lambda count: almostjson.repair(_array(record, count)).value == [value] * count
+
+
+def _lines(count):
+    results = almostjson.repair_all('{"say": "the "big" one"}\n' * count)
+    return [len(result.rewrites) for result in results] == [2] * count
+
+
+def _locations(count):
+    result = almostjson.repair(_array("{'id': 1}", count))
+    return all(result.source[slice(*result.locate((at,)))] == "{'id': 1}" for at in range(count))
+
+
+# name: (how many, a function that reads that many and says whether it was right)
+LONG = {
+    "records that lack a `]`": (
+        2000,
+        _values('{"id": 1, "tags": ["a", "b", "say": "x"}', {"id": 1, "tags": ["a", "b"], "say": "x"}),
+    ),
+    "records that lack a colon": (12_000, _values('{"id" 1, "name": "x"}', {"id": 1, "name": "x"})),
+    "records that lack a quote": (12_000, _values('{"name": "x y, "ok": true}', {"name": "x y", "ok": True})),
+    "records with an inner quote": (12_000, _values('{"say": "the "big" one"}', {"say": 'the "big" one'})),
+    "lines with an inner quote, by `repair_all`": (12_000, _lines),
+    "items, each found by `locate`": (12_000, _locations),
+}
+TIMES, MOST_GROWTH = 8, 12
+
+
+def cpu_seconds(read, count):
+    start = time.process_time()
+    assert read(count)
+    return time.process_time() - start
+
+
+def growth(names):
+    rows, failed = [], False
+    for name in names:
+        count, read = LONG[name]
+        short, long = (min(cpu_seconds(read, each) for _ in range(3)) for each in (count // TIMES, count))
+        good = long <= MOST_GROWTH * short
+        failed = failed or not good
+        rows.append(
+            [f"{count:,} {name}", f"{long:.2f}", f"{long / short:.1f}{'' if good else ' **FAILED**'}"]
+        )
+    print_table(["input", "seconds", "over an eighth as many"], rows)
+    return failed
 
 
 def outcome_of(name):
@@ -94,10 +159,10 @@ def outcome_of(name):
     )
 
 
-def main():
+def hostile(names):
     print("| input | outcome | seconds | MB |\n|---|---|--:|--:|")
     failed = False
-    for name in sys.argv[1:] or INPUTS:
+    for name in names:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             try:
                 good, outcome, seconds, megabytes = pool.apply_async(outcome_of, (name,)).get(4 * SECONDS)
@@ -109,8 +174,16 @@ def main():
             f"| {name} | {outcome}{'' if good else ' **FAILED**'} | {seconds:.2f} | {megabytes:.0f} |",
             flush=True,
         )
-    return int(failed)
+    print()
+    return failed
+
+
+def main(wanted):
+    return int(
+        hostile([name for name in wanted if name not in LONG])
+        | growth([name for name in wanted if name in LONG])
+    )
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:] or [*INPUTS, *LONG]))

@@ -53,7 +53,7 @@ class Terminal:
         return re.compile(self.regex)
 
     @cached_property
-    def _beginnings(self) -> str:
+    def beginnings(self) -> str:
         """The ASCII characters that it may match at."""
         return self._find_beginnings()
 
@@ -62,7 +62,7 @@ class Terminal:
         character = text[pos : pos + 1]
         if not character.isascii():
             return True
-        return (character or END_OF_TEXT) in self._beginnings
+        return (character or END_OF_TEXT) in self.beginnings
 
     def _match_once_needed(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
         if pos < end and not self.may_match_at(text, pos):

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from almostjson.automaton.grammar import Terminal
+from almostjson.automaton.grammar import END_OF_TEXT, Terminal
 from almostjson.automaton.guards import GUARDS, Place
 from almostjson.automaton.plans import FOLDED
 from almostjson.automaton.states import CLOSED, Automaton, Option, State
@@ -16,6 +16,7 @@ from almostjson.definition.modules import Note
 from almostjson.definition.names import Feature, Symbol
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
+_ANY_OTHER = "\x80"  # stands for every character beyond ASCII
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
@@ -48,14 +49,23 @@ class Lexer(dict[str, Choices]):
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
+    @cached_property
+    def _candidates(self) -> list[tuple[Candidate, bool, str]]:
+        return [
+            (Candidate(option, terminal, guard), terminal.zero_width, terminal.beginnings + _ANY_OTHER)
+            for option in self.options
+            for terminal, guard in [(option.terminal, GUARDS.get(option.terminal.note.guard or ""))]
+        ]
+
     def __missing__(self, key: str) -> Choices:
-        alike = _BEYOND_ASCII.sub("\x80", key)
+        alike = _BEYOND_ASCII.sub(_ANY_OTHER, key)
         if alike != key:
             return self[alike]
+        here, ahead = key[:1] or END_OF_TEXT, key[1:] or END_OF_TEXT
         candidates = [
-            Candidate(option, option.terminal, GUARDS.get(option.terminal.note.guard or ""))
-            for option in self.options
-            if option.terminal.may_match_at(key, 0 if option.terminal.zero_width else 1)
+            candidate
+            for candidate, is_place, beginnings in self._candidates
+            if (here if is_place else ahead) in beginnings
         ]
         by_cost = groupby(sorted(candidates, key=_cost), _cost)
         choices = self[key] = Choices(

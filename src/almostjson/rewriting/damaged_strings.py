@@ -81,8 +81,9 @@ def cut_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int)
     last = _end_of_cut_text(bench, first, end)
     if quoting:
         bench.edits.append(Edit(start, first, '"', quoting))
-    quoted = Quoted(start, first, last, end, quotes.closer, cut=True)
-    bench.edits += style(bench, quoted, quoting or rule_of(step))
+        bench.edits += style(bench, Quoted(start, first, last, end, quotes.closer, cut=True), quoting)
+    else:
+        bench.edits += bench.escapes.edits_in_bulk(text, first, last)
     bench.edits.append(Edit(last, end, '"', rule_of(step)))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from itertools import islice
 from json.encoder import encode_basestring, encode_basestring_ascii
@@ -15,7 +15,7 @@ from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.rewriting.backslashes import CUES, Doubt, Evidence, Habit, Kind
-from almostjson.rules import SEVERITY, Risk, Rule, worst
+from almostjson.rules import SEVERITY, Risk, Rule
 from almostjson.text.edits import BUNDLED, Bundle, Edit, patch
 from almostjson.text.strict import value_at
 
@@ -28,6 +28,8 @@ _TEXT = (Kind.STRAY, Kind.COMMAND)
 _VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _GROUP = attrgetter("lastindex")
+_BUNDLE_RULES = list(BUNDLED.values())
+_TO_BE_WEIGHED = len(_BUNDLE_RULES)
 _FEW_MARKS = 3  # with the two that end every scan
 _MARKS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
@@ -94,29 +96,32 @@ class Escapes:
         return _Scanner(pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()})
 
     @cached_property
-    def _plain_risks(self) -> dict[int | None, Risk]:
-        """By group, for the marks that are text whatever else the string holds."""
-        return {
-            group: rule.risk
-            for group, (kind, rule) in self._scanner.kinds.items()
+    def _severity_of(self) -> Callable[[int | None], int]:
+        """By group: its risk's, if the mark is text whatever else the string holds."""
+        severities: dict[int | None, int] = {
+            group: SEVERITY[rule.risk]
             if kind in (*_TEXT, Kind.NEWLINE) and rule.feature in self.features and self._bundles
-        } | {None: Risk.SAFE}
+            else _TO_BE_WEIGHED
+            for group, (kind, rule) in self._scanner.kinds.items()
+        }
+        return (severities | {None: 0}).__getitem__
 
     def edits_in_bulk(self, text: str, start: int, end: int) -> list[Edit]:
         """`edits` between JSON's own quotes. Where there is nothing to weigh, they come as one bundle."""
         quoting = self._rules[RuleId.INNER_QUOTE]
+        if not _NEEDS_WORK(text, start, end):
+            return []
         if end - start > _MARKS_IN_A_PIECE:
             is_valid = (value_at(text, start - 1) or (None, 0))[1] == end + 1
             return [] if is_valid else self.edits(text, start, end, quoting, '"')
         marks = list(self._scanner.pattern.finditer(text, start, end))
-        risks = set(map(self._plain_risks.get, map(_GROUP, marks)))
-        if None in risks or len(marks) <= _FEW_MARKS:
+        severity = max(map(self._severity_of, map(_GROUP, marks)))
+        if severity == _TO_BE_WEIGHED or len(marks) <= _FEW_MARKS:
             evidence = Evidence(text, start, end, '"', Habit.ESCAPES, self._cues)
             return self._with_doubt(evidence, self._piece(marks, evidence, quoting, False))
         bundle = Bundle(encode_basestring(text[start:end].replace("\r\n", "\n"))[1:-1])
         bundle.unpack = partial(self.edits, text, start, end, quoting, '"')
-        if len(risks) > 1:
-            bundle.rule = BUNDLED[worst(filter(None, risks))]
+        bundle.rule = _BUNDLE_RULES[severity]
         return [_make(Edit, (start, end, bundle, bundle.rule))]
 
     def edits(
