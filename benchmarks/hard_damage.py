@@ -1,6 +1,7 @@
 """A seeded generator of hard damage: known values that hold awkward strings, written with faults anywhere.
 
-The strings are in material.txt. Half are held out: develop on `DEVELOPMENT`, and report on `HELD_OUT`.
+Develop on `DEVELOPMENT`, and report on `HELD_OUT`. Once the misses on held-out strings have been read, move
+those strings to the development file and write new ones.
 """
 
 import json
@@ -9,6 +10,7 @@ import re
 from pathlib import Path
 
 DEVELOPMENT, HELD_OUT = 0, 1
+_FILES = {DEVELOPMENT: "material.txt", HELD_OUT: "material_held_out.txt"}
 KEYS = "id name title note tags path content query status count body meta score text items args city".split()
 LAYOUTS = {"compact": {"separators": (",", ":")}, "spaced": {}, "indented": {"indent": 2}}
 MARKS = {"quote": '"', "comma": ",", "colon": ":", "bracket": "{}[]"}
@@ -30,9 +32,9 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def material(half):
     """The strings of one half, by kind."""
-    text = Path(__file__).with_name("material.txt").read_text(encoding="utf-8")
+    text = Path(__file__).with_name(_FILES[half]).read_text(encoding="utf-8")
     listed = (section.splitlines() for section in re.split(r"(?m)^== ", text)[1:])
-    return {kind: [line.replace("⏎", "\n") for line in lines[half::2]] for kind, *lines in listed}
+    return {kind: [line.replace("⏎", "\n") for line in lines] for kind, *lines in listed}
 
 
 def value(rng, strings, depth=0):

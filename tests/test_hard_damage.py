@@ -42,11 +42,22 @@ INFERRED = [
     ('{"a"b": 1}', {'a"b': 1}),
     ('{"t": "a comma (",") ' + "so " * 70 + '", "n": 1}', {"t": 'a comma (",") ' + "so " * 70, "n": 1}),
     ('{"t": "say "hi".\\",\n"n": 1}', {"t": 'say "hi".\\', "n": 1}),
+    ('["a.split(",") or f("x")", "b"]', ['a.split(",") or f("x")', "b"]),
     # Stray marks.
+    ('{"at": "10:30"", "b": {"x", "c": 1}', {"at": "10:30", "b": "x", "c": 1}),
+    ('["a",} "b", "c"]', ["a", "b", "c"]),
     ('{"a":: 1, :"b",: null"}', {"a": 1, "b": None}),
     ('{"a": "x"", "b":" "y"}', {"a": "x", "b": "y"}),
     ('{]"a": "x"[, "b": [1]}', {"a": "x", "b": [1]}),
     ('{\n  "answer": "{}".\n}', {"answer": "{}"}),
+    # What looks like a comment is a string that lacks its opening quote.
+    ('[\n  "a",\n  #ff8800",\n  "b"\n]', ["a", "#ff8800", "b"]),
+    ('[\n  "a",\n  # Title\\n\\nText",\n  "b"\n]', ["a", "# Title\n\nText", "b"]),
+    # Backslashes that are text.
+    (r"""["LIKE '%\_a' ESCAPE '\'"]""", [r"LIKE '%\_a' ESCAPE '\'"]),
+    (r'["type `\n` or "enter" here"]', [r'type `\n` or "enter" here']),
+    (r'["puts "done\n" twice"]', [r'puts "done\n" twice']),
+    (r'["s/\(a\)\t/b/"]', [r"s/\(a\)\t/b/"]),
     # Tokens that touch.
     ('{"a"null,"b":["x""y"]}', {"a": None, "b": ["x", "y"]}),
     # Brackets.

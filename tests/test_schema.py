@@ -98,7 +98,8 @@ def test_a_remote_reference_is_not_fetched():
 
 
 @pytest.mark.parametrize(
-    ("module", "schema", "extra"), [("jsonschema", {"title": "new"}, "schema"), ("pydantic", int, "pydantic")]
+    ("module", "schema", "extra"),
+    [("jsonschema", {"title": "new"}, "schema"), ("pydantic", set[bool], "pydantic")],
 )
 def test_a_missing_extra_says_how_to_install_it(monkeypatch, module, schema, extra):
     monkeypatch.setitem(sys.modules, module, None)

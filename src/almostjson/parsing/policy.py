@@ -12,7 +12,7 @@ from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
 from almostjson.options import Fit, Options
 from almostjson.parsing import refusals
-from almostjson.parsing.collisions import is_guess, mark_collisions
+from almostjson.parsing.collisions import is_guess, mark_collisions, repeated_keys
 from almostjson.parsing.reading import Reading
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING
@@ -48,7 +48,7 @@ def _fittest(tied: list[Reading], fit: Callable[[Any], Fit]) -> list[Reading]:
             reading
             for reading in _distinct(best.dearer(), tied)
             if (reading.start, reading.end) == (best.start, best.end) and not _is_cut(reading)
-            if fit(reading.value) is Fit.FITS
+            if fit(reading.value) is Fit.FITS and not repeated_keys(reading.strict)
         ]
         if len(fitting) == 1 or (fitting and fitting[0].cost < fitting[1].cost):
             fitting[0].margins, fitting[0].stop = best.margins, best.stop

@@ -73,6 +73,7 @@ def _by_letter(doubts: list[Doubt]) -> _Escapes:
 DOUBLED = r"\\\\(?<!\\\\\\)(?:[^\W_]|[(){\[.]|\\\\(?!\\))"
 _BREAK = r"(?:\\[nrt]){1,9}(?:[\w\s*#-])"  # in a regular expression, an operator would follow
 _LAYOUT = r"\\(?:(?<=\n\\)t|(?<!\\\\)n(?=\r?\n|  |[A-Z0-9-]))"  # escapes that lay out lines
+_AMID_CODE = r"(?<=[^\s\w.,:;!?$])\\[tr](?![\s\w]|\\[nt])"  # no layout, between two marks
 _IN_A_TABLE = r"\\b(?<!\\\\b)egin\{"  # where LaTeX ends each row with two backslashes
 _ROW_END = r"\\\\(?![a-zA-Z]{2}|[()\]]|\[(?![0-9])|\\\\)"
 _WHOLE_PAIRS = r"(?<!\b[rR].)(?<!\b[rR]\\.)(?:\\\\$|[A-Z]:\\\\\w)"  # a literal of one backslash, or of a path
@@ -81,7 +82,7 @@ _QUICK_TESTS = {
     Kind.PATH: r"""(?x) \\ (?: (?<=[\w:.%~)]\\) (?: [nrt][a-z0-9_.] | [bfx_uU\r\n] )  # after a name
                              | (?<![^\s"'(=]\\) [\\bfnrt] [\w.-]+ \\ [\w.] )  # as the root""",
     Kind.PATTERN: r"\\(?:[nrt](?![\w\s*#-])(?!(?:\\[nrt]){1,8}[\w\s*#-])|[bf/x_'])",
-    Kind.LITERAL: r"""(?x) ["'] (?: (?<!\w.) | (?<=\b[rbfu].) | (?<=\b[rbfu]{2}.) )  # no apostrophe
+    Kind.LITERAL: r"""(?x) ["'`] (?: (?<!\w.) | (?<=\b[a-zA-Z].) | (?<=\b[rbfu]{2}.) )  # no apostrophe
                            .{0,200}? \\ """,
 }
 _MANY_BREAKS = 10
@@ -133,7 +134,7 @@ class Evidence:
     def _weigh(self, doubts: list[Doubt], is_source: bool) -> list[Doubt]:
         pairs, quotes, _, singles = escapes = _by_letter(doubts)
         only_quotes = not (self.strays or self.raw_newlines)  # may have been forgotten
-        if only_quotes and len(singles) > _MANY_BREAKS:
+        if only_quotes and (len(singles) > _MANY_BREAKS or len(quotes) >= self.raw_quotes > 0):
             return []
         paths = list(self._paths())
         shares = [pair for pair in pairs if self._opens_a_share(pair, paths)] if paths else []
@@ -150,9 +151,11 @@ class Evidence:
         if self.strays or self.raw_newlines:
             literal.update(doubt for doubt in singles if doubt.kind == Kind.NOTHING)
         if self.strays:
-            literal.update(doubt for doubt in singles if doubt.kind == Kind.NEEDLESS)
+            literal.update(
+                doubt for doubt in singles if doubt.kind == Kind.NEEDLESS or self._is_at(_AMID_CODE, doubt)
+            )
         if self.strays and self._count(_IN_A_TABLE):
-            literal.update(pair for pair in pairs if re.compile(_ROW_END).match(self.text, pair.at))
+            literal.update(pair for pair in pairs if self._is_at(_ROW_END, pair))
         elif doubled <= 0 and (self.strays or literal or self._needs_its_pairs(literals)):
             literal.update(pairs)
         if self.raw_quotes >= len(quotes) == len(_within(literals, quotes)):
@@ -190,7 +193,10 @@ class Evidence:
 
     def _in_patterns(self, doubts: list[Doubt]) -> list[Doubt]:
         inside = _within((found.span() for found in self._found(Kind.PATTERN)), doubts)
-        return [doubt for doubt in inside if not re.compile(_BREAK).match(self.text, doubt.at, self.end)]
+        return [doubt for doubt in inside if not self._is_at(_BREAK, doubt)]
+
+    def _is_at(self, regex: str, doubt: Doubt) -> bool:
+        return bool(re.compile(regex).match(self.text, doubt.at, self.end))
 
     def _paths(self) -> Iterator[Span]:
         for found in self._found(Kind.PATH):
