@@ -37,4 +37,6 @@ class Budget:
 
     def __init__(self, limits: Limits, length: int) -> None:
         self.limits = limits
-        self.steps = limits.max_steps * max(length, _CHARACTERS_PER_BUDGET) // _CHARACTERS_PER_BUDGET
+        self.steps = limits.max_steps
+        if length > _CHARACTERS_PER_BUDGET:
+            self.steps = self.steps * length // _CHARACTERS_PER_BUDGET

@@ -50,9 +50,10 @@ def repeated_keys(strict: str) -> list[tuple[Span, Span]]:
 
 
 def _has_every_key(reading: Reading) -> bool:
-    """True of most flat objects, and quicker than decoding the text again."""
-    value = reading.value
-    return type(value) is dict and 0 < len(_ENDS_OF_KEYS(reading.strict)) <= len(value)
+    """True of most flat objects and lists of them, and quicker than decoding the text again."""
+    records = reading.value if type(reading.value) is list else [reading.value]
+    keys = sum([len(record) for record in records if type(record) is dict])
+    return 0 < len(_ENDS_OF_KEYS(reading.strict)) <= keys
 
 
 def mark_collisions(text: str, reading: Reading) -> None:

@@ -63,7 +63,7 @@ class Reader:
 
     def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
-        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens=widens), budget)
+        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens), budget)
         if reading.cost:
             reading.dearer = partial(self._dearer, text, pos, budget.limits, rest_cost)
         return reading

@@ -18,6 +18,7 @@ from almostjson.errors import RepairError
 from almostjson.parsing.lexer import Lexers
 from almostjson.rewriting.editor import edits_of
 from almostjson.rewriting.escapes import Escapes
+from almostjson.rewriting.string_actions import loose_string
 from almostjson.rules import Risk, worst
 from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, unbundled
 
@@ -46,6 +47,11 @@ class Respeller:
         ]
 
     @cached_property
+    def _loose_plan(self) -> Plan | None:
+        plans = (plan for _, _, plan in self._drop_ins)
+        return next((plan for plan in plans if plan and plan[0].note.action == loose_string.__name__), None)
+
+    @cached_property
     def first_characters(self) -> frozenset[str]:
         return frozenset(first for first, _, _ in self._drop_ins)
 
@@ -53,7 +59,9 @@ class Respeller:
     def split(self) -> Callable[[str], list[str]]:
         # Past a quote that opens no whole string, nothing can be told apart.
         rest = [f"{first}[\\s\\S]*" for first in self.first_characters if not first.isalpha()]
-        return re.compile(f"({'|'.join([regex for _, regex, _ in self._drop_ins] + rest)})").split
+        # A loose string ends where JSON's own would, and is quicker to match.
+        ranked = sorted(self._drop_ins, key=lambda each: each[2] is not self._loose_plan)
+        return re.compile(f"({'|'.join([regex for _, regex, _ in ranked] + rest)})").split
 
     @cached_property
     def _plans(self) -> dict[str, list[tuple[Callable[[str], object], Plan]]]:
@@ -89,9 +97,7 @@ class Respeller:
                 if not plan:
                     return []
                 try:
-                    edits = edits_of(
-                        token, ((plan, (0, len(token))),), self._automaton.grammar, self._escapes
-                    )
+                    edits = self._carry_out(plan, token)
                 except RepairError:
                     return None
                 for _, _, replacement, rule in edits:
@@ -100,6 +106,11 @@ class Respeller:
                         return None
                 return edits
         return None
+
+    def _carry_out(self, plan: Plan, token: str) -> list[Edit]:
+        if plan is self._loose_plan:  # the commonest, so it goes straight there
+            return self._escapes.edits_in_bulk(token, 1, len(token) - 1)
+        return edits_of(token, ((plan, (0, len(token))),), self._automaton.grammar, self._escapes)
 
     def edits_of_run(self, text: str, start: int, end: int) -> list[Edit]:
         parts = self.split(text[start:end])

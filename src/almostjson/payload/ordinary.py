@@ -32,6 +32,7 @@ _CLOSING = (
     rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?=(?P<remark>{_WORDS}))(?P=remark))?\Z"
 )
 _LONGEST_OPENING = 1000
+_SAFE = Risk.SAFE  # looking up a member of an enum is slow
 
 
 def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None) -> Result | Reading | None:
@@ -40,7 +41,7 @@ def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None)
     `valid` is the strict value that the text starts with, and its end.
     """
     text = page.text
-    start = skip_blank(text, 0)
+    start = skip_blank(text, 0) if text[:1] <= " " else 0
     opening = None
     if not _CONTAINER.match(text, start):
         opening = page.match(_OPENING, 0, _LONGEST_OPENING)
@@ -48,6 +49,8 @@ def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None)
             return None
         start = opening.end()
         valid = value_at(text, start)
+    if valid and opening and opening["fence"] and (result := _in_fence(page, opening, *valid)):
+        return result
     if valid:
         reading, parsed = Reading(start, valid[1], valid[0]), None
     else:
@@ -63,9 +66,18 @@ def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None)
         return parsed
     if valid:
         edits = partial(_edits, reading, opening, closing)
-        return Result(reading.value, text, (start, reading.end), edits, risk=Risk.SAFE)
+        return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
     reading = settle(text, reading, options)
     return result_of(text, reading, partial(_edits, reading, opening, closing))
+
+
+def _in_fence(page: Page, opening: re.Match[str], value: Any, end: int) -> Result | None:
+    """Valid JSON in a closed fence is the commonest reply of all, so it makes no reading."""
+    closing = page.match(_CLOSING, end)
+    if not (closing and closing["fence"] and _is_plain(page, closing)):
+        return None
+    edits = partial(_edits, None, opening, closing)
+    return Result(value, page.text, (opening.end(), end), edits, None, (), _SAFE)
 
 
 def _is_set_apart(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> bool:
@@ -97,8 +109,10 @@ def _may_be_draft(page: Page, reading: Reading) -> bool:
     return bool(page.search("(?#reasoning-closer)", reading.start, reading.end))
 
 
-def _edits(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> list[Edit]:
-    edits = reading.edits
+def _edits(
+    reading: Reading | None, opening: re.Match[str] | None, closing: re.Match[str] | None
+) -> list[Edit]:
+    edits = reading.edits if reading else []
     if opening:
         edits = _removals(opening, ("remark", "fence")) + edits
     return edits + _removals(closing, ("fence", "remark")) if closing else edits
