@@ -60,7 +60,7 @@ def patterns():
             yield terminal.name, terminal.pattern
     for found in pkgutil.walk_packages(almostjson.__path__, "almostjson."):
         for name, value in vars(importlib.import_module(found.name)).items():
-            if isinstance(value, re.Pattern):
+            if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
                 yield f"{found.name}.{name}", value
 
 

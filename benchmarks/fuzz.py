@@ -6,10 +6,11 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["almostjson"]):
-    import almostjson.choice
-
     import almostjson
     import almostjson.parsing.reader
+    import almostjson.parsing.recovery
+    import almostjson.payload.choice
+    import almostjson.payload.records
     from almostjson.dialect import NAMES
 
 from damage import PIECES

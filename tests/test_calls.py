@@ -480,3 +480,8 @@ def test_plain_repair_loads_nothing_of_calls(python):
         "import almostjson, sys; almostjson.repair('{a: 1}'); print([m for m in sys.modules if 'calls' in m])"
     )
     assert python(code) == "[]\n"
+
+
+def test_a_cut_call_records_no_change_to_a_head_that_is_right():
+    (call,) = tool_calls('<tool_call>{"name": "t", "arguments": {"port"', max_risk="lossy")
+    assert {rewrite.rule for rewrite in call.result.rewrites} == {"cut-off"}

@@ -58,6 +58,7 @@ INFERRED = [
     (r'["type `\n` or "enter" here"]', [r'type `\n` or "enter" here']),
     (r'["puts "done\n" twice"]', [r'puts "done\n" twice']),
     (r'["s/\(a\)\t/b/"]', [r"s/\(a\)\t/b/"]),
+    ('{"why": "So it is 6.\n\nanswer": "6"\n}', {"why": "So it is 6.", "answer": "6"}),
     # Tokens that touch.
     ('{"a"null,"b":["x""y"]}', {"a": None, "b": ["x", "y"]}),
     # Brackets.

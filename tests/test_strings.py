@@ -289,3 +289,8 @@ def test_the_string_action_needs_two_quotes(tmp_path):
     dialect = with_module(tmp_path, module)
     with pytest.raises(RepairError, match="not between two quotes"):
         repair("[oid(12)]", dialect=dialect)
+
+
+def test_a_string_that_ends_in_an_escaped_quote_is_not_read_again_as_closed():
+    result = check('{"dir": "C:\\Users",\n"say": "\\n or \\"hi\\",\n"n": 1}')
+    assert result.value == {"dir": "C:\\Users", "say": '\n or "hi"', "n": 1}

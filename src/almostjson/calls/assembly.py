@@ -61,7 +61,10 @@ def _framed(text: str, draft: Draft, name: str, arguments: Piece) -> Result:
     if draft.keeps_frame and not draft.is_cut:
         edits += arguments.edits
     else:
-        edits.append(Edit(start, arguments.start, f'{{"name": {quoted(name)}, "arguments": ', CALL_FRAME))
+        head = f'{{"name": {quoted(name)}, "arguments": '
+        if head != text[start : arguments.start]:
+            edits.append(Edit(start, arguments.start, head, CALL_FRAME))
         edits += arguments.edits
-        edits.append(Edit(arguments.end, end, "}", CUT_OFF if draft.is_cut else CALL_FRAME))
+        if draft.is_cut or text[arguments.end : end] != "}":
+            edits.append(Edit(arguments.end, end, "}", CUT_OFF if draft.is_cut else CALL_FRAME))
     return Result({"name": name, "arguments": arguments.value}, text, span, edits, span)

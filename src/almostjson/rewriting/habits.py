@@ -36,6 +36,8 @@ def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
         while first < len(edits) and edits[first].end == start:
             first += 1  # a comma that was put before it
         last = bisect_left(starts, end)
+        if last < len(edits) and edits[last][:2] == (end, end) and edits[last].replacement.startswith('"'):
+            last += 1  # its closing quote was missing
         bench.edits += edits[done:first]
         done = first if not _read_again(bench, start, end, edits[first:last], habit) else last
     return bench.edits + edits[done:]
