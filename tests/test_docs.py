@@ -83,7 +83,7 @@ def test_a_rule_id_has_one_risk():
 
 
 def test_the_table_of_costs():
-    stated = {example: int(total) for _, _, example, total in table("costs.md", "guess") if example}
+    stated = {example: int(total) for _, example, total in table("costs.md", "guess")}
     salvage = Dialect("salvage")
     assert {
         text: choice.first_choice(text, salvage, check_length(text, None)).cost for text in stated

@@ -40,6 +40,8 @@ def place_marked_in(text):
         ('a: "x" ☞("y" | ("z")\nb: "y"', r"\( is not closed"),
         ('a: "x" ☞)', "cannot stand here"),
         ('a: ☞"x\nb: "y"', "string is not closed"),
+        ('a: ☞"' + "\\" * 200, "string is not closed"),
+        ("A: ☞/" + "\\" * 200, "not closed on its line"),
         ("a: ☞'x'", "double quotes"),
         ("A: ☞/x\n// next", "not closed on its line"),
         ('☞/@ write null\na: "x"', "a directive with //@"),

@@ -7,16 +7,15 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
-from lark.load_grammar import TERMINALS
-
 from almostjson.errors import GrammarError, GrammarWarning
 from almostjson.text.positions import line_and_column
 
 # Comments and literals are told as Lark tells them, so that a name inside one is not taken for a name.
+# Lark's own expressions take exponential time on an unclosed literal that is full of backslashes.
 WORD = re.compile(
-    rf"""(?P<comment>(?://|[#])[^\n]*)
-    | (?P<string>{TERMINALS["STRING"]})
-    | (?P<regex>{TERMINALS["REGEXP"]})
+    r"""(?P<comment>(?://|[#])[^\n]*)
+    | (?P<string>"(?:\\.|[^"\\\n])*"i?)
+    | (?P<regex>/(?:\\[\s\S]|[^/\\])+/[imslux]*)
     | (?P<keyword>%\w*)
     | (?P<imported>common\.\w+)
     | (?P<name>[^\W\d]\w*)
