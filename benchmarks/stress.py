@@ -121,17 +121,19 @@ LONG = {
 TIMES, MOST_GROWTH = 8, 12
 
 
-def cpu_seconds(read, count):
+def cpu_seconds(read, count, runs):
     start = time.process_time()
-    assert read(count)
-    return time.process_time() - start
+    assert all(read(count) for _ in range(runs))
+    return (time.process_time() - start) / runs
 
 
 def growth(names):
     rows, failed = [], False
     for name in names:
         count, read = LONG[name]
-        short, long = (min(cpu_seconds(read, each) for _ in range(3)) for each in (count // TIMES, count))
+        # Both sizes do as much work and take turns, or the short one alone would fit in a quiet moment.
+        rounds = [(cpu_seconds(read, count // TIMES, TIMES), cpu_seconds(read, count, 1)) for _ in range(3)]
+        short, long = map(min, zip(*rounds, strict=True))
         good = long <= MOST_GROWTH * short
         failed = failed or not good
         rows.append(
