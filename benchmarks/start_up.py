@@ -52,7 +52,7 @@ def measure(folder):
     for label, text in TEXTS.items():
         (folder / "input").write_text(text, encoding="utf-8")
         programs = [
-            [f"import almostjson; almostjson.repair({text!r})"],
+            [f"import almostjson; almostjson.repair({text!r}).risk"],
             [f"import json_repair; json_repair.loads({text!r})"],
             [OUR_COMMAND, "fix", "input"],
             [THEIR_COMMAND, "input"],
