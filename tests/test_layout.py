@@ -21,7 +21,7 @@ LAYERS = [
     "automaton",
     # A dialect is made of modules, whose mistakes are errors, so these cannot be put in order by folder.
     "definition result errors retry dialect limits options decoding extras",
-    "text",
+    "text raising",
     "rules definition.names",
 ]
 DEPTHS = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}

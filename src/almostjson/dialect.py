@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from almostjson.decoding import to_text
 from almostjson.definition.modules import Module, built_in_modules, displaced, feature_name
 from almostjson.errors import GrammarError, RepairError
+from almostjson.raising import raise_alone
 from almostjson.rules import SURROUNDING_TEXT
 
 NAMES = ("json", "jsonc", "json5", "python", "llm", "salvage")  # narrowest first
@@ -113,8 +114,11 @@ def extended(dialect: Dialect, file: str, text: str, actions: Mapping[str, Actio
     name = feature_name(os.path.basename(file))
     extension = Extension(name, file, text.replace("\r\n", "\n"), tuple(sorted(actions.items())))
     wider = _made(dialect.name, dialect._removed, tuple(dict.fromkeys((*dialect._extensions, extension))))
-    # The one call upwards: a mistake is reported now, not at the first broken input.
-    import_module("almostjson.compiler.checks.admission").admit(extension, wider)
+    try:
+        # The one call upwards: a mistake is reported now, not at the first broken input.
+        import_module("almostjson.compiler.checks.admission").admit(extension, wider)
+    except GrammarError as error:
+        raise_alone(error)
     return wider
 
 

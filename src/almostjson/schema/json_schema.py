@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from almostjson.extras import require
+from almostjson.raising import raise_alone
 from almostjson.retry import clip
 from almostjson.schema.members import has_loose_keys
 from almostjson.schema.shapes import Document, Slot
@@ -36,7 +37,7 @@ def json_validator(schema: Mapping[str, Any] | bool) -> JsonValidator:
         text = _encode(schema)
         validator = _compiled(text)
     except (TypeError, RecursionError) as error:
-        raise ValueError(f"the schema is not valid: {error}") from None
+        raise_alone(ValueError(f"the schema is not valid: {error}"))
     if len(_recent) >= _MOST_SCHEMAS:
         _recent.clear()
     _recent[id(schema)] = schema, json.loads(text), validator
@@ -64,7 +65,7 @@ class JsonValidator(Validator):
         try:
             draft.check_schema(schema)
         except jsonschema.SchemaError as error:
-            raise ValueError(f"the schema is not valid at {error.json_path}: {error.message}") from None
+            raise_alone(ValueError(f"the schema is not valid at {error.json_path}: {error.message}"))
         if isinstance(schema, dict):
             schema.pop("$schema", None)  # or a `$ref` to the root would leave our class for jsonschema's own
         self._validator = _mended(draft)(schema, registry=Registry())  # an empty registry retrieves nothing
@@ -79,7 +80,7 @@ class JsonValidator(Validator):
             return _violations(islice(self._validator.iter_errors(value), most))
         except require("referencing.exceptions", "schema").Unresolvable as error:
             message = f"the schema's $ref {error.ref!r} is not in the schema, and is never fetched"
-            raise ValueError(message) from None
+            raise_alone(ValueError(message))
         except (re.error, AttributeError, TypeError) as error:  # what the metaschema lets through
             raise ValueError(f"the schema is not valid: {error}") from error
         finally:

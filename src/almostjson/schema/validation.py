@@ -13,6 +13,7 @@ from almostjson.errors import LimitError, RepairError, SchemaError
 from almostjson.limits import DEFAULT_LIMITS, Limits
 from almostjson.options import Fit, Options
 from almostjson.payload import shortcuts
+from almostjson.raising import raise_alone
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import CODE_FENCE, SURROUNDING_TEXT, Risk
 from almostjson.schema import closers, editing, rules
@@ -129,7 +130,7 @@ class Schema:
                 verdict = self._verdict(result)
         except RecursionError:
             message = "values are nested too deeply to be validated"
-            raise LimitError(message, result.source, result.span[0], limit="max_depth") from None
+            raise_alone(LimitError(message, result.source, result.span[0], limit="max_depth"))
         except LimitError as error:
             error.doc, error.pos = result.source, result.span[0]  # it came from inside a string
             raise
