@@ -1,8 +1,8 @@
 """An error leaves a Dask worker whole, though tblib pickles what it is chained to."""
 
-import copyreg
 import io
 import pickle
+from types import TracebackType
 
 import pytest
 from tblib import pickling_support
@@ -11,21 +11,20 @@ import almostjson
 from almostjson.dialect import extended
 
 
+class DaskPickler(pickle.Pickler):
+    """Pickles as Dask does, but with no lasting change to how exceptions are pickled."""
+
+    def reducer_override(self, item):
+        if isinstance(item, BaseException):
+            return pickling_support.pickle_exception(item)
+        if isinstance(item, TracebackType):
+            return pickling_support.pickle_traceback(item)
+        return NotImplemented
+
+
 def sent(error):
-    """As Dask sends it, but with no lasting change to how exceptions are pickled."""
-
-    class Pickler(pickle.Pickler):
-        def reducer_override(self, item):
-            if isinstance(item, BaseException):
-                return pickling_support.pickle_exception(item)
-            return NotImplemented
-
     stream = io.BytesIO()
-    pickler = Pickler(stream)
-    pickler.dispatch_table = copyreg.dispatch_table | {
-        type(error.__traceback__): pickling_support.pickle_traceback
-    }
-    pickler.dump(error)
+    DaskPickler(stream).dump(error)
     return pickle.loads(stream.getvalue())
 
 
