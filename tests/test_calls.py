@@ -13,6 +13,7 @@ import cases
 import wild_calls
 from almostjson import Call, Dialect, GrammarError, LimitError, Limits, RepairError, SchemaError, tool_calls
 from almostjson.calls import rules
+from almostjson.compiler.calls import built_in_tables
 from almostjson.definition.examples import examples_of
 from almostjson.definition.modules import modules_in
 from almostjson.rules import Rule
@@ -485,3 +486,8 @@ def test_plain_repair_loads_nothing_of_calls(python):
 def test_a_cut_call_records_no_change_to_a_head_that_is_right():
     (call,) = tool_calls('<tool_call>{"name": "t", "arguments": {"port"', max_risk="lossy")
     assert {rewrite.rule for rewrite in call.result.rewrites} == {"cut-off"}
+
+
+def test_the_families_make_few_rows():
+    """Each process works out every row before its first call."""
+    assert sum(len(table.rows) for table in built_in_tables()) < 6000
