@@ -6,12 +6,9 @@ from collections import Counter, defaultdict
 import json_repair
 import jsonmend
 
-import cases
-import damage
-import hard_damage
-import intact_frames
-import whole_files
-from peers import print_table
+from benchmarks import whole_files
+from benchmarks.peers import print_table
+from tests.support import cases, damage, hard_damage, intact_frames
 
 EACH = 200  # generated cases of each kind
 FILES = 400

@@ -7,9 +7,18 @@ import time
 from collections import Counter, defaultdict
 from functools import partial
 
-import cases
 from almostjson import RepairError, repair, tool_calls
-from call_formats import FORMATS, Known, known_calls, material, python, record, schema_of, tools_of
+from tests.support import cases
+from tests.support.call_formats import (
+    FORMATS,
+    Known,
+    known_calls,
+    material,
+    python,
+    record,
+    schema_of,
+    tools_of,
+)
 
 COUNT = 500
 ROUNDS = 9

@@ -8,10 +8,9 @@ import re
 import sys
 from collections import Counter
 
-import cases
-import hard_damage
-from almostjson.definition.modules import built_in_modules
-from peers import print_table
+from almostjson.grammar.modules import built_in_modules
+from benchmarks.peers import print_table
+from tests.support import cases, hard_damage
 
 EACH, STEP, SEED = 60, 2, 7
 _COST = re.compile(r"(?m)^(?:(?P<rule>[a-z_]+)\.-|//@ cost (?=\d+\n(?://@.*\n)*(?P<name>\w+):))(?P<cost>\d+)")

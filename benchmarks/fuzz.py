@@ -7,14 +7,14 @@ import atheris
 
 with atheris.instrument_imports(include=["almostjson"]):
     import almostjson
-    import almostjson.parsing.reader
-    import almostjson.parsing.recovery
-    import almostjson.payload.choice
-    import almostjson.payload.records
+    import almostjson.parser.reader
+    import almostjson.parser.recovery
+    import almostjson.reply.choice
+    import almostjson.reply.records
     from almostjson.dialect import NAMES
 
-from damage import PIECES
-from promises import check, check_record
+from tests.support.damage import PIECES
+from tests.support.promises import check, check_record
 
 
 def one_input(data):

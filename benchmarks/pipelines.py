@@ -10,9 +10,9 @@ from pathlib import Path
 import json_repair
 
 from almostjson import Stream
-from peers import print_table
-from speed import seconds
-from workloads import WORKLOADS, records
+from benchmarks.peers import print_table
+from benchmarks.speed import seconds
+from tests.support.workloads import WORKLOADS, records
 
 CHUNK = 16
 TEXTS = {

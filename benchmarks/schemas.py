@@ -14,8 +14,8 @@ import jsonschema
 import pydantic
 
 import almostjson
-import cases
-from peers import print_table
+from benchmarks.peers import print_table
+from tests.support import cases
 
 
 def ours(row, coerce):

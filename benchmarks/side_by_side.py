@@ -1,6 +1,6 @@
 """Runs `compat` beside json_repair, and counts each kind of difference.
 
-python benchmarks/side_by_side.py [--show N]
+python -m benchmarks.side_by_side [--show N]
 """
 
 import argparse
@@ -9,11 +9,9 @@ from collections import defaultdict
 
 import json_repair
 
-import cases
-import damage
-import hard_damage
 from almostjson import compat
-from peers import print_table
+from benchmarks.peers import print_table
+from tests.support import cases, damage, hard_damage
 
 SAME = "the same value"
 

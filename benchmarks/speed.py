@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import almostjson
-import cases
-from peers import REPAIRERS, print_table
-from workloads import COMMON_DAMAGE, WORKLOADS, records
+from benchmarks.peers import REPAIRERS, print_table
+from tests.support import cases
+from tests.support.workloads import COMMON_DAMAGE, WORKLOADS, records
 
 PEERS = list(REPAIRERS)[1:]
 ROUNDS = 7

@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from almostjson.compiler.tables import fresh_tables
-from peers import print_table
+from benchmarks.peers import print_table
 
 ROUNDS = 21
 PACKAGES = ("almostjson", "almostjson.grammars", "lark", "json_repair")

@@ -11,7 +11,7 @@ import sys
 import time
 
 import almostjson
-from peers import print_table
+from benchmarks.peers import print_table
 
 MB = 1_000_000
 SECONDS, MEGABYTES = 5, 1000

@@ -4,8 +4,8 @@ import time
 from importlib.resources import files
 
 from almostjson import Dialect, repair
-from peers import print_table
-from workloads import WORKLOADS, records
+from benchmarks.peers import print_table
+from tests.support.workloads import WORKLOADS, records
 
 MODULES = ("ruby", "mongo", "lua", "php")
 ROUNDS = 9

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hard_damage import DEVELOPMENT, RAW, left_raw
+from tests.support.hard_damage import DEVELOPMENT, RAW, left_raw
 
 KINDS = ("raw newlines", "raw quotes", "nothing escaped")
 _SIZES = range(1000, 40_000)

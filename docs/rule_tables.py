@@ -8,9 +8,9 @@ from pathlib import Path
 
 import almostjson
 from almostjson import Dialect, repair
-from almostjson.definition.examples import examples_of
-from almostjson.definition.modules import built_in_modules, modules_in
 from almostjson.diagnosis.features import describe_features
+from almostjson.grammar.examples import examples_of
+from almostjson.grammar.modules import built_in_modules, modules_in
 from almostjson.rules import Rule
 
 PAGE = Path(__file__).with_name("rules.md")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-import cases
+from tests.support import cases
 
 ROOT = Path(__file__).parent.parent
 

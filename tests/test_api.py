@@ -8,10 +8,10 @@ from decimal import Decimal
 import pytest
 
 import almostjson
-import damage
 from almostjson import Dialect, LimitError, Limits, RepairError, loads, repair
-from almostjson.compiler import door
-from almostjson.parsing import reader
+from almostjson.compiler import loader
+from almostjson.parser import reader
+from tests.support import damage
 
 REPLY = 'Sure:\n{\'a\': [1, True,],\n "😀": "x\ny"}'
 
@@ -170,7 +170,7 @@ def test_nesting_up_to_the_limit():
 
 def test_threads_share_a_cache_that_is_bounded(monkeypatch):
     monkeypatch.setattr(reader, "MOST_STATES", 20)
-    monkeypatch.setattr(door, "MOST_STATES", 20)
+    monkeypatch.setattr(loader, "MOST_STATES", 20)
     rows = [damage.case(random.Random(seed), "", ["inner-quotes", "comments"]) for seed in range(12)]
     before = reader.reader_for(Dialect())._lexers.automaton
     with ThreadPoolExecutor(4) as pool:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import json_repair
 import pytest
-import rule_tables
 
 import almostjson
 from almostjson import Dialect, compat
 from almostjson.api import check_length
-from almostjson.compiler.door import syntax_of
-from almostjson.definition.surface import ACTIONS, CLASSES, DIRECTIVES, EXTENDABLE
-from almostjson.payload import choice
+from almostjson.compiler.loader import syntax_of
+from almostjson.grammar.surface import ACTIONS, CLASSES, DIRECTIVES, EXTENDABLE
+from almostjson.reply import choice
+from docs import rule_tables
 
 ROOT = Path(__file__).parent.parent
 PAGES = {

@@ -14,15 +14,14 @@ LAYERS = [
     "__main__ cli playground",
     "__init__ api compat",
     "diagnosis streaming schema calls suspects",
-    "payload",
-    "parsing",
-    "rewriting",
-    "compiler generated",
-    "automaton",
+    "reply",
+    "parser",
+    "actions",
+    "compiler",
     # A dialect is made of modules, whose mistakes are errors, so these cannot be put in order by folder.
-    "definition result errors retry dialect limits options decoding extras",
+    "grammar result errors retry dialect limits options decoding extras",
     "text raising",
-    "rules definition.names",
+    "rules grammar.names",
 ]
 DEPTHS = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 
@@ -81,7 +80,7 @@ def test_imports_make_no_cycle():
 def test_only_the_compiler_and_the_reference_route_import_lark():
     users = {module for module in TREES if any(name.split(".")[0] == "lark" for name in IMPORTS[module])}
     outside = {module for module in users if not module.startswith("almostjson.compiler.")}
-    assert outside == {"almostjson.parsing.derivations"}
+    assert outside == {"almostjson.parser.derivations"}
 
 
 def private_names(tree):

@@ -6,17 +6,16 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import almostjson
-import cases
-import damage
 from almostjson import Dialect, RepairError, Stream, repair
 from almostjson.api import check_length
 from almostjson.dialect import NAMES
 from almostjson.options import Options
-from almostjson.parsing.derivations import derivations
-from almostjson.payload import choice
+from almostjson.parser.derivations import derivations
+from almostjson.reply import choice
 from almostjson.text.edits import unbundled
-from promises import check, check_record
-from strategies import CONTAINERS, NOISE, written
+from tests.support import cases, damage
+from tests.support.promises import check, check_record
+from tests.support.strategies import CONTAINERS, NOISE, written
 
 
 @given(CONTAINERS, st.sampled_from(NAMES), st.sampled_from([None, 2]))

@@ -4,12 +4,9 @@ from collections import Counter
 
 import pytest
 
-import cases
-import damage
-import hard_damage
-import intact_frames
 from almostjson import RepairError, repair
-from promises import check
+from tests.support import cases, damage, hard_damage, intact_frames
+from tests.support.promises import check
 
 # Their labels go against the documented readings: the first of two values, and a date's repr.
 DISPUTED = {"zeroeval-8dfb01927b", "python-datetime"}

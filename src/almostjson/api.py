@@ -13,7 +13,7 @@ from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
-from almostjson.payload import shortcuts
+from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING, Risk
 from almostjson.schema.acceptance import answer, answers, as_risk, text_with_constants
@@ -83,7 +83,7 @@ def repair_all(
 
     With `return_errors`, a RepairError stands in the list for each value that fails.
     """
-    from almostjson.payload import records
+    from almostjson.reply import records
 
     source = to_text(text)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
@@ -147,7 +147,7 @@ def parse(
 
 def extract(text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None) -> str | None:
     """The payload that `repair` would choose, as it was written. None if there is none, or it is cut off."""
-    from almostjson.payload import choice
+    from almostjson.reply import choice
 
     source = to_text(text)
     reading = choice.first_choice(source, as_dialect(dialect), check_length(source, limits))
@@ -160,7 +160,7 @@ def parse_tree(
     text: str | bytes, *, dialect: str | Dialect = "llm", limits: Limits | None = None
 ) -> lark.Tree[Any]:
     """The payload's derivation, by plain Earley with no folding. Its shape may change in any release."""
-    from almostjson.parsing.derivations import derivations
+    from almostjson.parser.derivations import derivations
 
     source = to_text(text)
     result = repair(source, dialect=dialect, limits=limits)

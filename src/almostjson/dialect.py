@@ -9,8 +9,8 @@ from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
 from almostjson.decoding import to_text
-from almostjson.definition.modules import Module, built_in_modules, displaced, feature_name
 from almostjson.errors import GrammarError, RepairError
+from almostjson.grammar.modules import Module, built_in_modules, displaced, feature_name
 from almostjson.raising import raise_alone
 from almostjson.rules import SURROUNDING_TEXT
 

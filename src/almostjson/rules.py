@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
-from almostjson.definition.names import RuleId
+from almostjson.grammar.names import RuleId
 
 
 class _Word(str, Enum):

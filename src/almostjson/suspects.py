@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from almostjson.definition.names import RuleId
 from almostjson.dialect import BUILT_IN
-from almostjson.parsing.collisions import repeated_keys
+from almostjson.grammar.names import RuleId
+from almostjson.parser.collisions import repeated_keys
 from almostjson.result import Result, offsets_of
 from almostjson.text.positions import Path, lines_and_columns, walk
 from almostjson.text.strict import holds_json
@@ -72,7 +72,7 @@ def _in_scalar(token: str, start: int, end: int) -> Iterator[_Suspect]:
 
 def _latex_in(string: str) -> Iterator[re.Match[str]]:
     if _MAY_BE_LATEX.search(string):
-        from almostjson.parsing.reader import reader_for
+        from almostjson.parser.reader import reader_for
 
         reader = reader_for(BUILT_IN["llm"])
         quoting = reader.grammar.rules[RuleId.INNER_QUOTE]

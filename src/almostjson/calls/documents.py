@@ -12,7 +12,7 @@ from almostjson.calls.pieces import Piece
 from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
 from almostjson.errors import RepairError
-from almostjson.payload.continuation import no_cost
+from almostjson.reply.continuation import no_cost
 from almostjson.rules import Risk
 
 _DEEPEST = 8

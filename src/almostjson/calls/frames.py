@@ -21,7 +21,7 @@ from almostjson.compiler.calls import (
     shared_terminals,
 )
 from almostjson.dialect import Dialect, extensions_of
-from almostjson.payload.patterns import Patterns, any_of, patterns_of
+from almostjson.reply.patterns import Patterns, any_of, patterns_of
 
 _ALIKE = ("ALIKE_BAR", "ALIKE_JOINT", "ALIKE_EQUALS", "ALIKE_TAG_END")
 _READ_ON = SLOTS - {Slot.NAME, Slot.KEY}  # their expressions match only a beginning

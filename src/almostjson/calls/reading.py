@@ -8,11 +8,11 @@ from almostjson.calls.rules import CLOSED_BY_FRAME, broken_call
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import Budget, exceeded
 from almostjson.options import Options
-from almostjson.parsing.driver import RestCost
-from almostjson.parsing.policy import result_of, settle
-from almostjson.parsing.reader import reader_for
-from almostjson.parsing.reading import Reading
-from almostjson.payload.continuation import cost_if_whole_text
+from almostjson.parser.driver import RestCost
+from almostjson.parser.policy import result_of, settle
+from almostjson.parser.reader import reader_for
+from almostjson.parser.reading import Reading
+from almostjson.reply.continuation import cost_if_whole_text
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.schema.unquoted import with_unquoted_text

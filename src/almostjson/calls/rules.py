@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
+from almostjson.grammar.names import RuleId
 from almostjson.rules import ALWAYS, Risk, Rule
 
 CALL_FRAME = Rule("call-frame", Risk.SAFE, "the frame of a tool call became JSON", ALWAYS)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from almostjson.calls.pieces import Piece, quoted
-from almostjson.compiler.door import syntax_of
+from almostjson.compiler.loader import syntax_of
 from almostjson.dialect import Dialect
 from almostjson.limits import DEFAULT_LIMITS, Budget
-from almostjson.parsing.reader import reader_for
-from almostjson.parsing.reading import Reading
-from almostjson.payload.continuation import cost_if_whole_text
-from almostjson.payload.patterns import any_of
+from almostjson.parser.reader import reader_for
+from almostjson.parser.reading import Reading
+from almostjson.reply.continuation import cost_if_whole_text
+from almostjson.reply.patterns import any_of
 from almostjson.rules import Risk
 from almostjson.text.edits import Edit
 

@@ -9,7 +9,7 @@ from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.calls.standing import Place, Standing, lead_of, standing_of
-from almostjson.payload.blocks import REASONING_END
+from almostjson.reply.blocks import REASONING_END
 from almostjson.retry import clip
 from almostjson.text.strict import skip_blank
 

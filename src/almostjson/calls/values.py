@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from almostjson.calls.frames import State
 from almostjson.calls.pieces import Piece, unreadable
 from almostjson.calls.reading import PieceReader, closed
-from almostjson.payload.continuation import cost_in_any_text
+from almostjson.reply.continuation import cost_in_any_text
 from almostjson.rules import TRUNCATING
 from almostjson.text.strict import value_at
 

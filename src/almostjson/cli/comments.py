@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from almostjson.compiler.door import grammar_of
+from almostjson.compiler.loader import grammar_of
 from almostjson.dialect import Dialect
 from almostjson.result import Result, Rewrite
 

@@ -8,9 +8,9 @@ import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
-from almostjson.definition import surface
-from almostjson.definition.modules import actions_named_in
 from almostjson.dialect import NAMES, Dialect, extended, read_grammar
+from almostjson.grammar import surface
+from almostjson.grammar.modules import actions_named_in
 
 
 def add_dialect_flags(parser: argparse.ArgumentParser) -> None:

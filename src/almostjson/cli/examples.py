@@ -6,10 +6,10 @@ from argparse import Namespace
 
 from almostjson.cli.dialects import dialect_of, with_module
 from almostjson.cli.terminal import OK, REFUSED, tell, visible
-from almostjson.definition.examples import ARROW, examples_of
-from almostjson.definition.modules import Module, built_in_modules, modules_in
 from almostjson.diagnosis.examples import failures_of, failures_of_calls
 from almostjson.dialect import Dialect, extensions_of, read_grammar
+from almostjson.grammar.examples import ARROW, examples_of
+from almostjson.grammar.modules import Module, built_in_modules, modules_in
 
 
 def run(arguments: Namespace) -> int:

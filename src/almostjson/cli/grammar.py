@@ -14,12 +14,12 @@ from almostjson.cli.files import Document, for_each_document
 from almostjson.cli.logs import BadLine, Line, open_log, text_of
 from almostjson.cli.terminal import OK, REFUSED, console, json_line, tell, tell_error, visible, write_data
 from almostjson.compiler.composing import compose
-from almostjson.definition.names import Feature
 from almostjson.diagnosis import attempt
 from almostjson.diagnosis.competing import competing_readings
 from almostjson.diagnosis.features import describe_features
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.errors import RepairError
+from almostjson.grammar.names import Feature
 from almostjson.retry import clip
 
 

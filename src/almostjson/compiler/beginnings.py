@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from lark.utils import sre_parse  # type: ignore[attr-defined]
 
-from almostjson.automaton.grammar import END_OF_TEXT
+from almostjson.grammar.composed import END_OF_TEXT
 
 _ASCII = frozenset(map(chr, range(128)))
 _ALL = _ASCII | {END_OF_TEXT}

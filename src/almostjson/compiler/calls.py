@@ -14,11 +14,11 @@ from lark.lexer import Lexer, PatternStr, TerminalDef
 from lark.lexer import Token as LarkToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from almostjson.compiler.loading import load
-from almostjson.definition.modules import Module, modules_in
-from almostjson.definition.names import listed
+from almostjson.compiler.lark_grammar import load
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
+from almostjson.grammar.modules import Module, modules_in
+from almostjson.grammar.names import listed
 from almostjson.rules import Rule
 
 _END = "$END"

@@ -9,14 +9,14 @@ from lark.exceptions import LarkError
 from lark.grammar import Rule as Production
 from lark.lexer import PatternStr
 
-from almostjson.automaton.grammar import Grammar, Terminal
 from almostjson.compiler import extensions, vocabulary
 from almostjson.compiler.beginnings import beginnings
-from almostjson.compiler.loading import Definition, load
-from almostjson.definition.modules import Module, Note, built_in_modules
-from almostjson.definition.names import Feature, RuleId, Symbol, listed
+from almostjson.compiler.lark_grammar import Definition, load
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
+from almostjson.grammar.composed import Grammar, Terminal
+from almostjson.grammar.modules import Module, Note, built_in_modules
+from almostjson.grammar.names import Feature, RuleId, Symbol, listed
 
 
 class Composed(Grammar):
@@ -51,7 +51,7 @@ class Composed(Grammar):
         features = {module.name for module in self.modules}
         for table, defined in ((Symbol, set(self.notes)), (RuleId, set(self.rules)), (Feature, features)):
             for name in sorted(listed(table) - defined):
-                message = f"no module defines {name}, which definition/names.py lists"
+                message = f"no module defines {name}, which grammar/names.py lists"
                 raise GrammarError(message, self.modules[0].file, 1)
 
     def _regex_of(self, definition: Definition) -> str:

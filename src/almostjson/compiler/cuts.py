@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from lark.lexer import Pattern, PatternStr
 
-from almostjson.automaton.guards.place import Place, guard
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
-from almostjson.definition.modules import Module
-from almostjson.definition.names import RuleId, Symbol
+from almostjson.grammar.guards.place import Place, guard
+from almostjson.grammar.modules import Module
+from almostjson.grammar.names import RuleId, Symbol
 
 
 class _Ending(NamedTuple):

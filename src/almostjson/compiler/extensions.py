@@ -9,9 +9,9 @@ from almostjson.compiler.checks.alone import in_plain_words
 from almostjson.compiler.checks.notation import check_notation
 from almostjson.compiler.checks.source import WORD, Source, Statement
 from almostjson.compiler.cuts import with_cuts
-from almostjson.definition.modules import Module, displaced
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
+from almostjson.grammar.modules import Module, displaced
 
 if TYPE_CHECKING:
     from almostjson.compiler.composing import Composed

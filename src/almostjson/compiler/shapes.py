@@ -10,12 +10,12 @@ from lark.grammar import NonTerminal
 from lark.grammar import Rule as Production
 from lark.grammar import Terminal as TerminalSymbol
 
-from almostjson.automaton.plans import FOLDED, TOKEN_NOTE, Plan
-from almostjson.automaton.states import CLOSED, LONGEST_ROW, Automaton, Move, RowTooLong, State, token_step
 from almostjson.compiler.composing import Composed
 from almostjson.compiler.earley import Chart, Earley, Node
 from almostjson.compiler.transformer import plan_of
-from almostjson.definition.names import Symbol
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.plans import FOLDED, TOKEN_NOTE, Plan
+from almostjson.grammar.states import CLOSED, LONGEST_ROW, Automaton, Move, RowTooLong, State, token_step
 
 _CHARTS_KEPT = 256  # each spares parsing the start of many rows
 

@@ -15,16 +15,16 @@ from functools import cache, cached_property, partial
 from operator import itemgetter
 from typing import Any
 
-from almostjson.automaton.grammar import Grammar, Terminal
-from almostjson.automaton.plans import REPETITION, Part, Step
-from almostjson.automaton.states import Automaton, Move, State
-from almostjson.automaton.syntax import Quotes, Syntax
-from almostjson.definition.modules import Note, built_in_modules, modules_in
+from almostjson.grammar.composed import Grammar, Terminal
+from almostjson.grammar.modules import Note, built_in_modules, modules_in
+from almostjson.grammar.plans import REPETITION, Part, Step
+from almostjson.grammar.states import Automaton, Move, State
+from almostjson.grammar.syntax import Quotes, Syntax
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
-FILE = os.path.join(_PACKAGE, "generated", "tables.jsonl")
+FILE = os.path.join(_PACKAGE, "compiler", "tables.jsonl")
 
-_CODE = ("automaton", "compiler", "definition")  # the folders whose work the tables hold
+_CODE = ("compiler", "grammar")  # the folders whose work the tables hold
 _REMARK = re.compile(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 

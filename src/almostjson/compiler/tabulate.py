@@ -12,14 +12,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from almostjson.automaton.grammar import Grammar
-from almostjson.automaton.plans import FOLDED, REPETITION, Part
-from almostjson.automaton.states import Move, State
 from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
 from almostjson.compiler.shapes import Shapes
 from almostjson.compiler.tables import FILE, digest, key_of
-from almostjson.definition.names import Symbol
+from almostjson.grammar.composed import Grammar
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.plans import FOLDED, REPETITION, Part
+from almostjson.grammar.states import Move, State
 
 COMMAND = "python -m almostjson.compiler.tabulate"
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a chart is many small objects

@@ -7,8 +7,8 @@ from typing import Any
 from lark import Token, Tree
 from lark.visitors import Transformer_NonRecursive
 
-from almostjson.automaton.grammar import Grammar
-from almostjson.automaton.plans import FOLDED, REPETITION, Part, Plan, Step
+from almostjson.grammar.composed import Grammar
+from almostjson.grammar.plans import FOLDED, REPETITION, Part, Plan, Step
 
 
 class _Planner(Transformer_NonRecursive[Token, "Part | None"]):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from almostjson.automaton.syntax import Quotes, Syntax
-from almostjson.definition.markers import block_ends, markers_with
-from almostjson.definition.modules import Note
-from almostjson.definition.names import Symbol
+from almostjson.grammar.markers import block_ends, markers_with
+from almostjson.grammar.modules import Note
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.syntax import Quotes, Syntax
 from almostjson.rules import Risk
 
 if TYPE_CHECKING:

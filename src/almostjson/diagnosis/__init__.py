@@ -10,7 +10,7 @@ from almostjson.dialect import BUILT_IN, Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Limits, exceeded
 from almostjson.options import Options
-from almostjson.payload import shortcuts
+from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.suspects import Note, notes_on
 

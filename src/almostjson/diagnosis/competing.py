@@ -10,8 +10,8 @@ from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget
 from almostjson.options import Options
-from almostjson.parsing.derivations import Derivation, derivations, outline
-from almostjson.payload import choice, shortcuts
+from almostjson.parser.derivations import Derivation, derivations, outline
+from almostjson.reply import choice, shortcuts
 from almostjson.result import Result
 from almostjson.text.edits import Span
 

@@ -8,10 +8,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from almostjson.calls import tool_calls
-from almostjson.definition.examples import Example
 from almostjson.diagnosis import attempt
 from almostjson.dialect import Dialect, finds_payload
 from almostjson.errors import RepairError
+from almostjson.grammar.examples import Example
 from almostjson.result import Result
 from almostjson.streaming.stream import Stream
 

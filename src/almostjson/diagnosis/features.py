@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from almostjson.definition.modules import built_in_modules, displaced
 from almostjson.dialect import BUILT_IN, Dialect, extensions_of
+from almostjson.grammar.modules import built_in_modules, displaced
 from almostjson.rules import OUTSIDE_THE_GRAMMAR, SURROUNDING_TEXT, Rule
 
 

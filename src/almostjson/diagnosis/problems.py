@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from almostjson.automaton.syntax import Syntax
-from almostjson.compiler.door import syntax_of
+from almostjson.compiler.loader import syntax_of
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
+from almostjson.grammar.syntax import Syntax
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits
-from almostjson.payload import choice
+from almostjson.reply import choice
 from almostjson.rules import ALWAYS
 
 _MOST_PROBLEMS = 20
@@ -18,7 +18,7 @@ def problems_from(first: RepairError, dialect: Dialect, limits: Limits | None = 
     """The first error and those after it."""
     if first.code not in ("syntax", "not-allowed"):
         return [first]
-    from almostjson.parsing.refusals import not_allowed
+    from almostjson.parser.refusals import not_allowed
 
     source = text = first.doc
     problems = {first.pos: first}

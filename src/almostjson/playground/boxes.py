@@ -10,10 +10,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
-from almostjson.definition.examples import examples_of
 from almostjson.diagnosis.examples import failures_of, failures_of_calls
 from almostjson.dialect import Dialect, extended, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning
+from almostjson.grammar.examples import examples_of
 from almostjson.retry import clip
 from almostjson.text.positions import line_and_column
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from importlib.resources import files
 from typing import Any
 
-from almostjson.definition import surface
-from almostjson.definition.modules import built_in_modules, modules_in
 from almostjson.diagnosis.features import describe_features
 from almostjson.dialect import NAMES, Dialect
+from almostjson.grammar import surface
+from almostjson.grammar.modules import built_in_modules, modules_in
 
 _EXAMPLES = ("ruby", "php", "lua", "mongo")
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
+from almostjson.grammar.names import RuleId
 from almostjson.options import Options
 from almostjson.result import Result, recorded_edits
 from almostjson.retry import cause_of

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.payload import records
+from almostjson.reply import records
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import OTHER_VALUE, PROSE
 from almostjson.schema.echoes import echoes_answer

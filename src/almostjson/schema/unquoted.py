@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
-from almostjson.definition.names import Feature, RuleId
 from almostjson.dialect import BUILT_IN, Dialect, with_modules_of
+from almostjson.grammar.names import Feature, RuleId
 from almostjson.result import Result, Rewrite, recorded_edits
 from almostjson.rules import Rule
 from almostjson.schema import rules

@@ -12,13 +12,13 @@ from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import LimitError, RepairError, SchemaError
 from almostjson.limits import DEFAULT_LIMITS, Limits
 from almostjson.options import Fit, Options
-from almostjson.payload import shortcuts
 from almostjson.raising import raise_alone
+from almostjson.reply import shortcuts
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import CODE_FENCE, SURROUNDING_TEXT, Risk
 from almostjson.schema import closers, editing, rules
 from almostjson.schema.acceptance import check_risk
-from almostjson.schema.bending import Bender
+from almostjson.schema.coercion import Bender
 from almostjson.schema.echoes import ECHO, echoes_answer
 from almostjson.schema.json_schema import json_validator
 from almostjson.schema.plans import Gap, Plan

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 
-from almostjson.definition.names import RuleId
 from almostjson.errors import RepairError
+from almostjson.grammar.names import RuleId
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.parsing.policy import result_of, settle
-from almostjson.payload import arriving
+from almostjson.parser.policy import result_of, settle
+from almostjson.reply import arriving
 from almostjson.result import Result, extent_of, recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.text.edits import Edit, Span, patch
@@ -80,7 +80,7 @@ def draft_before_any_fault(text: str, options: Options) -> Draft | None:
 
 def repaired_draft(text: str, options: Options) -> Draft:
     """Of a text that starts with its payload. Raises RepairError."""
-    from almostjson.parsing.reader import reader_for
+    from almostjson.parser.reader import reader_for
 
     reader = reader_for(options.dialect, allows_cuts=True)
     found = reader.read(text, 0, Budget(options.limits, len(text)), arriving.rest_cost_of(options.dialect))

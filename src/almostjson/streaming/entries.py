@@ -15,7 +15,7 @@ from typing import Any
 
 from almostjson.errors import LimitError, Problem, RepairError, SchemaError
 from almostjson.options import Fit, Options
-from almostjson.payload import shortcuts
+from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.rules import SEVERITY, Risk
 from almostjson.schema.acceptance import check_risk, too_risky

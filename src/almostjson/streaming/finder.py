@@ -7,8 +7,8 @@ from typing import NamedTuple
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.payload import arriving
-from almostjson.payload.arriving import Sighting
+from almostjson.reply import arriving
+from almostjson.reply.arriving import Sighting
 from almostjson.streaming.transcript import Pace, Transcript
 
 _RECENT = 300  # characters that are looked at again with each new chunk

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from almostjson.compiler.door import syntax_of
+from almostjson.compiler.loader import syntax_of
 from almostjson.errors import RepairError
 from almostjson.options import Options
 from almostjson.rules import Risk

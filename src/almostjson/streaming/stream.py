@@ -9,7 +9,7 @@ from typing import Any
 from almostjson.decoding import undecodable
 from almostjson.dialect import Dialect
 from almostjson.limits import Limits, exceeded
-from almostjson.payload import shortcuts
+from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.rules import Risk
 from almostjson.schema.acceptance import answer

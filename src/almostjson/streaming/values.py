@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import takewhile
 
-from almostjson.compiler.door import syntax_of
+from almostjson.compiler.loader import syntax_of
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
-from almostjson.payload import records
-from almostjson.payload.blocks import fences
-from almostjson.payload.outcomes import Placed, with_losses
+from almostjson.reply import records
+from almostjson.reply.blocks import fences
+from almostjson.reply.outcomes import Placed, with_losses
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import Risk
 from almostjson.streaming.arrays import LOOK_AHEAD

@@ -11,11 +11,11 @@ from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.notation import check_notation
 from almostjson.compiler.checks.source import Source
 from almostjson.compiler.checks.writes import Writes
-from almostjson.compiler.door import grammar_of
-from almostjson.definition.examples import examples_of
-from almostjson.definition.modules import Module, Note, built_in_modules
+from almostjson.compiler.loader import grammar_of
 from almostjson.dialect import Dialect, Extension, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning
+from almostjson.grammar.examples import examples_of
+from almostjson.grammar.modules import Module, Note, built_in_modules
 
 _CALLER_OF_EXTEND = 5
 

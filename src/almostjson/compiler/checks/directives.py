@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from almostjson.automaton.guards import GUARDS
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
-from almostjson.definition.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
-from almostjson.definition.names import Symbol
-from almostjson.definition.surface import ACTIONS
 from almostjson.errors import GrammarWarning
+from almostjson.grammar.guards import GUARDS
+from almostjson.grammar.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.surface import ACTIONS
 
 # The parser acts on these ids. The set may not grow, since a user's rule may have any other.
 _RESERVED_RULES = frozenset(

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from almostjson.compiler.checks.source import Source, Word
-from almostjson.definition.surface import EXTENDABLE, LATER_NAMES
 from almostjson.errors import GrammarError, GrammarWarning
+from almostjson.grammar.surface import EXTENDABLE, LATER_NAMES
 
 
 def check_names(source: Source, built_in: Collection[str], earlier: Collection[str]) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from lark.lexer import PatternStr
 
 from almostjson.compiler.checks.alone import Alone
-from almostjson.definition.modules import Note
-from almostjson.definition.surface import EXTENDABLE
+from almostjson.grammar.modules import Note
+from almostjson.grammar.surface import EXTENDABLE
 
 _HOW = "`//@ write`, `//@ keep` or `//@ action`"
 

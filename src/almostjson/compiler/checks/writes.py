@@ -12,9 +12,9 @@ from lark.grammar import Rule as Production
 
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.output import is_strict
-from almostjson.definition.examples import is_json
-from almostjson.definition.modules import Note
 from almostjson.errors import GrammarWarning
+from almostjson.grammar.examples import is_json
+from almostjson.grammar.modules import Note
 
 _MOST_SAMPLES = 500
 _MOST_VISITS = 5000

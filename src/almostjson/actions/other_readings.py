@@ -1,0 +1,58 @@
+"""The readings of backslashes that the evidence spoke against, for a result's alternatives."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from almostjson.actions.habits import strings_with_escapes
+from almostjson.grammar.names import RuleId
+from almostjson.text.edits import Edit, Span, patch, unbundled
+
+_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
+
+
+def other_values(text: str, edits: list[Edit], whole: Span, value: Any) -> list[Any]:
+    """Those that differ from `value`, which the edits give."""
+    values = [value]
+    for strict in _other_texts(text, edits, whole):
+        with suppress(ValueError):  # an edit that was left out may have had other work too
+            if (other := json.loads(strict)) not in values:
+                values.append(other)
+    return values[1:]
+
+
+def _other_texts(text: str, edits: list[Edit], whole: Span) -> Iterator[str]:
+    """Strict JSON with the escapes that were kept as text decoded; then with the doubtful ones as text."""
+    edits = unbundled(edits)
+    escape = re.compile(_ESCAPE)
+    decoded = [
+        edit
+        for edit in edits
+        if edit.rule.id != RuleId.LITERAL_BACKSLASH or not escape.match(text, edit.start)
+    ]
+    if len(decoded) < len(edits):
+        yield patch(text, decoded, *whole)
+    if any(edit.rule.id == RuleId.DOUBTFUL_ESCAPE for edit in edits):
+        yield patch(text, _as_text(text, edits, whole), *whole)
+
+
+def _as_text(text: str, edits: list[Edit], whole: Span) -> list[Edit]:
+    doubts = [edit for edit in edits if edit.rule.id == RuleId.DOUBTFUL_ESCAPE]
+    changes = [edit for edit in edits if edit.replacement != text[edit.start : edit.end]]
+    doubt_starts, change_ends = [edit.start for edit in doubts], [edit.end for edit in changes]
+    added = []
+    for start, end in strings_with_escapes(text, edits, whole):
+        index = bisect_left(doubt_starts, start)
+        if index == len(doubts) or doubt_starts[index] >= end:
+            continue
+        for found in re.compile(r"\\.", re.DOTALL).finditer(text, start, end):
+            later = bisect_right(change_ends, found.start())
+            is_changed = later < len(changes) and changes[later].start <= found.start()
+            if found[0][1] not in '"u' and not is_changed:
+                added.append(Edit(*found.span(), found[0].replace("\\", "\\\\"), doubts[index].rule))
+    return sorted(changes + added, key=lambda edit: (edit.start, edit.end))

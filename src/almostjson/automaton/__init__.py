@@ -1,1 +1,0 @@
-"""A composed grammar as states and moves. Needs no Lark."""

@@ -1,6 +1,0 @@
-"""The `//@ when` conditions: what a terminal must know that a regular expression cannot see."""
-
-from almostjson.automaton.guards import brackets, contents, spellings, strings  # noqa: F401 (each adds to GUARDS)
-from almostjson.automaton.guards.place import GUARDS, Document, Place
-
-__all__ = ["GUARDS", "Document", "Place"]

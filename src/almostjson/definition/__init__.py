@@ -1,1 +1,0 @@
-"""What the grammar modules' directives say. Needs no Lark."""

@@ -1,1 +1,0 @@
-"""Made by `python -m almostjson.compiler.tabulate`. Do not edit."""

@@ -1,0 +1,53 @@
+"""What a guard is shown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from almostjson.grammar.syntax import Syntax
+
+REACH = 4000  # a guard looks no further, or remembers what it saw, so that each takes constant time
+
+
+class Document:
+    """The text of one parse. `origin` is where its payload starts."""
+
+    __slots__ = ("origin", "remembered", "syntax", "text")
+
+    def __init__(self, text: str, origin: int, syntax: Syntax) -> None:
+        self.text = text
+        self.origin = origin
+        self.syntax = syntax
+        self.remembered: dict[object, Any] = {}
+
+
+class Place(NamedTuple):
+    document: Document
+    frame: int  # where the innermost open frame starts
+    depth: int  # how many frames are open
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def so_far(self) -> str:
+        """The innermost frame's text, after its first character."""
+        return self.document.text[max(self.frame + 1, self.start - REACH) : self.start]
+
+    def match(self, regex: str, pos: int) -> re.Match[str] | None:
+        """The expression may use the grammar's classes, such as `(?#colon)`."""
+        return self.document.syntax.pattern(regex).match(self.document.text, pos, pos + REACH)
+
+
+Guard = Callable[[Place], bool]
+GUARDS: dict[str, Guard] = {}
+
+
+def guard(function: Guard) -> Guard:
+    GUARDS[function.__name__] = function
+    return function

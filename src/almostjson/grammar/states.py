@@ -1,0 +1,118 @@
+"""Each open frame (a container, or a string in doubt) has a short row of token types.
+
+In a row every finished part is folded into one token: `object_start members comma`. A row is a state,
+and what Earley says about a row and one more token is a move.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from almostjson.grammar.composed import Grammar, Terminal
+from almostjson.grammar.modules import Note
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.plans import Part, Plan, Spans, Step
+
+CLOSED = "CLOSED "  # before a frame's name: the token that stands for it in the outer row
+MOST_STATES = 5000
+LONGEST_ROW = 100  # only a right-recursive rule gets here, as nothing of it can be folded
+
+
+class RowTooLong(Exception):
+    pass
+
+
+class Move(NamedTuple):
+    """One way to take a token: either the row goes on as `state`, or its frame `closes`."""
+
+    cost: int
+    plan: Plan
+    state: State | None
+    fold: Callable[[Spans], Spans] | None
+    closes: str = ""
+    tied: bool = False
+
+
+class Option(NamedTuple):
+    """A terminal that may come next, and the frames that it opens. `ignored` is a comment's plan."""
+
+    terminal: Terminal
+    cost: int
+    opens: tuple[State, ...] = ()
+    ignored: Plan | None = None
+
+
+class State:
+    """A folded row."""
+
+    def __init__(
+        self,
+        automaton: Automaton,
+        frames: tuple[str, ...],
+        row: tuple[str, ...],
+        floor: int,
+        expects: dict[str, int],
+        endings: list[Move],
+    ) -> None:
+        self.automaton = automaton
+        self.frames = frames
+        self.row = row
+        self.verbatim = any(automaton.grammar.notes[frame].verbatim for frame in frames)
+        self.floor = floor  # what the row has cost so far
+        self.expects = expects  # the least that each token would add to that
+        self.endings = endings  # the ways to end the payload here
+        self.moves: dict[str, list[Move]] = {}
+
+    def after(self, name: str) -> list[Move]:
+        """The ways to take one more token, cheapest first."""
+        if name not in self.moves:
+            self.moves[name] = self.automaton.moves(self, name)
+        return self.moves[name]
+
+    @cached_property
+    def options(self) -> list[Option]:
+        return [*self.own_options(frozenset()), *(() if self.verbatim else self.automaton.ignored)]
+
+    def own_options(self, opening: frozenset[str]) -> list[Option]:
+        terminals = self.automaton.grammar.terminals
+        options = [Option(terminals[name], cost) for name, cost in self.expects.items() if name in terminals]
+        # Frames that begin alike share a row until they part: `{` may open an object or a set.
+        alike: dict[tuple[Terminal, int, tuple[State, ...]], dict[str, int]] = {}
+        for name, cost in self.expects.items():
+            frame = name.removeprefix(CLOSED)
+            if frame != name and frame not in opening:
+                for inner in self.automaton.state((frame,), ()).own_options(opening | {frame}):
+                    alike.setdefault((inner.terminal, cost, inner.opens), {})[frame] = inner.cost
+        for (terminal, cost, deeper), frames in alike.items():
+            opened = self.automaton.state(tuple(sorted(frames)), ())
+            options.append(Option(terminal, cost + min(frames.values()), (opened, *deeper)))
+        return options
+
+
+class Automaton(ABC):
+    """The states of one grammar. Threads may share it: a race only works out the same entry twice."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.states: dict[tuple[tuple[str, ...], tuple[str, ...]], State] = {}
+        self.ignored = [
+            Option(terminal, terminal.note.cost, (), (token_step(terminal.note, terminal, 0),))
+            for terminal in grammar.ignored
+        ]
+
+    @cached_property
+    def root(self) -> State:
+        return self.state((Symbol.ROOT,), ())
+
+    @abstractmethod
+    def state(self, frames: tuple[str, ...], row: tuple[str, ...]) -> State: ...
+
+    @abstractmethod
+    def moves(self, state: State, name: str) -> list[Move]: ...
+
+
+def token_step(note: Note, terminal: Terminal, place: int) -> Step:
+    return Step(note, terminal.module, Part(terminal.name, 2 * place, 2 * place + 1, terminal.name))

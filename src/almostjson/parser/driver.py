@@ -1,0 +1,129 @@
+"""Drives one payload through the fast route, and through the search wherever that is stuck."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
+from almostjson.parser.cursor import Cursor, future_of, named, take
+from almostjson.parser.fast import FastRoute
+from almostjson.text.strict import skip_blank
+
+if TYPE_CHECKING:
+    from almostjson.parser.recovery import Recovery
+
+_BEAM = 16  # a branch that is this much dearer than one that got as far is dropped
+
+# The price of leaving the text from an offset on unread, or None if it must be read.
+RestCost = Callable[[str, int], "int | None"]
+
+
+class Parse:
+    """`endings` are the cheapest complete readings. With none, `stuck` is where the best attempt ended.
+
+    `slack` is how much dearer than the best a reading may be and still be wanted.
+    """
+
+    stuck: Cursor | None = None
+
+    def __init__(
+        self, route: FastRoute, rest_cost: RestCost, wording: Wording, widens: bool = True, slack: int = 0
+    ) -> None:
+        self._route = route
+        self._text = route.document.text
+        self._rest_cost = rest_cost
+        self._wording = wording
+        self._widens = widens
+        self._slack = slack
+        self.endings: list[Cursor] = []
+        self.failures: list[int] = []
+
+    @cached_property
+    def _recovery(self) -> Recovery:
+        from almostjson.parser.recovery import Recovery  # most texts never need the search
+
+        return Recovery(self._route, self._finish, self._wording, self._widens, self._slack)
+
+    def run(self, pos: int) -> Parse:
+        start = named((pos, self._route.lexers.automaton.root, (), None, None, 0))
+        branches = [Branch(start, history_of())]
+        visits: dict[object, list[int]] = {}
+        root_reopened = not self._widens
+        while branches:
+            cursor, history, finished = branches.pop(0)
+            if self.endings and cursor.cost > self.endings[0].cost + self._slack:
+                break
+            if finished:
+                self.endings.append(cursor)
+                continue
+            cursor = self._route.advance(cursor, history, len(self._text))
+            endings = self._finish(cursor)
+            if (
+                endings
+                and endings[0].cost == cursor.cost
+                and not (self._slack or _cut_after_comment(cursor, history))
+            ):
+                if self._ends_in_a_guess(cursor, history) and self._is_promising(cursor, visits):
+                    branches += self._recovery.by_evidence(cursor, history)
+                if not branches and not self.endings:
+                    self.endings = endings
+                    break
+                branches += [Branch(ending, history, True) for ending in endings]
+            elif self._is_promising(cursor, visits):
+                branches += self._get_past(cursor, history)
+                if cursor.stack is None and not root_reopened:
+                    root_reopened = True
+                    branches += self._with_missing_root(start)
+            branches.sort(key=lambda branch: branch.cursor.cost)
+            del branches[MOST_BRANCHES + self._slack :]
+        return self
+
+    def _ends_in_a_guess(self, cursor: Cursor, history: History) -> bool:
+        """Whether the last token was dearer than a closer that the document shows elsewhere."""
+        return bool(history) and cursor.cost - named(history[-1]).cost > self._route.lexers.price_of_evidence
+
+    def _is_promising(self, cursor: Cursor, visits: dict[object, list[int]]) -> bool:
+        """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""
+        costs = visits.setdefault(future_of(cursor), [])
+        costs.append(cursor.cost)
+        others = visits.setdefault(cursor.pos, [])
+        others.append(cursor.cost)
+        if cursor.cost > min(others) + _BEAM or len(others) > MOST_BRANCHES + self._slack:
+            return False
+        return cursor.cost == min(costs) and costs.count(cursor.cost) <= 2
+
+    def _finish(self, cursor: Cursor) -> list[Cursor]:
+        pos, state, spans, stack, log, cost = cursor
+        rest = self._rest_cost(self._text, pos) if state.endings and stack is None else None
+        if rest is None:
+            return []
+        return [
+            named((pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest))
+            for move in state.endings
+        ]
+
+    def _get_past(self, stuck: Cursor, history: History) -> list[Branch]:
+        self.failures.append(skip_blank(self._text, stuck.pos))
+        if self.stuck is None or stuck.pos > self.stuck.pos:
+            self.stuck = stuck
+        return self._recovery.get_past(stuck, history)
+
+    def _with_missing_root(self, start: Cursor) -> list[Branch]:
+        """That the outer bracket is missing may show long after the window has left the start."""
+        origin = self._route.document.origin
+        if self._recovery.reaches_back(self.failures[-1], origin):
+            return []
+        start = start._replace(pos=origin)
+        return [
+            Branch(cursor, history_of())
+            for option in start.state.options
+            if option.terminal.zero_width and option.terminal.match(self._text, origin)
+            for cursor in take(self._text, start, option, origin, origin)[:1]
+        ]
+
+
+def _cut_after_comment(cursor: Cursor, history: History) -> bool:
+    """Such a comment may be more of a string, and hold the closers."""
+    return cursor.pos > cursor.spans[-1] and bool(history) and named(history[-1]).cost < cursor.cost

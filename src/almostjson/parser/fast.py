@@ -1,0 +1,114 @@
+"""The fast route: take the first terminal that costs nothing, for as long as there is one."""
+
+from __future__ import annotations
+
+from almostjson.grammar.guards import Document
+from almostjson.grammar.names import Symbol
+from almostjson.grammar.states import CLOSED
+from almostjson.limits import Budget, exceeded
+from almostjson.parser.branches import History
+from almostjson.parser.cursor import Cursor, named, place_of, push
+from almostjson.parser.lexer import Lexers
+from almostjson.parser.respelling import Respeller
+from almostjson.parser.skim import Skimmer
+from almostjson.text.strict import past_blank
+
+_CONTAINERS = {"{": CLOSED + Symbol.OBJECT, "[": CLOSED + Symbol.ARRAY}
+_CHARACTERS_PER_STEP = 32
+
+
+class FastRoute:
+    """With no `respeller`, nothing is skimmed."""
+
+    __slots__ = ("budget", "document", "lexers", "respeller")
+
+    def __init__(
+        self, document: Document, lexers: Lexers, budget: Budget, respeller: Respeller | None
+    ) -> None:
+        self.document = document
+        self.lexers = lexers
+        self.budget = budget
+        self.respeller = respeller
+
+    def token_by_token(self, lexers: Lexers) -> FastRoute:
+        return FastRoute(self.document, lexers, self.budget, None)
+
+    def advance(self, cursor: Cursor, history: History, stop: int) -> Cursor:
+        """Reads until no free terminal matches or `stop` is passed.
+
+        This is `cursor.take` for the first move alone, written out because it runs for every token.
+        """
+        document, lexers, limits = self.document, self.lexers, self.budget.limits
+        text, remember, max_depth = document.text, history.append, limits.max_depth
+        skimmer = Skimmer(text, document.origin, stop, self.respeller) if self.respeller else None
+        pos, state, spans, stack, log, cost = cursor
+        while pos <= stop:
+            lexer = lexers[state]
+            if lexer.takes_entries_of and skimmer and stack:
+                end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack.depth, log)
+                if end > pos:
+                    remember((pos, state, spans, stack, log, cost))
+                    pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
+            key = text[pos : pos + 1]
+            first = pos
+            if key > " ":
+                key += key
+            else:
+                first = past_blank(text, pos).end()  # type: ignore[union-attr]
+                key += text[first : first + 1]
+            for candidate in lexer[key].free:
+                option, terminal, guard = candidate
+                match = terminal.match(text, pos if terminal.zero_width else first)
+                if match:
+                    start, end = match.span()
+                    if not guard or guard(place_of(document, spans, stack, start, end)):
+                        break
+            else:
+                break
+            before = pos, state, spans, stack, log, cost
+            _, price, opens, ignored = option
+            if price and lexer.has_rival(key, text, pos, first, option):
+                break
+            pos = end
+            if ignored:
+                remember(before)
+                log, cost = (log, ignored, (start, end)), cost + price
+                continue
+            name = terminal.name
+            if terminal.zero_width:
+                start = end = spans[-1] if spans else first
+            if opens:
+                room = max_depth - (stack.depth if stack else 0)
+                if room < 1:
+                    raise exceeded("max_depth", limits, text, start)
+                container = _CONTAINERS.get(text[start:end]) if lexer.takes_containers else None
+                valid_until, log = (
+                    skimmer.container(start, room, log) if container and skimmer else (start, log)
+                )
+                if container and valid_until > start:
+                    name = container
+                    pos = end = valid_until
+                else:
+                    for inner in opens:
+                        cost += state.expects[CLOSED + inner.frames[0]]
+                        stack, state, spans = push(state, spans, stack), inner, ()
+            while True:
+                price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.after(name))[0]
+                if tied:
+                    return named(before)
+                spans += (start, end)
+                cost += price
+                if plan:
+                    log = log, plan, spans
+                if next_state:
+                    state = next_state
+                    if fold:
+                        spans = fold(spans)
+                    break
+                assert stack is not None
+                name, start = closes, spans[0]
+                state, spans, stack, _, _ = stack
+                cost -= state.expects[name]
+            remember(before)
+        self.budget.steps -= (pos - cursor.pos) // _CHARACTERS_PER_STEP
+        return named((pos, state, spans, stack, log, cost))

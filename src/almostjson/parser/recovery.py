@@ -1,0 +1,203 @@
+"""Gets past a place where the fast route is stuck, by the least effort that settles it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import dropwhile, takewhile
+
+from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
+from almostjson.parser.cursor import BareCursor, Cursor, depth_of, future_of, named
+from almostjson.parser.fast import FastRoute
+from almostjson.parser.nodes import Node
+from almostjson.parser.repair_cache import Precedents
+from almostjson.parser.search import Crowded, Search, Window
+from almostjson.text.strict import skip_blank
+
+_BACK = 200  # characters before the failure where its cause may lie
+_NEAR = 80  # characters before it where any string is in doubt
+_AHEAD = 160  # characters after it that a reading must survive
+_EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
+_TOKENS_BACK = 3
+_TIMES_REOPENED = 3
+_MARGIN = 3  # readings this close to the best are followed on, as later text may decide
+_PATIENCE = 2500  # steps for a window, past which the damage counts as dense
+_WINDOWS_OF_PATIENCE = 3  # each window uses up some, so that many small ones count too
+_UNBOUNDED = 1 << 30
+
+
+class Recovery:
+    def __init__(
+        self,
+        route: FastRoute,
+        finish: Callable[[Cursor], list[Cursor]],
+        wording: Wording,
+        widens: bool,
+        slack: int,
+    ) -> None:
+        self._route = route
+        self._text = route.document.text
+        self._wording = wording
+        self._widens = widens
+        self._slack = slack
+        self._search = Search(route, finish, slack)
+        self._patience = _PATIENCE
+        self._reopened: Counter[int] = Counter()
+        self._paid_until = route.document.origin
+        self._precedents = Precedents(route)
+
+    def reaches_back(self, failure: int, pos: int) -> bool:
+        return failure - pos <= _BACK
+
+    def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
+        failure = skip_blank(self._text, stuck.pos)
+        if branch := self._precedents.follow(stuck, history, failure):
+            return [branch]
+        strings_from = failure - _NEAR
+        if back := self._last_string(stuck, history):
+            # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
+            start = named(history[-back])
+            if start.pos < strings_from:
+                strings_from = 0  # a long one may be the rest of the one before it
+            if not self._slack and (branches := self._narrowly(start, failure, list(history)[:-back])):
+                return branches
+        widen = self._widely if self._patience > 0 else self._one_at_a_time
+        return widen(stuck, history, failure, strings_from) if self._widens else []
+
+    def _narrowly(self, start: Cursor, failure: int, earlier: list[BareCursor]) -> list[Branch]:
+        """Reads the string at `start` again. One that keeps ending too soon must get twice as far."""
+        self._reopened[start.pos] += 1
+        reaches = (failure - start.pos, 1) if self._reopened[start.pos] > _TIMES_REOPENED else (1,)
+        budget = self._route.budget
+        for reach in reaches:
+            steps = budget.steps
+            window = Window(start, failure + reach, self._route.lexers.price_of_evidence - 1)
+            if outcomes := self._search.run(window):
+                # An inner quote in every record is ordinary, so the text that is gained pays for the search.
+                gained = max(0, failure - self._paid_until)
+                budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained
+                return self._branches(window, outcomes, earlier)
+        return []
+
+    def _last_string(self, stuck: Cursor, history: History) -> int:
+        """How far back in the history it begins, or 0. Comments and skimmed runs are passed over."""
+        following, tokens = stuck, 0
+        for back, cursor in enumerate(map(named, reversed(history)), 1):
+            if following.state is not cursor.state:
+                if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
+                    return back
+                tokens += 1
+                if tokens == _TOKENS_BACK:
+                    break
+            following = cursor
+        return 0
+
+    def _widely(self, stuck: Cursor, history: History, failure: int, strings_from: int) -> list[Branch]:
+        cursors = [*map(named, history), stuck]
+        *earlier, start = self._retreat(cursors, 0 if self._slack else failure - _BACK)
+        if self._slack:
+            window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
+        else:
+            strings_from = strings_from if start.cost == stuck.cost else 0  # an earlier repair may need them
+            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, strings_from, self._patience)
+        steps = self._route.budget.steps
+        try:
+            outcomes = self._search.run(window)
+        except Crowded:
+            self._patience = 0
+            return self._one_at_a_time(stuck, history, failure, strings_from)
+        if not self._slack:
+            self._patience -= (steps - self._route.budget.steps) // _WINDOWS_OF_PATIENCE
+        branches = self._branches(window, outcomes, earlier)
+        if not branches or branches[0].cursor.cost - stuck.cost > self._route.lexers.price_of_evidence:
+            branches += self.by_evidence(stuck, history)
+        return branches
+
+    def _one_at_a_time(
+        self, stuck: Cursor, history: History, failure: int, strings_from: int
+    ) -> list[Branch]:
+        """For dense damage. Earlier repairs stand, and the way past this fault that goes on best wins."""
+        cursors = [*map(named, history), stuck]
+        repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
+        *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
+        window = Window(
+            start, failure + 1, _UNBOUNDED, _MARGIN, strings_from if start.cost == stuck.cost else 0
+        )
+        outcomes = self._search.run(window)
+        prospects = [self._prospect(stuck, outcome) for outcome in outcomes]
+        if not outcomes or None in prospects:
+            return self._branches(window, outcomes, earlier)
+        least = min(filter(None, prospects))
+        best = [outcome for outcome, prospect in zip(outcomes, prospects, strict=True) if prospect == least]
+        self._precedents.learn(stuck, failure, best[0])
+        return self._branches(window, best, earlier)
+
+    def _prospect(self, stuck: Cursor, outcome: Node) -> tuple[int, int, int] | None:
+        """Less is better: to get far, cheaply, and to a fault as deep as this one. None at the end."""
+        cursor = (
+            outcome.cursor
+            if outcome.finished
+            else self._route.advance(outcome.cursor, history_of(), len(self._text))
+        )
+        if cursor.stack is None:
+            return None
+        return -cursor.pos, cursor.cost, abs(depth_of(cursor.stack) - depth_of(stuck.stack))
+
+    def by_evidence(self, stuck: Cursor, history: History) -> list[Branch]:
+        """Reads the plain text before `stuck` again, closing containers where the document shows it.
+
+        A closer that is lost in the middle of a long container is missed only at its end, out of any window.
+        """
+        cursors = list(map(named, history))
+        # Closers that were put in at the end are what is in doubt.
+        read = list(dropwhile(lambda cursor: cursor.pos == stuck.pos, reversed(cursors)))
+        plain = list(takewhile(lambda cursor: cursor.cost == read[0].cost, read))
+        if not plain:
+            return []
+        earlier = cursors[: len(read) - len(plain)]
+        reach = stuck.pos - _EVIDENCE_REACH if stuck.stack else 0
+        *before, start = self._retreat(plain[::-1], reach, tokens=len(plain) if not reach else 0)
+        history = history_of(earlier + before)
+        route = self._route.token_by_token(self._route.lexers.heeding_evidence)
+        cursor = route.advance(start, history, stuck.pos - 1)
+        if cursor.cost == start.cost or cursor.pos < stuck.pos:
+            return []
+        if stuck.stack:
+            cursor = self._route.advance(cursor, history, stuck.pos)
+        return [Branch(cursor, history)] if cursor.pos > stuck.pos or cursor.cost < stuck.cost else []
+
+    def _retreat(self, history: list[Cursor], target: int, tokens: int = _TOKENS_BACK) -> list[Cursor]:
+        """The history up to its last cursor at or before `target`, and at least `tokens` back."""
+        at = max(len(history) - 1 - tokens, 0)
+        while at and history[at].pos > target:
+            at -= 1
+        cursor, following = history[at], history[min(at + 1, len(history) - 1)]
+        skimmed = following.state is cursor.state or self._text.startswith(
+            ("{", "["), skip_blank(self._text, cursor.pos)
+        )
+        if not (skimmed and cursor.pos < target < following.pos and cursor.cost == following.cost):
+            return history[: at + 1]
+        closer = history_of(history[:at])
+        self._route.advance(cursor, closer, target)
+        return list(map(named, closer)) or [cursor]
+
+    def _branches(self, window: Window, outcomes: list[Node], earlier: Sequence[BareCursor]) -> list[Branch]:
+        """Cheapest first, with one for each different reading."""
+        kept: list[Node] = []
+        for outcome in sorted(outcomes, key=_cost):
+            if len(kept) < MOST_BRANCHES + self._slack and not any(
+                self._are_alike(window.start, other, outcome) for other in kept
+            ):
+                kept.append(outcome)
+        return [Branch(each.cursor, history_of([*earlier, *each.path()]), each.finished) for each in kept]
+
+    def _are_alike(self, start: Cursor, one: Node, other: Node) -> bool:
+        return (
+            one.finished == other.finished
+            and future_of(one.cursor) == future_of(other.cursor)
+            and self._wording(self._text, start, one.cursor) == self._wording(self._text, start, other.cursor)
+        )
+
+
+def _cost(outcome: Node) -> int:
+    return outcome.cursor.cost

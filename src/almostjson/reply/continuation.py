@@ -1,0 +1,131 @@
+"""Whether the text beside a value looks like more of it, so that the value may have ended too soon."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from almostjson.dialect import Dialect
+from almostjson.errors import RepairError
+from almostjson.limits import Budget
+from almostjson.reply.page import CLOSER, KEY, SCALAR, VALUE_BEGINS, Page
+from almostjson.text.strict import skip_blank
+
+if TYPE_CHECKING:
+    from almostjson.parser.driver import RestCost
+
+STRAY_COST = 22  # dearer than two bracket repairs, so that a reading which uses the text wins
+_REACH = 4000
+_MOST_MARKS = 40
+_MARKS_PER_STEP = 8
+
+_BLOCK_END = "(?#block-end)"
+_SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)"
+_GOES_ON = "|".join(
+    (
+        rf"\s*{CLOSER}",
+        rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon)[ \t]*{SCALAR})",  # the next entry
+        rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
+        rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{CLOSER}",  # the last items
+        rf"(?:\s*{KEY}|(?#colon)){VALUE_BEGINS}",  # a member, or the value of this key
+    )
+)
+_MEMBER = rf"\s*(?:(?#comma)\s*)?{KEY}{VALUE_BEGINS}"
+_MARK = (
+    r"(?P<fence>\n[ \t]*(?#fence))"
+    rf"|(?P<opener>(?#opener))(?=(?P<record>\s*{KEY})?)"
+    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#closing-quote))\s*(?:(?P<shut>{CLOSER})|(?#comma)\s*{KEY}))"
+    rf"|(?P<closer>{CLOSER})"
+    rf"|(?P<member>(?#comma)\s*{KEY})"
+)
+_AFTER_MEMBER = rf"(?:(?:(?#closing-quote)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{KEY}\s*"
+_AFTER_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
+
+
+def looks_like_more(page: Page, pos: int) -> bool:
+    following = skip_blank(page.text, pos)
+    if following == len(page.text) or page.match(_SOMETHING_ELSE, following):
+        return False
+    return bool(page.match(_GOES_ON, pos)) or _closes_what_is_not_open(page, following)
+
+
+def _closes_what_is_not_open(page: Page, pos: int) -> bool:
+    """A closer that nothing has opened counts after a comma, a member or the end of a string."""
+    text = page.text
+    after_entry = bool(page.match("(?#comma)", pos))
+    depth, passed = 0, pos
+    for count, mark in enumerate(islice(page.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS)):
+        page.charge(pos, int(count % _MARKS_PER_STEP == 0), mark.end() - passed)
+        passed = mark.end()
+        is_next_record = mark["record"] and not (depth or after_entry) and text.find("\n", pos, passed) >= 0
+        if mark["fence"] or is_next_record:
+            return False
+        if depth == 0:
+            ends_string = mark["quote"] and not text.startswith(mark["quote"], mark.end())
+            if ends_string or (after_entry and mark["closer"]):
+                return True
+            after_entry = after_entry or bool(mark["member"])
+        depth = max(0, depth + bool(mark["opener"]) - bool(mark["closer"] or mark["shut"]))
+    return False
+
+
+def is_member(page: Page, pos: int) -> bool:
+    return bool(page.match(_MEMBER, pos))
+
+
+def follows_key(page: Page, pos: int) -> bool:
+    return bool(page.before(rf"{KEY}\s*", pos))
+
+
+def is_entry(page: Page, floor: int, start: int, end: int) -> bool:
+    """Whether the text from `floor` up to a value is the middle of a container that holds the value."""
+    lead = page.text[max(floor, start - 40) : start].rstrip()
+    if not lead or lead[-1].isalnum() or not page.search("(?#closer)|(?#closing-quote)", start - 40, start):
+        return False
+    entries = page.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
+    return bool(entries and entries.start() >= floor) or (
+        follows_key(page, start) and bool(page.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))
+    )
+
+
+def ended_too_soon(text: str, end: int) -> RepairError:
+    message = "the value seems to go on after its closing bracket"
+    return RepairError(message, text, skip_blank(text, end), expected="the end of the value")
+
+
+def has_no_beginning(text: str, start: int) -> RepairError:
+    return RepairError("the container that this belongs to has no beginning", text, start)
+
+
+def ends_block(page: Page, pos: int) -> bool:
+    """Whether nothing follows in the text, or in the fence or tag."""
+    pos = skip_blank(page.text, pos)
+    return pos == len(page.text) or bool(page.match(_BLOCK_END, pos))
+
+
+# What it costs a reading to leave the text from `pos` on unread.
+
+
+def cost_among_text(page: Page) -> RestCost:
+    return partial(_cost_among_text, page)
+
+
+def cost_in_any_text(dialect: Dialect, budget: Budget) -> RestCost:
+    return lambda text, pos: _cost_among_text(Page(text, dialect, budget), text, pos)
+
+
+def _cost_among_text(page: Page, text: str, pos: int) -> int:
+    return STRAY_COST if looks_like_more(page, pos) else 0
+
+
+def cost_if_whole_block(page: Page) -> RestCost:
+    return lambda text, pos: 0 if ends_block(page, pos) else None
+
+
+def cost_if_whole_text(text: str, pos: int) -> int | None:
+    return 0 if skip_blank(text, pos) == len(text) else None
+
+
+def no_cost(text: str, pos: int) -> int:
+    return 0

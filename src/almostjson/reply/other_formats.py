@@ -1,0 +1,81 @@
+"""Data beside a value that is not JSON: fields of YAML, XML or a table, front matter, a merge conflict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from almostjson.parser.reading import Reading
+from almostjson.reply.page import Page
+from almostjson.reply.rules import FRAGMENT, OTHER_DATA
+from almostjson.text.edits import Edit
+
+_LONGEST_LINE = 2000
+
+# These spell other formats, not a dialect. A few words with no full stop are data; a sentence is not.
+_NAME = r"[ \t]*(?:- )?[A-Za-z_][\w.-]{0,80}"
+_LOWER_NAME = r"[ \t]*[a-z_][\w.-]{1,80}"
+_DATUM = r"""(?:"[^"\n]*"|'[^'\n]*'|[\[{].*|[^\s(]+(?: [^\s(]+){0,2}(?<![.!?:,;]))[ \t\r]*"""
+_ASSIGNS = r"(?:[ \t]*=[ \t]*|:[ \t]+)"
+
+_OWN_NAME = rf"(?<![^\n])(?:{_NAME}{_ASSIGNS}|{_LOWER_NAME}:[ \t\r]*\n[ \t]+(?:- )?|[ \t]*- )"
+_FIELD = (
+    rf"{_NAME}{_ASSIGNS}{_DATUM}|{_LOWER_NAME}:(?:[ \t].*|\r)?"
+    rf"|[ \t]*- (?![A-Z]){_DATUM}"  # an item
+    r"|[ \t]*\[[a-z][\w.-]*\][ \t\r]*"  # a section
+)
+_FIELDS = rf"(?<![^\n])(?:{_LOWER_NAME}:[ \t]+{_DATUM}(?:\n|\Z)){{2,}}"
+_PAIR = r"(?<![^\s,])[A-Za-z_][\w.-]{0,80}=(?!=)"  # as in a log line, or pydantic's str()
+_IN_ROW = r"(?<=\S[,|\t])|(?<=\| )"  # of CSV or a Markdown table
+_AFTER_CELL = r"(?:,\S|\t\S| ?\|).*"
+_ELEMENT = r"<(?P<name>\w+)>[^<>\s]+(?: [^<>\s]+){0,2}(?<![.!?])</(?P=name)>"
+_FRONT_MATTER = (
+    rf"\s*(?P<rule>(?#front-matter))[ \t\r]*\n(?={_NAME}[ \t]*[:=])(?s:.*?)\n(?P=rule)(?=[ \t\r]*(?:\n|\Z))"
+)
+_CONFLICT = r"(?#conflict)(?=[ \r\n]|\Z).*"
+
+
+def front_matter_end(page: Page, start: int) -> int:
+    found = page.match(r"\s*(?#front-matter)", start) and page.match(_FRONT_MATTER, start)
+    return found.end() if found else 0
+
+
+def data_around(page: Page, start: int, reading: Reading) -> Iterator[Edit]:
+    """The removals of such data, from `start` on. Some may lie in reasoning or in other values."""
+    text = page.text
+    end = front_matter_end(page, start)
+    if end:
+        is_inside = reading.start < end
+        yield Edit(start, min(end, reading.start), "", FRAGMENT if is_inside else OTHER_DATA)
+    for first, last in ((max(start, min(end, reading.start)), reading.start), (reading.stop, len(text))):
+        for conflict in page.patterns[_CONFLICT].finditer(text, first, last):
+            if text[conflict.start() - 1] == "\n" or conflict.start() == start:
+                yield Edit(*conflict.span(), "", FRAGMENT)
+        if text.count(": ", first, last) > 1:
+            yield from (
+                Edit(*run.span(), "", OTHER_DATA)
+                for run in page.patterns[_FIELDS].finditer(text, first, last)
+            )
+    yield from _sibling_fields(page, reading)
+
+
+def _sibling_fields(page: Page, reading: Reading) -> Iterator[Edit]:
+    """An object may be the body of a message, unless YAML goes on after it. Any other value is one field."""
+    text, start, end = page.text, reading.start, reading.stop
+    line_end = text.find("\n", end) + 1 or len(text)
+    is_body = isinstance(reading.value, dict)
+    if name := page.before(_OWN_NAME, start):
+        above_end = max(0, name.start() - 1)
+        earlier = page.patterns[_FIELD].fullmatch(text, text.rfind("\n", 0, above_end) + 1, above_end)
+        later = page.match(rf"(?:{_FIELD})(?![^\n])", line_end, line_end + _LONGEST_LINE)
+        is_body = is_body and not (later and page.match(rf"{_LOWER_NAME}:", name.start()))
+    elif text.endswith("=", 0, start) and (name := page.before(_PAIR, start)):
+        earlier = page.search(_PAIR, text.rfind("\n", 0, start) + 1, name.start())
+        later = page.search(_PAIR, end, line_end)
+    elif (closing := page.match(r"\s*</\w+>\s*", end)) and (name := page.before(r"\s*<\w+>\s*", start)):
+        earlier, later = page.before(_ELEMENT, name.start()), page.match(_ELEMENT, closing.end())
+    elif page.match(_IN_ROW, start) and (cell := page.match(_AFTER_CELL, end)):
+        earlier, later = None, cell
+    else:
+        return
+    for sibling in filter(None, (earlier, later)):
+        yield Edit(*sibling.span(), "", OTHER_DATA if is_body else FRAGMENT)
