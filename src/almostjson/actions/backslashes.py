@@ -29,12 +29,13 @@ class Kind:
     PATTERN = "pattern"
     LITERAL = "literal"
     SOURCE = "source"
+    HINT = "hint"
     # These need no terminal.
     VALID = "valid"
     QUOTE = "quote"
 
 
-CUES = (Kind.PATH, Kind.PATTERN, Kind.LITERAL, Kind.SOURCE)
+CUES = (Kind.PATH, Kind.PATTERN, Kind.LITERAL, Kind.SOURCE, Kind.HINT)
 
 
 class Habit(Enum):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from almostjson.actions.backslashes import DOUBLED, Habit
+from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.actions.strings import Quoted, enclose, quotes_at
 from almostjson.actions.values import Workbench
 from almostjson.grammar.names import RuleId
@@ -23,11 +24,12 @@ _AS_TEXT = (RuleId.STRAY_BACKSLASH, RuleId.LITERAL_BACKSLASH)
 def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
     text = bench.text
     # Quick tests come first, since listing the edits of a bundle takes time.
-    if not (_has_escapes_left(text, edits, whole) and _may_show_a_habit(text, edits, whole)):
+    hinted = may_hold_raw_backslashes(text, *whole)
+    if not (_has_escapes_left(text, edits, whole) and (hinted or _may_show_a_habit(text, edits, whole))):
         return edits
     edits = unbundled(edits)
     habit = _habit_of(text, edits, whole)
-    if habit is Habit.ESCAPES:
+    if habit is Habit.ESCAPES and not hinted:
         return edits
     starts = [edit.start for edit in edits]
     bench.edits, done = [], 0
@@ -39,7 +41,8 @@ def with_habits(bench: Workbench, edits: list[Edit], whole: Span) -> list[Edit]:
         if last < len(edits) and edits[last][:2] == (end, end) and edits[last].replacement.startswith('"'):
             last += 1  # its closing quote was missing
         bench.edits += edits[done:first]
-        done = first if not _read_again(bench, start, end, edits[first:last], habit) else last
+        own = Habit.RAW_BACKSLASHES if may_hold_raw_backslashes(text, start, end) else habit
+        done = first if not _read_again(bench, start, end, edits[first:last], own) else last
     return bench.edits + edits[done:]
 
 

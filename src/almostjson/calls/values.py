@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import islice, takewhile
 
+from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.calls.frames import State
 from almostjson.calls.pieces import Piece, unreadable
 from almostjson.calls.reading import PieceReader, closed
@@ -26,6 +27,8 @@ class Values(PieceReader):
         if self._last and self._last.start == start:
             return self._last
         found = value_at(self.text, start)
+        if found and may_hold_raw_backslashes(self.text, start, found[1]) and self.text[:start].strip():
+            return self._damaged_container(start, after)
         if found and not (repairs and self._rest_cost(after, self.text, found[1])):
             self._last = Piece(start, found[1], found[0])
             return self._last

@@ -6,6 +6,7 @@ import re
 from functools import partial
 from typing import Any
 
+from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
@@ -49,6 +50,8 @@ def ordinary_result(page: Page, options: Options, valid: tuple[Any, int] | None)
             return None
         start = opening.end()
         valid = value_at(text, start)
+    if valid and may_hold_raw_backslashes(text, start, valid[1]):
+        valid = None
     if valid and opening and opening["fence"] and (result := _in_fence(page, opening, *valid)):
         return result
     if valid:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, continuation
@@ -24,6 +25,8 @@ def strict(page: Page, start: int) -> Reading | None:
     found = value_at(page.text, start) if _MAY_BE_STRICT.match(page.text, start) else None
     if found is None or continuation.looks_like_more(page, found[1]):
         return None
+    if may_hold_raw_backslashes(page.text, start, found[1]):
+        return among_text(page, start)
     return _with_trailing_comments(page, Reading(start, found[1], found[0]))
 
 
@@ -79,7 +82,7 @@ def whole_block(page: Page, start: int, fenced: bool) -> Reading | None:
     text = page.text
     rest_cost = continuation.cost_if_whole_block(page) if fenced else continuation.cost_if_whole_text
     scalar = value_at(text, start)
-    if scalar and rest_cost(text, scalar[1]) == 0:
+    if scalar and rest_cost(text, scalar[1]) == 0 and not may_hold_raw_backslashes(text, start, scalar[1]):
         return Reading(start, scalar[1], scalar[0])
     is_tuple = bool(page.match("(?#call-opener)", start))
     widens = is_tuple or bool(page.match(_BARE_ITEMS, start))
