@@ -1,7 +1,11 @@
 import copy
+import itertools
 import json
+import operator
 import pickle
 import tracemalloc
+from pathlib import Path
+from typing import get_args
 
 import pydantic
 import pytest
@@ -101,3 +105,43 @@ def test_escapes_cost_a_walk_no_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert roles == ["open", "scalar", "comma", "scalar", "close"] and peak < len(strict)
+
+
+def test_risks_are_ordered_by_severity_also_against_strings():
+    words = ["safe", "inferred", "lossy"]
+    for (rank, one), (other_rank, other) in itertools.product(enumerate(words), repeat=2):
+        for compare in (operator.lt, operator.le, operator.gt, operator.ge, operator.eq):
+            for pair in ((Risk(one), Risk(other)), (Risk(one), other), (one, Risk(other))):
+                assert compare(*pair) == compare(rank, other_rank)
+    assert sorted([Risk.LOSSY, "safe", Risk.INFERRED]) == words
+    assert (min(Risk), max(Risk)) == ("safe", "lossy")
+    assert not repair("[1,").risk <= Risk.SAFE
+    pytest.raises(ValueError, operator.le, Risk.SAFE, "low")
+
+
+TYPED_SAMPLE = """
+from typing import Any
+from typing_extensions import assert_type
+from almostjson import RepairError, Result, iter_items, repair, repair_all
+
+class Invoice: ...
+
+assert_type(repair("", schema=Invoice, coerce=True).instance, Invoice)
+assert_type(repair("", schema=list[Invoice]).instance, list[Invoice])
+assert_type(repair("", schema={"type": "object"}).instance, Any)
+assert_type(repair_all("", schema=Invoice), list[Result[Invoice]])
+assert_type(repair_all("", schema=Invoice, return_errors=True), list[Result[Invoice] | RepairError])
+assert_type(next(iter_items([""], schema=Invoice)).instance, Invoice)
+bare: Result = repair("")
+"""
+
+
+def test_mypy_knows_the_type_of_the_instance(monkeypatch, tmp_path):
+    from mypy import api
+
+    monkeypatch.chdir(Path(__file__).parents[1])
+    monkeypatch.setenv("MYPYPATH", "src")
+    (sample := tmp_path / "sample.py").write_text(TYPED_SAMPLE)
+    report, errors, status = api.run(["--follow-imports=silent", str(sample)])
+    assert status == 0, report + errors
+    assert get_args(Result[Point]) == (Point,)

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from almostjson.api import extract, load, loads, parse, parse_tree, repair, repair_all
 from almostjson.dialect import Dialect
-from almostjson.errors import GrammarError, GrammarWarning, LimitError, RepairError, SchemaError
+from almostjson.errors import (
+    GrammarError,
+    GrammarWarning,
+    InvalidSchemaError,
+    LimitError,
+    RepairError,
+    SchemaError,
+)
 from almostjson.limits import Limits
 from almostjson.result import Result, Rewrite
 from almostjson.rules import Risk, Stage
@@ -22,6 +29,7 @@ __all__ = [
     "Dialect",
     "GrammarError",
     "GrammarWarning",
+    "InvalidSchemaError",
     "LimitError",
     "Limits",
     "RepairError",

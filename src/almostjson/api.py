@@ -15,17 +15,33 @@ from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
 from almostjson.reply import shortcuts
 from almostjson.result import Result
-from almostjson.rules import TRUNCATING, Risk
-from almostjson.schema.acceptance import answer, answers, as_risk, text_with_constants
+from almostjson.rules import TRUNCATING, Risk, as_risk
+from almostjson.schema.acceptance import answer, answers, text_with_constants
 
 if TYPE_CHECKING:
     import lark
+    from typing_extensions import TypedDict, Unpack
 
     from almostjson.schema.validation import Schema
+
+    class _CommonOptions(TypedDict, total=False):
+        dialect: str | Dialect
+        max_risk: str | Risk
+        limits: Limits | None
+        coerce: bool
+
 
 Model = TypeVar("Model")
 
 
+@overload
+def repair(
+    text: str | bytes, *, schema: type[Model], prefer: str = ..., **options: Unpack[_CommonOptions]
+) -> Result[Model]: ...
+@overload
+def repair(
+    text: str | bytes, *, schema: Any = ..., prefer: str = ..., **options: Unpack[_CommonOptions]
+) -> Result: ...
 def repair(
     text: str | bytes,
     *,
@@ -51,23 +67,25 @@ def repair(
 def repair_all(
     text: str | bytes,
     *,
-    dialect: str | Dialect = ...,
-    max_risk: str | Risk = ...,
-    schema: Any = ...,
-    limits: Limits | None = ...,
-    coerce: bool = ...,
+    schema: type[Model],
     return_errors: Literal[False] = ...,
-) -> list[Result]: ...
+    **options: Unpack[_CommonOptions],
+) -> list[Result[Model]]: ...
+@overload
+def repair_all(
+    text: str | bytes, *, schema: type[Model], return_errors: bool, **options: Unpack[_CommonOptions]
+) -> list[Result[Model] | RepairError]: ...
 @overload
 def repair_all(
     text: str | bytes,
     *,
-    dialect: str | Dialect = ...,
-    max_risk: str | Risk = ...,
     schema: Any = ...,
-    limits: Limits | None = ...,
-    coerce: bool = ...,
-    return_errors: bool,
+    return_errors: Literal[False] = ...,
+    **options: Unpack[_CommonOptions],
+) -> list[Result]: ...
+@overload
+def repair_all(
+    text: str | bytes, *, schema: Any = ..., return_errors: bool, **options: Unpack[_CommonOptions]
 ) -> list[Result | RepairError]: ...
 def repair_all(
     text: str | bytes,

@@ -117,6 +117,22 @@ class SchemaError(RepairError):
         return {**super().to_dict(), "problems": problems}
 
 
+class InvalidSchemaError(ValueError):
+    """A mistake in a schema, at `path` within it. `tool` names the tool that it belongs to, if any."""
+
+    def __init__(self, msg: str, path: Path = (), tool: str | None = None) -> None:
+        super().__init__(msg, path, tool)
+        self.msg = msg
+        self.path = path
+        self.tool = tool
+
+    def __str__(self) -> str:
+        steps = (f".{step}" if str(step).isidentifier() else f"[{step!r}]" for step in self.path)
+        place = f" at ${''.join(steps)}" if self.path else ""
+        owner = f"the tool {self.tool!r}: " if self.tool else ""
+        return f"{owner}the schema is not valid{place}: {self.msg}"
+
+
 class _InGrammar(Exception):
     def __init__(self, msg: str, file: str, line: int, column: int | None = None) -> None:
         super().__init__(msg, file, line, column)

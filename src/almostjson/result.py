@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from almostjson import retry
 from almostjson.rules import TRUNCATING, Risk, Stage
@@ -14,7 +14,17 @@ from almostjson.text.edits import Edit, Span, patch, risk_of, unbundled
 from almostjson.text.lines import lines_and_columns
 from almostjson.text.positions import Locator, OffsetMap, Path, paths_at
 
+if TYPE_CHECKING:  # with a default, which typing has only from Python 3.13, a bare `Result` is a full type
+    from typing_extensions import TypeVar
+
+    Instance = TypeVar("Instance", default=Any)
+else:
+    from typing import TypeVar
+
+    Instance = TypeVar("Instance")
+
 REPORT_VERSION = 1
+_NO_INSTANCE: Any = None
 _DEEP = 100  # pickle and deepcopy take two calls for each level, where json takes one
 
 
@@ -36,10 +46,10 @@ class Rewrite(NamedTuple):
         return {**self._asdict(), "risk": self.risk.value, "path": list(self.path)}
 
 
-class Result:
+class Result(Generic[Instance]):
     """A strict value, and the record of how the source was changed to give it.
 
-    The `record` may hold bundles. Where listing it is dear, `risk` spares that: it gives the worst risk in
+    The `record` may hold bundles. Where listing it is slow, `risk` spares that: it gives the worst risk in
     the record, or None if only the record can tell.
     """
 
@@ -70,7 +80,7 @@ class Result:
         self.value = value
         self.source = source
         self.span = span
-        self.instance: Any = None  # what pydantic built, where the schema is a pydantic type
+        self.instance: Instance = _NO_INSTANCE  # what pydantic built, where the schema is a pydantic type
         self._alternatives = alternatives
         self._record = record
         self._extent = extent  # the part of the source that `text` stands for, if not all of it

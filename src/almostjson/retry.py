@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from almostjson.rules import SEVERITY, TRUNCATING
+from almostjson.rules import TRUNCATING
 from almostjson.text.positions import format_path
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def for_rewrites(rewrites: Sequence[Rewrite]) -> str:
         firsts.setdefault(rewrite.rule, rewrite)
     causes = [
         f"line {rewrite.line}, column {rewrite.column}, at {format_path(rewrite.path)}: {rewrite.message}"
-        for rewrite in sorted(firsts.values(), key=lambda rewrite: -SEVERITY[rewrite.risk])
+        for rewrite in sorted(firsts.values(), key=lambda rewrite: rewrite.risk, reverse=True)
     ]
     return _listed("Your reply was not strict JSON", causes)
 

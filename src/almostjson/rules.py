@@ -15,11 +15,24 @@ class _Word(str, Enum):
 
 
 class Risk(_Word):
-    """From best to worst."""
+    """Ordered from best to worst, also against the plain strings."""
 
     SAFE = "safe"
     INFERRED = "inferred"
     LOSSY = "lossy"
+
+    # All four are written out: str has its own, by the alphabet, and total_ordering would keep those.
+    def __lt__(self, other: str) -> bool:
+        return SEVERITY[self] < SEVERITY[as_risk(other)]
+
+    def __le__(self, other: str) -> bool:
+        return SEVERITY[self] <= SEVERITY[as_risk(other)]
+
+    def __gt__(self, other: str) -> bool:
+        return SEVERITY[self] > SEVERITY[as_risk(other)]
+
+    def __ge__(self, other: str) -> bool:
+        return SEVERITY[self] >= SEVERITY[as_risk(other)]
 
 
 class Stage(_Word):
@@ -30,7 +43,14 @@ class Stage(_Word):
     REPAIRED = "repaired"
 
 
-SEVERITY = {risk: rank for rank, risk in enumerate(Risk)}
+SEVERITY = {risk: rank for rank, risk in enumerate(Risk)}  # the order, for loops that cannot afford a call
+_RISKS = {risk.value: risk for risk in Risk}  # calling an enum is slow
+
+
+def as_risk(risk: str | Risk) -> Risk:
+    if risk not in _RISKS:
+        raise ValueError(f"unknown risk {risk!r}; choose from {', '.join(Risk)}")
+    return _RISKS[risk]
 
 
 def worst(risks: Iterable[Risk]) -> Risk:

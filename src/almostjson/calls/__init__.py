@@ -16,8 +16,7 @@ from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import Options
-from almostjson.rules import Risk
-from almostjson.schema.acceptance import as_risk
+from almostjson.rules import Risk, as_risk
 
 __all__ = ["Call", "tool_calls"]
 

@@ -25,7 +25,7 @@ class Reply:
         self.budget = budget
         self.formats = formats
         self.values = Values(text, self.formats, options, budget)
-        self._schemas: dict[str, Schema] = {}
+        self._schemas: dict[str, Schema | None] = {}
 
     def of_string(self, text: str) -> Reply:
         """For the text in one of its strings."""
@@ -36,18 +36,8 @@ class Reply:
         return self.tools is not None and self.tools.resembles(name)
 
     def schema(self, tool: str) -> Schema | None:
-        if self.tools is None or self.tools.schemas[tool] is None:
-            return None
         if tool not in self._schemas:
-            from almostjson.schema.validation import as_schema
-
-            dialect, limits, coerce = self.options.dialect, self.options.limits, self.options.coerce
-            try:
-                self._schemas[tool] = as_schema(
-                    self.tools.schemas[tool], coerce=coerce, dialect=dialect, limits=limits
-                )
-            except ValueError as error:
-                raise ValueError(f"the tool {tool!r}: {error}") from None
+            self._schemas[tool] = self.tools.schema(tool, self.options) if self.tools else None
         return self._schemas[tool]
 
     def parameters(self, name: str) -> Mapping[str, frozenset[str]]:

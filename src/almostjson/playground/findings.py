@@ -10,7 +10,7 @@ from typing import Any
 from almostjson.errors import RepairError, SchemaError
 from almostjson.result import Result
 from almostjson.retry import clip
-from almostjson.rules import SEVERITY, Stage, worst
+from almostjson.rules import Stage, worst
 from almostjson.text.positions import format_path
 
 MOST_FINDINGS = 2000
@@ -30,7 +30,7 @@ _HINTS = {
 def changes_in(results: list[Result]) -> dict[str, Any]:
     """The riskiest changes, so that none of them is lost among many safe ones."""
     rewrites = [rewrite for result in results for rewrite in result.rewrites]
-    listed = nlargest(MOST_FINDINGS, rewrites, key=lambda rewrite: SEVERITY[rewrite.risk])
+    listed = nlargest(MOST_FINDINGS, rewrites, key=lambda rewrite: rewrite.risk)
     return {
         "stage": max((result.stage for result in results), key=list(Stage).index, default=Stage.RAW),
         "risk": worst(result.risk for result in results),

@@ -13,20 +13,13 @@ from almostjson.grammar.names import RuleId
 from almostjson.options import Options
 from almostjson.result import Result, recorded_edits
 from almostjson.retry import cause_of
-from almostjson.rules import SEVERITY, TRUNCATING, Risk
+from almostjson.rules import TRUNCATING, Risk
 from almostjson.text.edits import Edit
 
 if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
 
 NON_FINITE = (RuleId.NON_FINITE, RuleId.PYTHON_NON_FINITE)
-_RISKS = {risk.value: risk for risk in Risk}  # calling an enum is slow
-
-
-def as_risk(risk: str | Risk) -> Risk:
-    if risk not in _RISKS:
-        raise ValueError(f"unknown risk {risk!r}; choose from {', '.join(Risk)}")
-    return _RISKS[risk]
 
 
 def accepted(result: Result, schema: Schema | None, max_risk: Risk) -> Result:
@@ -87,13 +80,13 @@ def _as_constant(edit: Edit, source: str) -> Edit:
 
 
 def check_risk(result: Result, max_risk: Risk) -> Result:
-    if max_risk is not Risk.LOSSY and SEVERITY[result.risk] > SEVERITY[max_risk]:
+    if max_risk is not Risk.LOSSY and result.risk is not Risk.SAFE and result.risk > max_risk:
         raise too_risky(result, max_risk)
     return result
 
 
 def too_risky(result: Result, max_risk: Risk) -> RepairError:
-    above = [rewrite for rewrite in result.rewrites if SEVERITY[rewrite.risk] > SEVERITY[max_risk]]
+    above = [rewrite for rewrite in result.rewrites if rewrite.risk > max_risk]
     rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
     cause = cause_of(rewrite)
     hint = (

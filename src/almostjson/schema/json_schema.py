@@ -10,6 +10,7 @@ from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
+from almostjson.errors import InvalidSchemaError
 from almostjson.extras import require
 from almostjson.raising import raise_alone
 from almostjson.retry import clip
@@ -65,7 +66,7 @@ class JsonValidator(Validator):
         try:
             draft.check_schema(schema)
         except jsonschema.SchemaError as error:
-            raise_alone(ValueError(f"the schema is not valid at {error.json_path}: {error.message}"))
+            raise_alone(InvalidSchemaError(error.message, tuple(error.path)))
         if isinstance(schema, dict):
             schema.pop("$schema", None)  # or a `$ref` to the root would leave our class for jsonschema's own
         self._validator = _mended(draft)(schema, registry=Registry())  # an empty registry retrieves nothing

@@ -17,7 +17,7 @@ from almostjson.errors import LimitError, Problem, RepairError, SchemaError
 from almostjson.options import Fit, Options
 from almostjson.reply import shortcuts
 from almostjson.result import Result
-from almostjson.rules import SEVERITY, Risk
+from almostjson.rules import Risk
 from almostjson.schema.acceptance import check_risk, too_risky
 from almostjson.streaming.arrays import LOOK_AHEAD, Array, array_at
 from almostjson.streaming.draft import cut_draft, draft_before_any_fault, signs_of_no_escaping
@@ -167,7 +167,7 @@ class EntryWatcher(Watcher):
     def _check_risk(self, edits: Sequence[Edit], shift: int) -> None:
         """For edits that are in no entry."""
         for edit in edits:
-            if SEVERITY[edit.rule.risk] > SEVERITY[self.max_risk]:
+            if edit.rule.risk > self.max_risk:
                 span = edit.start + shift, edit.start + shift
                 stub = Result(None, self.transcript.since(0), span, [Edit(*span, "", edit.rule)], span)
                 raise too_risky(stub, self.max_risk)

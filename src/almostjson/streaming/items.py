@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import Any, overload
 
-from almostjson.result import Result
+from almostjson.result import Instance, Result
 from almostjson.streaming.entries import EntryWatcher
 from almostjson.streaming.request import as_path, request_of
 from almostjson.streaming.transcript import Chunk
@@ -15,6 +15,12 @@ from almostjson.streaming.watcher import Watcher
 Where = Iterable[str | int] | str | int | None
 
 
+@overload
+def iter_items(
+    chunks: Iterable[Chunk], path: Where = ..., *, schema: type[Instance], **options: Any
+) -> Iterator[Result[Instance]]: ...
+@overload
+def iter_items(chunks: Iterable[Chunk], path: Where = ..., **options: Any) -> Iterator[Result]: ...
 def iter_items(chunks: Iterable[Chunk], path: Where = (), **options: Any) -> Iterator[Result]:
     """Each entry of the array at `path`, once no later text can plausibly change it.
 
@@ -24,6 +30,12 @@ def iter_items(chunks: Iterable[Chunk], path: Where = (), **options: Any) -> Ite
     return _items(_watcher(path, options), [chunks] if isinstance(chunks, (str, bytes)) else chunks)
 
 
+@overload
+def aiter_items(
+    chunks: AsyncIterable[Chunk], path: Where = ..., *, schema: type[Instance], **options: Any
+) -> AsyncIterator[Result[Instance]]: ...
+@overload
+def aiter_items(chunks: AsyncIterable[Chunk], path: Where = ..., **options: Any) -> AsyncIterator[Result]: ...
 def aiter_items(chunks: AsyncIterable[Chunk], path: Where = (), **options: Any) -> AsyncIterator[Result]:
     """`iter_items` for chunks that are awaited."""
     return _awaited_items(_watcher(path, options), chunks)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.limits import DEFAULT_LIMITS, Limits
 from almostjson.options import PREFERENCES, Options
-from almostjson.rules import Risk
-from almostjson.schema.acceptance import as_risk
+from almostjson.rules import Risk, as_risk
 from almostjson.text.positions import Path
 
 if TYPE_CHECKING:
