@@ -83,8 +83,8 @@ def test_source_code_comes_back_whole(raw):
     ("other", "path"),
     [
         (r'"\d"', r"C:\temp\new.txt"),
-        (r'"\\a \\b \\c \d"', "C:\temp\new.txt"),  # this writer doubles backslashes
-        ('"a\nb"', "C:\temp\new.txt"),
+        (r'"\\a \\b \\c \d"', r"C:\temp\new.txt"),
+        ('"a\nb"', r"C:\temp\new.txt"),
     ],
 )
 @pytest.mark.parametrize("padding", [0, 30])
