@@ -39,6 +39,7 @@ class Parse:
         self._slack = slack
         self.endings: list[Cursor] = []
         self.failures: list[int] = []
+        self.history = history_of()  # of the first ending
 
     @cached_property
     def _recovery(self) -> Recovery:
@@ -46,15 +47,17 @@ class Parse:
 
         return Recovery(self._route, self._finish, self._wording, self._widens, self._slack)
 
-    def run(self, pos: int) -> Parse:
+    def run(self, pos: int, checkpoint: Branch | None = None) -> Parse:
         start = named((pos, self._route.lexers.automaton.root, (), None, None, 0))
-        branches = [Branch(start, history_of())]
+        branches = [checkpoint or Branch(start, history_of())]
         visits: dict[object, list[int]] = {}
         root_reopened = not self._widens
         while branches:
             cursor, history, finished = branches.pop(0)
             if self.endings and cursor.cost > self.endings[0].cost + self._slack:
                 break
+            if not self.endings:
+                self.history = history
             if finished:
                 self.endings.append(cursor)
                 continue

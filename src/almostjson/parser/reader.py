@@ -15,14 +15,15 @@ from almostjson.grammar.names import Feature
 from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, RowTooLong
 from almostjson.limits import Budget, Limits, exceeded
 from almostjson.parser import policy, refusals
-from almostjson.parser.cursor import Cursor, Log, entries_of
+from almostjson.parser.branches import Branch
+from almostjson.parser.cursor import Cursor, Log, LogEntry, entries_of
 from almostjson.parser.driver import Parse, RestCost
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Lexers
 from almostjson.parser.reading import Reading
 from almostjson.parser.respelling import Respeller
 from almostjson.rules import ALWAYS
-from almostjson.text.edits import Edit, patch
+from almostjson.text.edits import Edit, Span, patch
 from almostjson.text.strict import skip_blank, tokens_in
 
 
@@ -48,6 +49,7 @@ class Reader:
         rest_cost: RestCost,
         widens: bool = True,
         slack: int = 0,
+        checkpoint: Branch | None = None,
     ) -> Parse:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
@@ -55,7 +57,7 @@ class Reader:
         route = FastRoute(document, self._lexers, budget, self._respeller)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         try:
-            return parse.run(pos)
+            return parse.run(pos, checkpoint)
         except RowTooLong:
             message = f"a rule of a grammar module recurses over more than {LONGEST_ROW} tokens"
             hint = "write it with * or + instead"
@@ -108,6 +110,13 @@ class Reader:
                 raise
             reading.error = error
         return reading
+
+    def edits_within(self, text: str, entries: list[LogEntry], span: Span, failures: list[int]) -> list[Edit]:
+        """Of a log whose text before `span` was dealt with. Raises RepairError if one is not allowed."""
+        edits = edits_of(text, entries, self.grammar, self.escapes, span)
+        if refusal := self._forbidden(text, edits, failures):
+            raise refusal
+        return [edit for edit in edits if edit.start >= span[0]]
 
     def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
         """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""

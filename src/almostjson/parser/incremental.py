@@ -1,0 +1,346 @@
+"""Reads one value as its text arrives.
+
+Valid JSON, and the inside of a string in any quotes, is copied as it comes. At anything else the copy stops,
+and the parser resumes from its checkpoint once a comma, bracket, quote or line end may have settled it. Both
+happen at places that the text alone decides, so nothing depends on how it was cut into chunks.
+"""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import category
+
+from almostjson.actions.hints import may_hold_raw_backslashes
+from almostjson.compiler.loader import syntax_of
+from almostjson.dialect import Dialect
+from almostjson.errors import RepairError
+from almostjson.grammar.syntax import Syntax
+from almostjson.limits import DEFAULT_LIMITS, Budget, Limits
+from almostjson.text.buffer import Buffer
+from almostjson.text.edits import Edit, patch, unbundled
+from almostjson.text.growing import ESCAPE, GrowingJson
+from almostjson.text.positions import OffsetMap, Path
+
+if TYPE_CHECKING:
+    from almostjson.parser.branches import Branch
+    from almostjson.parser.checkpoint import Commit, Progress
+    from almostjson.parser.driver import RestCost
+
+_BLOCK = 8192  # characters that are looked at in one go, so that a failed scan is cheap
+_AFTERWARDS = 400  # how much text after the value may still show that it had not ended
+_LONGEST_OPENER = 12  # with its prefix
+_DEPTHS = {"Ps": 1, "Pe": -1}  # what a bracket adds to the depth, by its Unicode category
+
+# The parser may take so many steps for each character that has arrived, which keeps the time linear.
+_STEPS_PER_CHARACTER = 2
+_STEPS_IN_ADVANCE = 500
+_CHARACTERS_PARSED_PER_STEP = 8
+_CHARACTERS_COPIED_PER_STEP = 4000
+
+# What a backslash may begin in any language, taken whole so that no chunk parts it.
+_ANY_ESCAPE = rf"{ESCAPE}|\\(?:\w{{9}}|\w{{1,8}}(?=\W)|\r\n|\r(?=[\s\S])|[^\w\r])"
+
+
+class Status(Enum):
+    INSIDE = auto()  # all the text so far belongs to the value
+    UNSURE = auto()  # the latest text is no JSON, and the parser waits for more
+    STUCK = auto()  # it has no reading, though later text may give it one
+    ENDED = auto()
+
+
+def _nothing_follows(text: str, pos: int) -> int:
+    return 0
+
+
+class ValueReader:
+    """The text begins with the value. `rest_cost` tells whether text after it looks like more of it.
+
+    If it `is_embedded` in other text, even valid strings are weighed as LaTeX and paths, once it has ended.
+    With `watched` it keeps no value, but the `edits`, and in `json.spans` the entries of the array there.
+    """
+
+    def __init__(
+        self,
+        dialect: Dialect,
+        limits: Limits = DEFAULT_LIMITS,
+        *,
+        rest_cost: RestCost = _nothing_follows,
+        is_embedded: bool = True,
+        watched: Path | None = None,
+    ) -> None:
+        self.source = Buffer()
+        self.json = GrowingJson(limits.max_depth, watched)
+        self.status = Status.INSIDE
+        self.pos = 0  # the text up to here is in `json`; once the value has ended, this is its end
+        self.parsed = 0  # how much text the parser has seen
+        self.is_parsed = True  # no copy since then has changed a character, so `edits` is complete
+        self.is_json = True  # the text up to `pos` needed no repair
+        self.edits: list[Edit] = []
+        self._dialect, self._limits, self._rest_cost = dialect, limits, rest_cost
+        self._is_embedded = is_embedded
+        self._keeps_edits = watched is not None
+        self._empty = self.json.snapshot()
+        self._checkpoint: Branch | None = None
+        self._style: _Style | None = None  # of the open string, unless it is in JSON's quotes
+        self._looked = 0  # for a place to parse at
+        self._retry_at = 0
+        self._unclosed = 0  # brackets, by a count that ignores strings
+        self._spent = 0
+        self._taken = 0
+        self._is_overturned = False
+
+    @property
+    def started(self) -> bool:
+        return self.json.shown > 0
+
+    @property
+    def value(self) -> Any:
+        return self.json.value
+
+    @property
+    def path(self) -> Path | None:
+        """Of the innermost value that is open. None once the value has ended."""
+        return None if self.status is Status.ENDED else self.json.path or ()
+
+    def take(self) -> tuple[bool, str]:
+        """Whether the pieces taken so far are void, and the strict JSON that follows those that stand."""
+        is_overturned, start = self._is_overturned, 0 if self._is_overturned else self._taken
+        self._is_overturned, self._taken = False, max(start, self.json.shown)
+        return is_overturned, self.json.text.between(start, self._taken)
+
+    def feed(self, text: str) -> None:
+        self.source.append(text)
+        while self._copy() if self.status is Status.INSIDE else self._wait():
+            pass
+
+    def review(self) -> None:
+        """Parses now, as when no more text is coming. Later values may then depend on when this was."""
+        self._parse(self.pos if self.status is Status.INSIDE else self.source.end)
+        self.feed("")
+
+    def needs_parser(self, start: int, end: int) -> bool:
+        """Whether text that was copied may mean something else than the copy."""
+        if self.is_json and self._is_embedded:
+            return may_hold_raw_backslashes(self.source.between(start, end), 0, end - start)
+        return not self.is_json
+
+    def _copy(self) -> bool:
+        """Whether there is more to do."""
+        json, start = self.json, self.pos
+        text = self.source.between(start, start + _BLOCK)
+        before, pos, is_stuck = -1, 0, False
+        while before < pos < len(text) and not is_stuck:
+            before = pos
+            if self._style:
+                pos, is_stuck = self._copy_string(self._style, text, pos)
+            else:
+                pos = json.read(text, pos)
+                if not json.is_stuck:
+                    break
+                pos, is_stuck = self._copy_other(text, pos)
+        self.pos = start + pos
+        if json.has_ended:
+            self._stop(Status.UNSURE if self.needs_parser(0, self.pos) else Status.ENDED, self.pos - 1)
+        elif is_stuck:
+            self._stop(Status.UNSURE, self.pos)
+        else:
+            return start + len(text) < self.source.end
+        return True
+
+    def _stop(self, status: Status, pos: int) -> None:
+        self.status, self._unclosed = status, self.json.depth
+        self._looked = max(pos, self.parsed)
+
+    def _copy_other(self, text: str, pos: int) -> tuple[int, bool]:
+        """Takes the opening quote of another kind of string, or what JSON's own may not hold."""
+        json = self.json
+        if json.string_start is not None:
+            style = _style_of(self._dialect, '"', '"')
+            return self._copy_special(style, text, pos) if style else (pos, True)
+        for quotes in self._syntax.quotes_by_start.get(text[pos], ()) if json.takes_string else ():
+            if text.startswith(quotes.opener, pos):
+                self._style = _style_of(self._dialect, quotes.opener, quotes.closer)
+                if not self._style:
+                    break
+                json.read('"')
+                self.is_json = self.is_parsed = False
+                return pos + len(quotes.opener), False
+            if quotes.opener.startswith(text[pos : pos + _LONGEST_OPENER]):
+                return pos, False
+        return pos, True
+
+    def _copy_string(self, style: _Style, text: str, pos: int) -> tuple[int, bool]:
+        end = style.plain(text, pos).end()
+        if end > pos:
+            self.json.read(text[pos:end])
+        if text.startswith(style.closer, end):
+            self.json.read('"')
+            self._style, self.is_parsed = None, False
+            return end + len(style.closer), False
+        if style.closer.startswith(text[end : end + len(style.closer)]):
+            return end, False
+        return self._copy_special(style, text, end)
+
+    def _copy_special(self, style: _Style, text: str, pos: int) -> tuple[int, bool]:
+        special = style.special(text, pos)
+        if special is None:
+            return pos, False
+        written = _as_json(self._dialect, style.opener, style.closer, special[0])
+        if written is None:
+            return pos, True
+        self.json.read(written)
+        self.is_json = self.is_parsed = False
+        return special.end(), False
+
+    def _wait(self) -> bool:
+        """Parses at the next place that may settle something. Whether there was one."""
+        start, has_ended = self._looked, self.status is Status.ENDED
+        if has_ended and (self._rest_cost is _nothing_follows or start > self.pos + _AFTERWARDS):
+            return False
+        first = max(0, start - _LONGEST_OPENER)
+        text, (marks, half_openers) = self.source.between(first, start + _BLOCK), _marks_of(self._syntax)
+        for mark in marks.finditer(text, start - first):
+            end = self._looked = first + mark.end()
+            self._unclosed += _DEPTHS.get(category(mark[0]), 0)
+            if has_ended and end > self.pos + _AFTERWARDS:
+                return False
+            # What may be the value's last character is worth more, since nothing need follow it.
+            is_last = self._unclosed <= 0 and not mark[0].isspace() and not has_ended
+            if self._spent > (_STEPS_IN_ADVANCE + _STEPS_PER_CHARACTER * end) * (1 + is_last):
+                continue
+            if not is_last and (end < self._retry_at or text.endswith(half_openers, 0, mark.end())):
+                continue
+            if not has_ended or self._goes_on(end):
+                self._parse(end)
+                return True
+        self._looked = first + len(text)
+        return self._looked < self.source.end
+
+    def _goes_on(self, end: int) -> bool:
+        first = max(0, self.pos - _LONGEST_OPENER)
+        return self._rest_cost(self.source.between(first, end), self.pos - first) != 0
+
+    def _parse(self, end: int) -> None:
+        from almostjson.parser.checkpoint import resume
+        from almostjson.parser.reader import reader_for
+
+        text, budget = self.source.whole()[:end], Budget(self._limits, 0)
+        unread = end - (self._checkpoint.cursor.pos if self._checkpoint else 0)
+        allowed = budget.steps
+        self._looked = self.parsed = end
+        try:
+            reader = reader_for(self._dialect, allows_cuts=True)
+            self._follow(
+                text, resume(reader, text, self._beginning, self._checkpoint, budget, self._rest_cost)
+            )
+        except (RepairError, RecursionError):
+            if self.status is not Status.ENDED:
+                self.status = Status.STUCK
+            self._retry_at = end + (end - self.pos) // 2
+        self._spent += allowed - budget.steps
+        self._spent += unread // _CHARACTERS_PARSED_PER_STEP + end // _CHARACTERS_COPIED_PER_STEP
+
+    def _follow(self, text: str, progress: Progress) -> None:
+        """Puts the parser's reading in the place of all that came after its commit."""
+        json, (since, edits, stop, is_cut, checkpoint) = self.json, progress
+        strict, start = patch(text, edits, since.pos, stop), since.state.length
+        if self._taken > start and not strict.startswith(json.text.between(start, self._taken)):
+            self._is_overturned = True
+        json.restore(since.state)
+        committed = 0
+        if checkpoint:
+            commit: Any = checkpoint.cursor.log[1]  # type: ignore[index]
+            before = (edit for edit in edits if edit.start < commit.pos)
+            committed = json.read(patch(text, before, since.pos, commit.pos) + " ") - 1
+            json.text.truncate(start + committed)
+            commit.state = json.snapshot()
+        if checkpoint or not (self._checkpoint and self._checkpoint.cursor.log[1] is since):  # type: ignore[index]
+            self._checkpoint = checkpoint
+        unused = len(strict) - json.read(strict if is_cut else strict + " ", committed)
+        offsets = OffsetMap(edits, since.pos)
+        self.pos = offsets.start_in_source(len(strict) - unused) if unused > 0 else stop
+        self.is_json = self.is_json and not edits
+        self.is_parsed, self._retry_at, self._style = True, 0, None
+        if self._keeps_edits:
+            while self.edits and self.edits[-1].start >= since.pos:
+                self.edits.pop()
+            self.edits += unbundled([edit for edit in edits if edit.start < self.pos or unused <= 0])
+        if json.has_ended:
+            json.text.truncate(json.shown)
+            self._stop(Status.UNSURE if is_cut else Status.ENDED, stop)
+        elif json.string_start is None or self._reopen(
+            text, offsets.start_in_source(json.string_start - start)
+        ):
+            self.status = Status.INSIDE
+        else:
+            self._stop(Status.UNSURE, stop)
+
+    def _reopen(self, text: str, start: int) -> bool:
+        """Whether the copy can go on in the string that is open from `start`."""
+        opening = self._syntax.pattern(r"\w{0,2}(?=(?#opening-quote))").match(text, start)
+        for quotes in self._syntax.quotes_by_start.get(text[opening.end()], ()) if opening else ():
+            if opening and text.startswith(quotes.opener, opening.end()):
+                opener = opening[0] + quotes.opener
+                self._style = _style_of(self._dialect, opener, quotes.closer) if opener != '"' else None
+                return opener == '"' or self._style is not None
+        return False
+
+    @cached_property
+    def _syntax(self) -> Syntax:
+        return syntax_of(self._dialect)
+
+    @cached_property
+    def _beginning(self) -> Commit:
+        from almostjson.parser.checkpoint import Commit
+
+        commit = Commit()
+        commit.state = self._empty
+        return commit
+
+
+@lru_cache(maxsize=16)
+def _marks_of(syntax: Syntax) -> tuple[re.Pattern[str], tuple[str, ...]]:
+    """The characters that may end a token or a fault, and the beginnings of long quotes, which end none."""
+    ends_of_quotes = {each[-1] for quotes in syntax.quotes for each in (quotes.opener, quotes.closer)}
+    marks = "".join(
+        each
+        for each in string.punctuation
+        if each in ends_of_quotes or category(each) in _DEPTHS or syntax.pattern("(?#comma)").match(each)
+    )
+    halves = {each.opener[:end] for each in syntax.quotes for end in range(2, len(each.opener))}
+    return re.compile(rf"[\n{re.escape(marks)}]|[^\w\s\0-\x7f]"), tuple(halves)
+
+
+class _Style(NamedTuple):
+    opener: str
+    closer: str
+    plain: Callable[[str, int], Any]  # matches a run that stands in JSON as it is
+    special: Callable[[str, int], re.Match[str] | None]  # the next character or escape, once it is whole
+
+
+@lru_cache(maxsize=64)
+def _style_of(dialect: Dialect, opener: str, closer: str) -> _Style | None:
+    """None if the dialect has no such string."""
+    if _as_json(dialect, opener, closer, "") is None:
+        return None
+    is_raw = _as_json(dialect, opener, closer, "\\n") == "\\\\n"
+    # Text that begins like a long closer may be a misspelt one.
+    special = [re.escape(closer[:2]), r"\r\n|\r(?=[\s\S])", r"\\" if is_raw else _ANY_ESCAPE, r"[^\\\r]"]
+    plain = rf'[^"\\\x00-\x1f{re.escape(closer[0])}]*'
+    return _Style(opener, closer, re.compile(plain).match, re.compile("|".join(special)).match)
+
+
+@lru_cache(maxsize=4096)
+def _as_json(dialect: Dialect, opener: str, closer: str, special: str) -> str | None:
+    """What the grammar makes of this inside such a string, or None if that needs a guess."""
+    from almostjson.parser.reader import reader_for
+
+    text = f"{opener} {special} {closer}"
+    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, 0), _nothing_follows, widens=False)
+    is_plain = not (reading.error or reading.cost) and reading.end == len(text)
+    return reading.strict[2:-2] if is_plain and isinstance(reading.value, str) else None
