@@ -120,7 +120,7 @@ class ValueReader:
 
     def review(self) -> None:
         """Parses now, as when no more text is coming. Later values may then depend on when this was."""
-        self._parse(self.pos if self.status is Status.INSIDE else self.source.end)
+        self._resume(self.pos if self.status is Status.INSIDE else self.source.end)
         self.feed("")
 
     def needs_parser(self, start: int, end: int) -> bool:
@@ -216,7 +216,7 @@ class ValueReader:
             if not is_last and (end < self._retry_at or text.endswith(half_openers, 0, mark.end())):
                 continue
             if not has_ended or self._goes_on(end):
-                self._parse(end)
+                self._resume(end)
                 return True
         self._looked = first + len(text)
         return self._looked < self.source.end
@@ -225,7 +225,7 @@ class ValueReader:
         first = max(0, self.pos - _LONGEST_OPENER)
         return self._rest_cost(self.source.between(first, end), self.pos - first) != 0
 
-    def _parse(self, end: int) -> None:
+    def _resume(self, end: int) -> None:
         from almostjson.parser.checkpoint import resume
         from almostjson.parser.reader import reader_for
 

@@ -74,10 +74,8 @@ class GrowingJson:
         self._start, self._depth, self._on_path = container[5:]
 
     def _container(self) -> _Container:
-        return tuple.__new__(
-            _Container,
-            (self._outer, self._closer, self._entries, self._size, self._key, self._start, self._depth, self._on_path),
-        )  # fmt: skip
+        fields = self._outer, self._closer, self._entries, self._size, self._key
+        return tuple.__new__(_Container, (*fields, self._start, self._depth, self._on_path))
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._container(), self._expects, self.text.end, self.shown)
@@ -218,7 +216,7 @@ class GrowingJson:
     def value(self) -> Any:
         """The open containers are copies, and all that has ended is shared. None until a value shows."""
         if self._view[0] != self.shown:
-            inner = []
+            inner: list[Any] = []
             if self._is_in_text:
                 inner = self._pieces = ["".join(self._pieces)]
             container = self._container()
