@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from almostjson.compiler.tables import Tabled, fresh_tables
 from almostjson.dialect import Dialect, Extension, extensions_of
 from almostjson.grammar.composed import Grammar
+from almostjson.grammar.markers import Region, Structure
 from almostjson.grammar.states import MOST_STATES, Automaton
 from almostjson.grammar.syntax import Syntax
 
@@ -17,6 +18,16 @@ def grammar_of(dialect: Dialect) -> Grammar:
 
 def syntax_of(dialect: Dialect) -> Syntax:
     return grammar_of(dialect).syntax
+
+
+@cache
+def structure() -> Structure:
+    if tables := fresh_tables():
+        regions, terminals = tables[tables.header["structure"]]
+        return Structure([Region(*each) for each in regions], terminals)
+    from almostjson.compiler.structure import compile_structure
+
+    return compile_structure()
 
 
 def automaton_of(dialect: Dialect, records_tokens: bool = False) -> Automaton:

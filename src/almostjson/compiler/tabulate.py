@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
 from almostjson.compiler.shapes import Shapes
+from almostjson.compiler.structure import compile_structure
 from almostjson.compiler.tables import FILE, digest, key_of
 from almostjson.grammar.composed import Grammar
 from almostjson.grammar.names import Symbol
@@ -140,7 +141,9 @@ def tabulate(most: int = MOST_TABLED) -> str:
     states = lines.add(
         {key_of(*key): lines.add(_state_record(state, lines)) for key, state in _reachable(most)}
     )
-    lines.add({"digest": digest(), "grammar": grammar, "states": states, "offset": lines.size})
+    header = {"digest": digest(), "grammar": grammar, "states": states}
+    header["structure"] = lines.add(compile_structure())
+    lines.add({**header, "offset": lines.size})
     return "".join(lines.offsets)
 
 

@@ -12,7 +12,10 @@ from almostjson.grammar.modules import Fact, Module, modules_in
 
 class Kind:
     REASONING = "reasoning"
+    THOUGHT = "thought"
     CHANNEL = "channel"
+    QUOTATION = "quotation"
+    TOKEN = "token"
     FENCE = "fence"
     LABEL = "label"
     EMPHASIS = "emphasis"
@@ -24,7 +27,7 @@ class Kind:
 
 
 _KINDS = [kind for name, kind in vars(Kind).items() if name.isupper()]
-_PAIRED = (Kind.REASONING, Kind.CALL, Kind.FOREIGN)
+_PAIRED = (Kind.REASONING, Kind.THOUGHT, Kind.QUOTATION, Kind.CALL, Kind.FOREIGN)
 
 
 class Marker(NamedTuple):
@@ -33,6 +36,21 @@ class Marker(NamedTuple):
     kind: str
     opener: str
     closers: tuple[str, ...]
+
+
+class Region(NamedTuple):
+    """From an opener to a closer. `kind` is a rule of structure.lark, or a marker's kind."""
+
+    kind: str
+    opener: str
+    closer: str
+
+
+class Structure(NamedTuple):
+    """The rules and the named terminals of grammars/surroundings/."""
+
+    regions: list[Region]
+    terminals: dict[str, str]
 
 
 def markers_with(user_modules: Sequence[Module]) -> list[Marker]:

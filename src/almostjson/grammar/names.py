@@ -34,6 +34,18 @@ class Symbol:
     WHITESPACE = "WHITESPACE"
 
 
+class Part:
+    """The rules of surroundings/structure.lark."""
+
+    REASONING = "reasoning"
+    FENCE = "fence"
+    MENTION = "mention"
+    ELEMENT = "element"
+    LINE_QUOTATION = "line_quotation"
+    BLOCK_QUOTATION = "block_quotation"
+    INLINE_QUOTATION = "inline_quotation"
+
+
 class Feature:
     JSON = "json"
     CUT_OFF = "cut-off"

@@ -1,5 +1,5 @@
-"""Which part of the text is the answer. The grammar says what a part means, and how JSON is spelled.
+"""The structure of a reply, and which part of it is the answer.
 
-`shortcuts` answers the ordinary reply. For the rest, `survey` lists the candidates, `choice` takes one,
-`left_out` weighs what remains, and `removals` records it. `records` gives every value in place of one.
+`segmenter` tells prose, reasoning, quotations and fences apart. `scan` lists the candidates, `policy` ranks
+them, `choice` takes one and `removals` records the rest. `records` gives every value in place of one.
 """

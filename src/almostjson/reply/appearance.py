@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from almostjson.dialect import extensions_of
-from almostjson.reply.page import QUOTE, VALUE_BEGINS, Page
+from almostjson.reply.source import QUOTE, VALUE_BEGINS, Source
 from almostjson.text.edits import Edit
 from almostjson.text.strict import BOM, skip_blank
 
@@ -46,103 +46,103 @@ _BRACKET = (
 )
 
 
-def margin_at(page: Page, pos: int) -> tuple[int, list[Edit]]:
+def margin_at(source: Source, pos: int) -> tuple[int, list[Edit]]:
     """Passes over blanks and comments: where they end, and their edits."""
-    pos = skip_blank(page.text, pos)
-    first = page.text[pos : pos + 1]
-    is_comment = page.match("(?#comment-opener)", pos)
-    if not (is_comment or first == "\\" or not first.isprintable() or extensions_of(page.dialect)):
+    pos = skip_blank(source.text, pos)
+    first = source.text[pos : pos + 1]
+    is_comment = source.match("(?#comment-opener)", pos)
+    if not (is_comment or first == "\\" or not first.isprintable() or extensions_of(source.dialect)):
         return pos, []
-    end, edits = page.reader.ignorable(page.text, pos)
-    in_vain = len(page.text) - end if page.match("(?#comment-opener)", end) else 0
-    page.charge(pos, 1 + len(edits), end - pos + _TRIES_PER_COMMENT * in_vain)
+    end, edits = source.reader.ignorable(source.text, pos)
+    in_vain = len(source.text) - end if source.match("(?#comment-opener)", end) else 0
+    source.charge(pos, 1 + len(edits), end - pos + _TRIES_PER_COMMENT * in_vain)
     return end, edits
 
 
-def _first_key(page: Page, pos: int) -> int | None:
+def _first_key(source: Source, pos: int) -> int | None:
     """Where the first key would be, if an object opens at `pos` or leads an array that does."""
     braces = 0
     for _ in range(_DEEPEST_LOOK):
-        brace = page.match("(?#object-opener)", pos) if braces < 2 else None
-        opener = brace or (None if braces else page.match("(?#array-opener)", pos))
+        brace = source.match("(?#object-opener)", pos) if braces < 2 else None
+        opener = brace or (None if braces else source.match("(?#array-opener)", pos))
         if opener is None:
             break
         braces += bool(brace)
-        pos = margin_at(page, opener.end())[0]
+        pos = margin_at(source, opener.end())[0]
     return pos if braces else None
 
 
-def has_quoted_member(page: Page, pos: int) -> bool:
-    key = _first_key(page, pos)
-    return key is not None and bool(page.match(_QUOTED_KEY, key))
+def has_quoted_member(source: Source, pos: int) -> bool:
+    key = _first_key(source, pos)
+    return key is not None and bool(source.match(_QUOTED_KEY, key))
 
 
-def may_be_data(page: Page, pos: int) -> bool:
-    if is_subscript(page, pos):
+def may_be_data(source: Source, pos: int) -> bool:
+    if is_subscript(source, pos):
         return False
-    bracket = page.match("(?#array-opener)", pos)
-    if bracket and page.match(_ITEM, margin_at(page, bracket.end())[0]):
+    bracket = source.match("(?#array-opener)", pos)
+    if bracket and source.match(_ITEM, margin_at(source, bracket.end())[0]):
         return True
-    key = _first_key(page, pos)
+    key = _first_key(source, pos)
     if key is None:
         return False
-    is_laid_out = (page.match(QUOTE, key) and starts_line(page, key)) or is_loose_record(page, pos)
-    return key == len(page.text) or bool(is_laid_out or page.match(_BARE_KEY, key))
+    is_laid_out = (source.match(QUOTE, key) and starts_line(source, key)) or is_loose_record(source, pos)
+    return key == len(source.text) or bool(is_laid_out or source.match(_BARE_KEY, key))
 
 
-def is_loose_record(page: Page, pos: int) -> bool:
+def is_loose_record(source: Source, pos: int) -> bool:
     """Braces that have a line to themselves and hold fields with odd keys, as `{first name: Bo}` does."""
-    return starts_line(page, pos) and bool(page.match(_LOOSE_RECORD, pos))
+    return starts_line(source, pos) and bool(source.match(_LOOSE_RECORD, pos))
 
 
-def is_subscript(page: Page, pos: int) -> bool:
+def is_subscript(source: Source, pos: int) -> bool:
     """As in `rows[0]` and `\\frac{1}{2}`."""
-    return bool(page.match(_SUBSCRIPTED, pos)) and not _follows_tag(page, pos)
+    return bool(source.match(_SUBSCRIPTED, pos)) and not _follows_tag(source, pos)
 
 
-def _follows_tag(page: Page, pos: int) -> bool:
-    last = page.text[pos - 1]
-    return not (last.isalnum() or last in " \\^_}$:") and bool(page.before("(?#tag)", pos))
+def _follows_tag(source: Source, pos: int) -> bool:
+    last = source.text[pos - 1]
+    return not (last.isalnum() or last in " \\^_}$:") and bool(source.before("(?#tag)", pos))
 
 
-def starts_line(page: Page, pos: int) -> bool:
+def starts_line(source: Source, pos: int) -> bool:
     """A tag does as well as a line break."""
-    before = page.text[max(0, pos - _LONGEST_INDENT) : pos].rstrip(" \t" + BOM)
+    before = source.text[max(0, pos - _LONGEST_INDENT) : pos].rstrip(" \t" + BOM)
     if not before:
         return pos <= _LONGEST_INDENT
-    return before.endswith(("\n", "\r", ">")) or _follows_tag(page, pos)
+    return before.endswith(("\n", "\r", ">")) or _follows_tag(source, pos)
 
 
-def stands_out(page: Page, start: int, end: int) -> bool:
+def stands_out(source: Source, start: int, end: int) -> bool:
     """Whether a value is set apart from the prose: on its own lines, or announced by a colon."""
-    if starts_line(page, start):
-        return bool(page.match(_ENDS_LINE, end))
-    return bool(page.match(_ENDS_SENTENCE, end) and page.before(_ANNOUNCES, start))
+    if starts_line(source, start):
+        return bool(source.match(_ENDS_LINE, end))
+    return bool(source.match(_ENDS_SENTENCE, end) and source.before(_ANNOUNCES, start))
 
 
-def ends_text(page: Page, end: int) -> bool:
+def ends_text(source: Source, end: int) -> bool:
     """Whether only punctuation and markers follow."""
-    return bool(page.match(r"(?:\s*(?:(?#tag)|[^\w\s$])){0,12}\s*\Z", end, end + 400)) and (
-        len(page.text) <= end + 400
+    return bool(source.match(r"(?:\s*(?:(?#tag)|[^\w\s$])){0,12}\s*\Z", end, end + 400)) and (
+        len(source.text) <= end + 400
     )
 
 
-def balanced_end(page: Page, start: int, within_paragraph: bool = False) -> int:
+def balanced_end(source: Source, start: int, within_paragraph: bool = False) -> int:
     """Roughly where a container or a call ends, without reading it."""
     is_call: list[bool] = []  # for each bracket that is open
-    end, marks = len(page.text), 0
-    for marks, mark in enumerate(page.patterns[_BRACKET].finditer(page.text, start)):  # noqa: B007
+    end, marks = len(source.text), 0
+    for marks, mark in enumerate(source.patterns[_BRACKET].finditer(source.text, start)):  # noqa: B007
         kind = mark.lastgroup
         if kind in ("opener", "call"):
             is_call.append(kind == "call")
         elif kind == "end_of_call" and is_call[-1]:
             is_call.pop()
-        elif kind == "closer" or (kind == "end_of_call" and page.match("(?#closer)", mark.start())):
+        elif kind == "closer" or (kind == "end_of_call" and source.match("(?#closer)", mark.start())):
             while is_call and is_call.pop():
                 pass
         stops = kind == "fence" or (kind == "paragraph" and within_paragraph)
         if stops or not is_call:
             end = mark.start() if stops else mark.end()
             break
-    page.charge(start, marks // 4, end - start)
+    source.charge(start, marks // 4, end - start)
     return end

@@ -10,10 +10,9 @@ from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, continuation
 from almostjson.reply.blocks import REASONING_END
 from almostjson.reply.candidates import Candidate, Grade, Setting
-from almostjson.reply.landmarks import users_first_tokens
-from almostjson.reply.page import Page
 from almostjson.reply.patterns import patterns_of
-from almostjson.reply.survey import Survey
+from almostjson.reply.scan import Scan
+from almostjson.reply.source import Source, users_first_tokens
 
 if TYPE_CHECKING:
     from almostjson.parser.driver import RestCost
@@ -30,18 +29,15 @@ class Sighting(NamedTuple):
 
 
 def sighting_in(text: str, dialect: Dialect, budget: Budget, prefer: str = "first") -> Sighting:
-    page = Page(text, dialect, budget)
-    survey = Survey(page, 0).run()
-    found = [
-        each for each in survey.found.candidates if each.grade >= Grade.LOOSE or _is_long_and_open(text, each)
-    ]
+    source = Source(text, dialect, budget)
+    survey = Scan(source, 0).run()
+    found = [each for each in survey.candidates if each.grade >= Grade.LOOSE or _is_long_and_open(text, each)]
     if not found:
-        return Sighting(in_reasoning=survey.layout.open_reasoning is not None)
-    reading, _, setting = max(
-        found[::-1] if prefer == "last" else found, key=lambda candidate: candidate.standing
-    )
+        return Sighting(in_reasoning=survey.segmenter.reasoning_start is not None)
+    best = max(found[::-1] if prefer == "last" else found, key=lambda candidate: candidate.rank)
+    reading, setting = best.reading, best.setting
     has_content = reading.value and isinstance(reading.value, dict | list | str)
-    is_sure = bool(has_content or appearance.has_quoted_member(page, reading.start))
+    is_sure = bool(has_content or appearance.has_quoted_member(source, reading.start))
     return Sighting(reading, is_sure, setting > Setting.BARE, setting is Setting.JSON_FENCE)
 
 
@@ -53,8 +49,10 @@ def _is_long_and_open(text: str, candidate: Candidate) -> bool:
 
 def may_begin(text: str, pos: int, dialect: Dialect) -> bool:
     """Whether anything from `pos` on could begin a payload."""
-    built_in = patterns_of(dialect)["(?#opener)|(?#call-opener)|(?#opening-quote)"]
-    return any(pattern.search(text, pos) for pattern in (built_in, *users_first_tokens(dialect)))
+    built_in = "(?#opener)|(?#call-opener)|(?#opening-quote)"
+    return any(
+        patterns_of(dialect)[regex].search(text, pos) for regex in (built_in, *users_first_tokens(dialect))
+    )
 
 
 def reasoning_end(text: str, dialect: Dialect) -> int | None:

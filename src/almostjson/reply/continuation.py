@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
-from almostjson.reply.page import CLOSER, KEY, SCALAR, VALUE_BEGINS, Page
+from almostjson.reply.source import CLOSER, KEY, SCALAR, VALUE_BEGINS, Source
 from almostjson.text.strict import skip_blank
 
 if TYPE_CHECKING:
@@ -43,20 +43,22 @@ _AFTER_MEMBER = rf"(?:(?:(?#closing-quote)|(?#closer)|[0-9]|(?#literal))\s*(?#co
 _AFTER_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
 
 
-def looks_like_more(page: Page, pos: int) -> bool:
-    following = skip_blank(page.text, pos)
-    if following == len(page.text) or page.match(_SOMETHING_ELSE, following):
+def looks_like_more(source: Source, pos: int) -> bool:
+    following = skip_blank(source.text, pos)
+    if following == len(source.text) or source.match(_SOMETHING_ELSE, following):
         return False
-    return bool(page.match(_GOES_ON, pos)) or _closes_what_is_not_open(page, following)
+    return bool(source.match(_GOES_ON, pos)) or _closes_what_is_not_open(source, following)
 
 
-def _closes_what_is_not_open(page: Page, pos: int) -> bool:
+def _closes_what_is_not_open(source: Source, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
-    text = page.text
-    after_entry = bool(page.match("(?#comma)", pos))
+    text = source.text
+    after_entry = bool(source.match("(?#comma)", pos))
     depth, passed = 0, pos
-    for count, mark in enumerate(islice(page.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS)):
-        page.charge(pos, int(count % _MARKS_PER_STEP == 0), mark.end() - passed)
+    for count, mark in enumerate(
+        islice(source.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS)
+    ):
+        source.charge(pos, int(count % _MARKS_PER_STEP == 0), mark.end() - passed)
         passed = mark.end()
         is_next_record = mark["record"] and not (depth or after_entry) and text.find("\n", pos, passed) >= 0
         if mark["fence"] or is_next_record:
@@ -70,22 +72,22 @@ def _closes_what_is_not_open(page: Page, pos: int) -> bool:
     return False
 
 
-def is_member(page: Page, pos: int) -> bool:
-    return bool(page.match(_MEMBER, pos))
+def is_member(source: Source, pos: int) -> bool:
+    return bool(source.match(_MEMBER, pos))
 
 
-def follows_key(page: Page, pos: int) -> bool:
-    return bool(page.before(rf"{KEY}\s*", pos))
+def follows_key(source: Source, pos: int) -> bool:
+    return bool(source.before(rf"{KEY}\s*", pos))
 
 
-def is_entry(page: Page, floor: int, start: int, end: int) -> bool:
+def is_entry(source: Source, floor: int, start: int, end: int) -> bool:
     """Whether the text from `floor` up to a value is the middle of a container that holds the value."""
-    lead = page.text[max(floor, start - 40) : start].rstrip()
-    if not lead or lead[-1].isalnum() or not page.search("(?#closer)|(?#closing-quote)", start - 40, start):
+    lead = source.text[max(floor, start - 40) : start].rstrip()
+    if not lead or lead[-1].isalnum() or not source.search("(?#closer)|(?#closing-quote)", start - 40, start):
         return False
-    entries = page.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
+    entries = source.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
     return bool(entries and entries.start() >= floor) or (
-        follows_key(page, start) and bool(page.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))
+        follows_key(source, start) and bool(source.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))
     )
 
 
@@ -98,29 +100,29 @@ def has_no_beginning(text: str, start: int) -> RepairError:
     return RepairError("the container that this belongs to has no beginning", text, start)
 
 
-def ends_block(page: Page, pos: int) -> bool:
+def ends_block(source: Source, pos: int) -> bool:
     """Whether nothing follows in the text, or in the fence or tag."""
-    pos = skip_blank(page.text, pos)
-    return pos == len(page.text) or bool(page.match(_BLOCK_END, pos))
+    pos = skip_blank(source.text, pos)
+    return pos == len(source.text) or bool(source.match(_BLOCK_END, pos))
 
 
 # What it costs a reading to leave the text from `pos` on unread.
 
 
-def cost_among_text(page: Page) -> RestCost:
-    return partial(_cost_among_text, page)
+def cost_among_text(source: Source) -> RestCost:
+    return partial(_cost_among_text, source)
 
 
 def cost_in_any_text(dialect: Dialect, budget: Budget) -> RestCost:
-    return lambda text, pos: _cost_among_text(Page(text, dialect, budget), text, pos)
+    return lambda text, pos: _cost_among_text(Source(text, dialect, budget), text, pos)
 
 
-def _cost_among_text(page: Page, text: str, pos: int) -> int:
-    return STRAY_COST if looks_like_more(page, pos) else 0
+def _cost_among_text(source: Source, text: str, pos: int) -> int:
+    return STRAY_COST if looks_like_more(source, pos) else 0
 
 
-def cost_if_whole_block(page: Page) -> RestCost:
-    return lambda text, pos: 0 if ends_block(page, pos) else None
+def cost_if_whole_block(source: Source) -> RestCost:
+    return lambda text, pos: 0 if ends_block(source, pos) else None
 
 
 def cost_if_whole_text(text: str, pos: int) -> int | None:

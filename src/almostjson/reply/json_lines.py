@@ -9,8 +9,8 @@ from almostjson.errors import RepairError
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance
 from almostjson.reply.outcomes import Entry, Placed
-from almostjson.reply.page import SCALAR, Page
-from almostjson.reply.rules import STRAY_LINE
+from almostjson.reply.policy import STRAY_LINE
+from almostjson.reply.source import MARKER, SCALAR, Source
 from almostjson.text.edits import Edit, Span
 from almostjson.text.strict import skip_blank, value_at
 
@@ -33,34 +33,36 @@ def valid_records(text: str, start: int) -> Iterator[Reading]:
         pos = skip_blank(text, found[1])
 
 
-def records_of_log(page: Page, start: int) -> list[Span] | None:
+def records_of_log(source: Source, start: int) -> list[Span] | None:
     """The lines, if most are records. None for a reply or one document."""
-    text = page.text
-    records = _records(page, start)
+    text = source.text
+    records = _records(source, start)
     if records is None:
         return None
     whole = unclosed = begun = strays = 0
     for first, last in records:
-        if page.match("(?#opener)", first) and not page.patterns[_MARKUP].fullmatch(text, first, last):
-            is_whole = _ends_with(page, "(?#closer)", first, last) and text.find("\n", first, last) < 0
-            if not whole and _ends_with(page, _AWAITS_ITEM, first, last):
+        if source.match("(?#opener)", first) and not source.patterns[_MARKUP].fullmatch(text, first, last):
+            is_whole = _ends_with(source, "(?#closer)", first, last) and text.find("\n", first, last) < 0
+            if not whole and _ends_with(source, _AWAITS_ITEM, first, last):
                 return None
             whole, begun = whole + is_whole, begun + 1
-            unclosed += appearance.has_quoted_member(page, first) and not _ends_with(
-                page, _GOES_ON, first, last
+            unclosed += appearance.has_quoted_member(source, first) and not _ends_with(
+                source, _GOES_ON, first, last
             )
-        elif page.patterns[SCALAR].fullmatch(text, first, last):
+        elif source.patterns[SCALAR].fullmatch(text, first, last):
             whole, begun = whole + 1, begun + 1
-        elif page.patterns[_MARKUP].fullmatch(text, first, last) and not page.match("(?#reasoning)", first):
+        elif source.patterns[_MARKUP].fullmatch(text, first, last) and not source.match(
+            "(?#reasoning)", first
+        ):
             continue
-        elif page.patterns.divider.search(text, first, last):
+        elif source.search(MARKER, first, last):
             return None
-        elif not _is_remark(page, start, first, last):
+        elif not _is_remark(source, start, first, last):
             strays += 1
     return records if (whole or unclosed > 1) and begun >= strays and len(records) > 1 else None
 
 
-def _records(page: Page, start: int) -> list[Span] | None:
+def _records(source: Source, start: int) -> list[Span] | None:
     """Each line, but a record that its line leaves open takes in the lines up to the one that closes it.
 
     None if one is closed only after other records have begun, which are then its own parts.
@@ -68,11 +70,11 @@ def _records(page: Page, start: int) -> list[Span] | None:
     records: list[Span] = []
     opened: int | None = None  # the index of the record that later lines may close
     is_interrupted = False
-    for line in _LINE.finditer(page.text, start):
+    for line in _LINE.finditer(source.text, start):
         first, last = line.span()
-        is_indented = first > start and page.text[first - 1] != "\n"
-        closes = _ends_with(page, _CLOSES, first, last)
-        if page.match("(?#opener)", first) and not (is_indented and opened is not None):
+        is_indented = first > start and source.text[first - 1] != "\n"
+        closes = _ends_with(source, _CLOSES, first, last)
+        if source.match("(?#opener)", first) and not (is_indented and opened is not None):
             is_interrupted = is_interrupted or opened is not None
             opened = None if closes else len(records)
         elif closes and opened is not None:
@@ -85,26 +87,26 @@ def _records(page: Page, start: int) -> list[Span] | None:
     return records
 
 
-def _ends_with(page: Page, regex: str, first: int, last: int) -> bool:
-    return bool(page.search(rf"(?:{regex})\Z", max(first, last - _LONGEST_ENDING), last))
+def _ends_with(source: Source, regex: str, first: int, last: int) -> bool:
+    return bool(source.search(rf"(?:{regex})\Z", max(first, last - _LONGEST_ENDING), last))
 
 
-def _is_remark(page: Page, start: int, first: int, last: int) -> bool:
+def _is_remark(source: Source, start: int, first: int, last: int) -> bool:
     """An introduction, or a sentence that is not in the midst of a text of records."""
-    text = page.text
+    text = source.text
     if text[last - 1] in ":：":
         return True
-    is_amid_records = skip_blank(text, last) < len(text) and page.match(r"\s*(?#opener)", start)
-    return not is_amid_records and bool(page.patterns[_SENTENCE].fullmatch(text, first, last))
+    is_amid_records = skip_blank(text, last) < len(text) and source.match(r"\s*(?#opener)", start)
+    return not is_amid_records and bool(source.patterns[_SENTENCE].fullmatch(text, first, last))
 
 
-def stray(page: Page, start: int, first: int, last: int) -> Iterator[Entry]:
+def stray(source: Source, start: int, first: int, last: int) -> Iterator[Entry]:
     """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
-    text, line = page.text, Page(page.text[first:last], page.dialect, page.budget)
-    if page.patterns[_MARKUP].fullmatch(line.text) or appearance.margin_at(line, 0)[0] == len(line.text):
+    text, line = source.text, Source(source.text[first:last], source.dialect, source.budget)
+    if source.patterns[_MARKUP].fullmatch(line.text) or appearance.margin_at(line, 0)[0] == len(line.text):
         return
     if line.search(_HOLDS_DATA, 0):
         error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
         yield Placed(first, error)
-    elif not _is_remark(page, start, first, last):
+    elif not _is_remark(source, start, first, last):
         yield Edit(first, last, "", STRAY_LINE)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from almostjson.parser.reading import Reading
-from almostjson.reply.page import Page
-from almostjson.reply.rules import FRAGMENT, OTHER_DATA
+from almostjson.reply.policy import FRAGMENT, OTHER_DATA
+from almostjson.reply.source import Source
 from almostjson.text.edits import Edit
 
 _LONGEST_LINE = 2000
@@ -34,46 +34,46 @@ _FRONT_MATTER = (
 _CONFLICT = r"(?#conflict)(?=[ \r\n]|\Z).*"
 
 
-def front_matter_end(page: Page, start: int) -> int:
-    found = page.match(r"\s*(?#front-matter)", start) and page.match(_FRONT_MATTER, start)
+def front_matter_end(source: Source, start: int) -> int:
+    found = source.match(r"\s*(?#front-matter)", start) and source.match(_FRONT_MATTER, start)
     return found.end() if found else 0
 
 
-def data_around(page: Page, start: int, reading: Reading) -> Iterator[Edit]:
+def data_around(source: Source, start: int, reading: Reading) -> Iterator[Edit]:
     """The removals of such data, from `start` on. Some may lie in reasoning or in other values."""
-    text = page.text
-    end = front_matter_end(page, start)
+    text = source.text
+    end = front_matter_end(source, start)
     if end:
         is_inside = reading.start < end
         yield Edit(start, min(end, reading.start), "", FRAGMENT if is_inside else OTHER_DATA)
     for first, last in ((max(start, min(end, reading.start)), reading.start), (reading.stop, len(text))):
-        for conflict in page.patterns[_CONFLICT].finditer(text, first, last):
+        for conflict in source.patterns[_CONFLICT].finditer(text, first, last):
             if text[conflict.start() - 1] == "\n" or conflict.start() == start:
                 yield Edit(*conflict.span(), "", FRAGMENT)
         if text.count(": ", first, last) > 1:
             yield from (
                 Edit(*run.span(), "", OTHER_DATA)
-                for run in page.patterns[_FIELDS].finditer(text, first, last)
+                for run in source.patterns[_FIELDS].finditer(text, first, last)
             )
-    yield from _sibling_fields(page, reading)
+    yield from _sibling_fields(source, reading)
 
 
-def _sibling_fields(page: Page, reading: Reading) -> Iterator[Edit]:
+def _sibling_fields(source: Source, reading: Reading) -> Iterator[Edit]:
     """An object may be the body of a message, unless YAML goes on after it. Any other value is one field."""
-    text, start, end = page.text, reading.start, reading.stop
+    text, start, end = source.text, reading.start, reading.stop
     line_end = text.find("\n", end) + 1 or len(text)
     is_body = isinstance(reading.value, dict)
-    if name := page.before(_OWN_NAME, start):
+    if name := source.before(_OWN_NAME, start):
         above_end = max(0, name.start() - 1)
-        earlier = page.patterns[_FIELD].fullmatch(text, text.rfind("\n", 0, above_end) + 1, above_end)
-        later = page.match(rf"(?:{_FIELD})(?![^\n])", line_end, line_end + _LONGEST_LINE)
-        is_body = is_body and not (later and page.match(rf"{_LOWER_NAME}:", name.start()))
-    elif text.endswith("=", 0, start) and (name := page.before(_PAIR, start)):
-        earlier = page.search(_PAIR, text.rfind("\n", 0, start) + 1, name.start())
-        later = page.search(_PAIR, end, line_end)
-    elif (closing := page.match(r"\s*</\w+>\s*", end)) and (name := page.before(r"\s*<\w+>\s*", start)):
-        earlier, later = page.before(_ELEMENT, name.start()), page.match(_ELEMENT, closing.end())
-    elif page.match(_IN_ROW, start) and (cell := page.match(_AFTER_CELL, end)):
+        earlier = source.patterns[_FIELD].fullmatch(text, text.rfind("\n", 0, above_end) + 1, above_end)
+        later = source.match(rf"(?:{_FIELD})(?![^\n])", line_end, line_end + _LONGEST_LINE)
+        is_body = is_body and not (later and source.match(rf"{_LOWER_NAME}:", name.start()))
+    elif text.endswith("=", 0, start) and (name := source.before(_PAIR, start)):
+        earlier = source.search(_PAIR, text.rfind("\n", 0, start) + 1, name.start())
+        later = source.search(_PAIR, end, line_end)
+    elif (closing := source.match(r"\s*</\w+>\s*", end)) and (name := source.before(r"\s*<\w+>\s*", start)):
+        earlier, later = source.before(_ELEMENT, name.start()), source.match(_ELEMENT, closing.end())
+    elif source.match(_IN_ROW, start) and (cell := source.match(_AFTER_CELL, end)):
         earlier, later = None, cell
     else:
         return

@@ -5,26 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from almostjson.dialect import Dialect, extensions_of
-from almostjson.grammar.markers import Kind, Marker, block_ends, markers_with
+from almostjson.grammar.markers import Marker, Region, block_ends, markers_with
 
+_TERMINAL = re.compile(r"\(\?#([A-Z_]+)\)")
 _CLASS = re.compile(r"\(\?#([a-z-]+)\)")
-
-
-class Role(NamedTuple):
-    """What a marker that was found in a text does there."""
-
-    marker: Marker
-    opens: bool
 
 
 class Patterns(dict[str, "re.Pattern[str]"]):
     """Each expression, compiled when it is first asked for.
 
-    It may use the classes of `automaton.syntax`, and those of markers: `(?#tag)` for any spelling of
+    It may use the classes of `grammar.syntax`, and those of markers: `(?#tag)` for any spelling of
     that kind, `(?#tag-opener)`, `(?#tag-closer)`, and `(?#block-end)`. The latter need no grammar.
+    In capitals, `(?#STRING)` is a terminal of grammars/surroundings/.
     """
 
     def __init__(self, dialect: Dialect) -> None:
@@ -35,7 +29,9 @@ class Patterns(dict[str, "re.Pattern[str]"]):
         return markers_with([added.module() for added in extensions_of(self._dialect)])
 
     def __missing__(self, regex: str) -> re.Pattern[str]:
-        expanded = _CLASS.sub(lambda name: self._classes.get(name.group(1), name.group()), regex)
+        expanded = _CLASS.sub(
+            lambda name: self._classes.get(name.group(1), name.group()), _TERMINAL.sub(_terminal, regex)
+        )
         if _CLASS.search(expanded):
             from almostjson.compiler.loader import syntax_of
 
@@ -53,23 +49,21 @@ class Patterns(dict[str, "re.Pattern[str]"]):
         return {name: any_of(choices) for name, choices in spellings.items()}
 
     @cached_property
-    def _roles(self) -> dict[str, Role]:
-        """The markers that divide a text, by their spellings."""
-        roles: dict[str, Role] = {}
-        for marker in self.markers:
-            if marker.kind in (Kind.REASONING, Kind.FENCE, Kind.FOREIGN):
-                roles.setdefault(marker.opener, Role(marker, True))
-                for closer in () if marker.kind == Kind.FOREIGN else marker.closers:
-                    roles.setdefault(closer, Role(marker, False))
-        return roles
+    def regions(self) -> dict[str, list[Region]]:
+        """By kind: those of the rules, and those that a pair of markers makes."""
+        from almostjson.compiler.loader import structure
 
-    @cached_property
-    def divider(self) -> re.Pattern[str]:
-        """Finds a marker of reasoning, a fence or a foreign construct. `role_of` tells which."""
-        return re.compile("|".join(f"{spelling}()" for spelling in self._roles))
+        paired = (Region(kind, opener, any_of(closers)) for kind, opener, closers in self.markers)
+        by_kind: dict[str, list[Region]] = {}
+        for region in (*structure().regions, *paired):
+            by_kind.setdefault(region.kind, []).append(region)
+        return by_kind
 
-    def role_of(self, divider: re.Match[str]) -> Role:
-        return list(self._roles.values())[(divider.lastindex or 0) - 1]
+
+def _terminal(name: re.Match[str]) -> str:
+    from almostjson.compiler.loader import structure
+
+    return f"(?:{structure().terminals[name[1]]})"
 
 
 def any_of(choices: Iterable[str]) -> str:

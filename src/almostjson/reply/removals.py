@@ -1,21 +1,96 @@
-"""The edits that remove the text around a chosen value."""
+"""The edits that remove the text around a chosen value, each under a rule that tells what it risks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from almostjson.parser.reading import Reading
-from almostjson.reply.page import Page
-from almostjson.rules import CODE_FENCE, PROSE, SEVERITY, TAG
+from almostjson.reply import appearance, continuation, other_formats
+from almostjson.reply.candidates import Candidate, Grade
+from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, OTHER_DATA, UNFINISHED_REASONING, loss_of
+from almostjson.reply.scan import Scan
+from almostjson.reply.segmenter import Role
+from almostjson.reply.source import SCALAR, Source
+from almostjson.rules import CODE_FENCE, OTHER_VALUE, PROSE, REASONING_BLOCK, STRAY_MEMBERS, TAG
 from almostjson.text.edits import Edit
 from almostjson.text.strict import skip_blank
 
+_LINE_ENDS = r"[ \t\r]*(?![^\n])"
+_SCALARS_BESIDE = rf"(?:[ \t]*(?:(?#comma)[ \t]*)?{SCALAR}(?![0-9])){{1,50}}{_LINE_ENDS}"
+_SCALAR_ABOVE = rf"(?<![^\n]){SCALAR}[ \t\r]*\n\s*"
+_SCALAR_BELOW = rf"\s*(?<=\n){SCALAR}{_LINE_ENDS}"
 _FIRST_TAGS = r"(?:[ \t\r\n]*(?#tag)){1,20}"
 _LAST_TAGS = r"(?#tag)(?:[ \t\r\n]*(?#tag)){0,19}[ \t\r\n]*\Z"
 _LONGEST_TAGS = 1000
 
 
-def removals(page: Page, start: int, reading: Reading, marks: list[Edit]) -> list[Edit]:
+def marks_around(scan: Scan, chosen: Candidate, reading: Reading, others: list[Candidate]) -> list[Edit]:
+    """The stretches around the settled `reading` that are more than prose."""
+    source = scan.source
+    reasoning = reasoning_in(scan)
+    fences = [
+        Edit(*each[1:], "", CODE_FENCE) for each in scan.segmenter.segments if each.role is Role.FENCE_MARKER
+    ]
+    data = [*other_formats.data_around(source, scan.segmenter.start, reading), *calls_in(scan)]
+    marks = [*reasoning, *fences, *outside(data, reasoning)]
+    for other in others:
+        if rule := loss_of(other, chosen):
+            marks.append(Edit(other.reading.start, other.reading.end, "", rule))
+    if scan.stopped_early:
+        marks.append(Edit(others[-1].reading.start, len(source.text), "", OTHER_VALUE))  # it was not read
+    return marks + list(_doubts(source, scan.segmenter.start, chosen, reading))
+
+
+def reasoning_in(scan: Scan) -> list[Edit]:
+    """Each stretch of it, with its markers."""
+    marks: list[Edit] = []
+    for role, start, end in scan.segmenter.segments:
+        if role in (Role.REASONING, Role.REASONING_MARKER):
+            first = marks.pop().start if marks and marks[-1].end == start else start
+            marks.append(Edit(first, end, "", REASONING_BLOCK))
+    return marks
+
+
+def calls_in(scan: Scan) -> Iterator[Edit]:
+    """A call on a line of its own is data. One in a sentence or in code is only talked about."""
+    source = scan.source
+    for start, end in scan.foreign:
+        if appearance.stands_out(source, start, end) and not scan.is_in_code(start):
+            yield Edit(start, end, "", OTHER_DATA)
+
+
+def outside(marks: list[Edit], covers: list[Edit]) -> Iterator[Edit]:
+    """The marks that start in none of the covers, which are in order."""
+    at = 0
+    for mark in sorted(marks):
+        while at < len(covers) and covers[at].end <= mark.start:
+            at += 1
+        if at == len(covers) or mark.start < covers[at].start:
+            yield mark
+
+
+def _doubts(source: Source, start: int, chosen: Candidate, reading: Reading) -> Iterator[Edit]:
+    """Those that come from where the answer itself stands."""
+    text = source.text
+    if chosen.draft and not appearance.ends_text(source, reading.stop):
+        yield Edit(reading.stop, len(text), "", UNFINISHED_REASONING)
+    if chosen.draft or chosen.grade is Grade.MENTIONED:
+        yield Edit(start, reading.start, "", BURIED_VALUE)
+        yield Edit(reading.stop, len(text), "", BURIED_VALUE)
+    yield from continuation_of(source, reading)
+    for scalar in (source.before(_SCALAR_ABOVE, reading.start), source.match(_SCALAR_BELOW, reading.stop)):
+        if scalar:
+            yield Edit(*scalar.span(), "", LESSER_VALUE)
+
+
+def continuation_of(source: Source, reading: Reading) -> Iterator[Edit]:
+    """The line that seems to go on where the value ends, if there is one."""
+    if source.match(_SCALARS_BESIDE, reading.stop) or continuation.looks_like_more(source, reading.stop):
+        line_end = source.text.find("\n", skip_blank(source.text, reading.stop))
+        yield Edit(reading.stop, len(source.text) if line_end < 0 else line_end, "", STRAY_MEMBERS)
+
+
+def removals(source: Source, start: int, reading: Reading, marks: list[Edit]) -> list[Edit]:
     """All the edits of the text from `start` on. `marks` name some stretches; what is left is prose."""
     comments_before = [edit for edit in reading.margins if edit.start < reading.start]
     comments_after = [edit for edit in reading.margins if edit.start >= reading.end]
@@ -23,13 +98,13 @@ def removals(page: Page, start: int, reading: Reading, marks: list[Edit]) -> lis
     last = comments_after[-1].end if comments_after else reading.end
     marks = sorted(marks, key=lambda mark: (mark.start, -mark.end))
     before = _own_fence([_within(mark, start, first) for mark in reversed(marks) if mark.start < first])
-    after = _own_fence([_within(mark, last, len(page.text)) for mark in marks if mark.end > last])
+    after = _own_fence([_within(mark, last, len(source.text)) for mark in marks if mark.end > last])
     return [
-        *_remove(page, start, first, before[::-1]),
+        *_remove(source, start, first, before[::-1]),
         *comments_before,
         *reading.edits,
         *comments_after,
-        *_remove(page, last, len(page.text), after),
+        *_remove(source, last, len(source.text), after),
     ]
 
 
@@ -45,16 +120,16 @@ def _own_fence(marks: list[Edit]) -> list[Edit]:
     ]
 
 
-def _remove(page: Page, start: int, end: int, marks: list[Edit]) -> list[Edit]:
+def _remove(source: Source, start: int, end: int, marks: list[Edit]) -> list[Edit]:
     pieces: list[Edit] = []
     pos = start
     for mark in marks:
         if mark.start >= pos:
-            pieces += [*_prose(page, pos, mark.start), mark]
-        elif SEVERITY[mark.rule.risk] > SEVERITY[pieces[-1].rule.risk]:
+            pieces += [*_prose(source, pos, mark.start), mark]
+        elif mark.rule.risk > pieces[-1].rule.risk:
             pieces[-1] = pieces[-1]._replace(rule=mark.rule)  # marks that overlap are one, at the worse risk
         pos = max(pos, mark.end)
-    return spread([*pieces, *_prose(page, pos, end)], start, end)
+    return spread([*pieces, *_prose(source, pos, end)], start, end)
 
 
 def spread(pieces: list[Edit], start: int, end: int) -> list[Edit]:
@@ -63,14 +138,14 @@ def spread(pieces: list[Edit], start: int, end: int) -> list[Edit]:
     return [Edit(bounds[at], bounds[at + 1], "", piece.rule) for at, piece in enumerate(pieces)]
 
 
-def _prose(page: Page, start: int, end: int) -> Iterator[Edit]:
-    if skip_blank(page.text, start) >= end:
+def _prose(source: Source, start: int, end: int) -> Iterator[Edit]:
+    if skip_blank(source.text, start) >= end:
         return
-    if opening := page.match(_FIRST_TAGS, start, end):
+    if opening := source.match(_FIRST_TAGS, start, end):
         yield Edit(start, opening.end(), "", TAG)
         start = opening.end()
-    closing = page.search(_LAST_TAGS, max(start, end - _LONGEST_TAGS), end)
-    start, words_end = skip_blank(page.text, start), closing.start() if closing else end
+    closing = source.search(_LAST_TAGS, max(start, end - _LONGEST_TAGS), end)
+    start, words_end = skip_blank(source.text, start), closing.start() if closing else end
     if start < words_end:
         yield Edit(start, words_end, "", PROSE)
     if closing:

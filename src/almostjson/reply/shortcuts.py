@@ -1,14 +1,42 @@
-"""The commonest inputs, answered with the least work. `choice` takes the rest, and would agree on these."""
+"""The commonest inputs, answered with the least work: valid JSON, and one container between plain remarks.
+
+`choice` takes the rest, and a property test holds it to the same answers on these.
+"""
 
 from __future__ import annotations
 
-from almostjson.dialect import finds_payload
+import re
+from functools import partial
+from typing import Any
+
+from almostjson.actions.hints import may_hold_raw_backslashes
+from almostjson.dialect import extensions_of, finds_payload
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.reply.ordinary import ordinary_result
-from almostjson.reply.page import Page
+from almostjson.parser.policy import result_of, settle
+from almostjson.parser.reading import Reading
+from almostjson.reply.continuation import cost_among_text
+from almostjson.reply.source import MARKER, Source, users_first_tokens
 from almostjson.result import Result
-from almostjson.text.strict import NOT_JSON, scan_once, skip_blank
+from almostjson.rules import CODE_FENCE, PROSE, Risk
+from almostjson.text.edits import Edit
+from almostjson.text.strict import NOT_JSON, scan_once, skip_blank, value_at
+
+# Words and the punctuation of sentences can begin no container, member, field or call.
+_WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
+_FULL_STOPS = ".!?:。！？："
+_BLANK = r"[ \t\r\n]*"
+_CONTAINER = re.compile(r"\{|\[(?![\[\s]*(?:[^\W\d]|#))")  # but not a tag, such as [RESULT]
+# A look-ahead and a reference to it take the words all at once, with no backtracking.
+_OPENING = (
+    rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}[:：]?))(?P=remark){_BLANK}(?<=\n))?"
+    rf"(?:(?P<fence>(?#fence-opener))(?: ?(?#label))?{_BLANK})?(?=[{{\[])"
+)
+_CLOSING = (
+    rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?=(?P<remark>{_WORDS}))(?P=remark))?\Z"
+)
+_LONGEST_OPENING = 1000
+_SAFE = Risk.SAFE  # looking up a member of an enum is slow
 
 
 def best_result(text: str, options: Options) -> Result:
@@ -19,12 +47,111 @@ def best_result(text: str, options: Options) -> Result:
         value, end = None, 0
     if end and (end == len(text) or skip_blank(text, end) == len(text)):
         return Result(value, text, (start, end))
-    page = Page(text, options.dialect, Budget(options.limits, len(text)))
+    source = Source(text, options.dialect, Budget(options.limits, len(text)))
     outcome = (
-        ordinary_result(page, options, (value, end) if end else None) if finds_payload(page.dialect) else None
+        ordinary_result(source, options, (value, end) if end else None)
+        if finds_payload(source.dialect)
+        else None
     )
     if isinstance(outcome, Result):
         return outcome
     from almostjson.reply import choice
 
-    return choice.best_result(text, options, page.budget, outcome)
+    return choice.best_result(text, options, source.budget, outcome)
+
+
+def ordinary_result(
+    source: Source, options: Options, valid: tuple[Any, int] | None
+) -> Result | Reading | None:
+    """The result that `choice` would give. If the reply is not ordinary, any reading that was made of it.
+
+    `valid` is the strict value that the text starts with, and its end.
+    """
+    text = source.text
+    start = skip_blank(text, 0) if text[:1] <= " " else 0
+    opening = None
+    if not _CONTAINER.match(text, start):
+        opening = source.match(_OPENING, 0, _LONGEST_OPENING)
+        if not (opening and _CONTAINER.match(text, opening.end()) and _is_plain(source, opening)):
+            return None
+        start = opening.end()
+        valid = value_at(text, start)
+    if valid and may_hold_raw_backslashes(text, start, valid[1]):
+        valid = None
+    if valid and opening and opening["fence"] and (result := _in_fence(source, opening, *valid)):
+        return result
+    if valid:
+        reading, parsed = Reading(start, valid[1], valid[0]), None
+    else:
+        reading = parsed = source.reader.read(text, start, source.budget, cost_among_text(source))
+    if reading.error or reading.rivals or (reading.cost and opening and _may_be_draft(source, reading)):
+        return parsed
+    closing = None
+    if skip_blank(text, reading.end) < len(text):
+        closing = source.match(_CLOSING, reading.end)
+        if not (closing and _is_plain(source, closing)):
+            return parsed
+    if not _is_set_apart(reading, opening, closing):
+        return parsed
+    if valid:
+        edits = partial(_edits, reading, opening, closing)
+        return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
+    reading = settle(text, reading, options)
+    return result_of(text, reading, partial(_edits, reading, opening, closing))
+
+
+def _in_fence(source: Source, opening: re.Match[str], value: Any, end: int) -> Result | None:
+    """Valid JSON in a closed fence is the commonest reply of all, so it makes no reading."""
+    closing = source.match(_CLOSING, end)
+    if not (closing and closing["fence"] and _is_plain(source, closing)):
+        return None
+    edits = partial(_edits, None, opening, closing)
+    return Result(value, source.text, (opening.end(), end), edits, None, (), _SAFE)
+
+
+def _is_set_apart(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> bool:
+    """By a fence, or as a plain object between sentences. A list may be a citation, and a word a literal."""
+    if opening and opening["fence"]:
+        return not closing or bool(closing["fence"])
+    if not (opening or closing):
+        return True
+    if type(reading.value) is not dict or reading.cost or (closing and closing["fence"]):
+        return False
+    above = opening["remark"] if opening else "."
+    below = closing["remark"].partition("\n")[0] if closing else "."
+    return above.rstrip()[-1] in _FULL_STOPS and below.rstrip()[-1] in _FULL_STOPS
+
+
+def _is_plain(source: Source, frame: re.Match[str]) -> bool:
+    """A marker may be a word, and so may the first token of a user's construct."""
+    if not frame["remark"]:
+        return True
+    start, end = frame.span("remark")
+    if extensions_of(source.dialect):
+        for token in users_first_tokens(source.dialect):
+            if source.search(token, start, end):
+                return False
+    return not source.search(MARKER, start, end)
+
+
+def _may_be_draft(source: Source, reading: Reading) -> bool:
+    return bool(source.search("(?#reasoning-closer)", reading.start, reading.end))
+
+
+def _edits(
+    reading: Reading | None, opening: re.Match[str] | None, closing: re.Match[str] | None
+) -> list[Edit]:
+    edits = reading.edits if reading else []
+    if opening:
+        edits = _removals(opening, ("remark", "fence")) + edits
+    return edits + _removals(closing, ("fence", "remark")) if closing else edits
+
+
+def _removals(frame: re.Match[str], parts: tuple[str, str]) -> list[Edit]:
+    """The first part takes the blank text before it, and each takes that after it."""
+    rules = {"remark": PROSE, "fence": CODE_FENCE}
+    (start, end), (first, second) = frame.span(), parts
+    if frame[first] and frame[second]:
+        middle = frame.start(second)
+        return [Edit(start, middle, "", rules[first]), Edit(middle, end, "", rules[second])]
+    return [Edit(start, end, "", rules[part]) for part in parts if frame[part]]

@@ -23,7 +23,7 @@ Parts = list[tuple[Any, Any]]
 
 @lru_cache(maxsize=1024)
 def partial(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    """Matches as `pattern` does, and also wherever more text is needed to tell: then its last group is set."""
+    """Matches as `pattern` does, and also where it takes more text to tell: its last group is then set."""
     rewriter = _Rewriter(pattern)
     return rewriter.compiled(rewriter.whole())
 

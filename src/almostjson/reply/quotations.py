@@ -1,0 +1,162 @@
+"""Whether a place in a reply is only quoted. Text is looked at only once something in it matters."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from functools import lru_cache
+from typing import NamedTuple
+
+from almostjson.dialect import Dialect
+from almostjson.grammar.markers import Kind, Region
+from almostjson.grammar.names import Part
+from almostjson.reply.patterns import patterns_of
+from almostjson.reply.source import Incomplete, Search, Source
+
+_BLOCKS = (Part.BLOCK_QUOTATION, Kind.QUOTATION, Kind.FOREIGN)
+_KINDS = (*_BLOCKS, Part.LINE_QUOTATION, Part.INLINE_QUOTATION, Part.ELEMENT)
+_MOST_OPEN = 8  # elements that are remembered
+_NAMED_GROUP = re.compile(r"\(\?P<\w+>")
+
+
+class Quotation(NamedTuple):
+    """One that is not `closed`, and any `element`, may be no quotation at all."""
+
+    kind: str
+    start: int
+    end: int
+    closed: bool = True
+
+    @property
+    def is_certain(self) -> bool:
+        return self.closed and self.kind != Part.ELEMENT
+
+
+class _Opener(NamedTuple):
+    region: Region
+    start: int
+    end: int
+    name: str
+
+
+class Quotations:
+    """The places that it is asked about must ascend. `found` are the certain ones that held any."""
+
+    def __init__(self, source: Source, start: int) -> None:
+        self._source = source
+        self._regions, self._any_opener = _openers(source.dialect)
+        self._openers = Search(source, self._any_opener)
+        self._never_closed: set[tuple[Region, str]] = set()
+        self.found: list[Quotation] = []
+        self.restart(start)
+
+    def restart(self, pos: int) -> None:
+        """Nothing is open at `pos`."""
+        self._pos = pos
+        self._last: Quotation | None = None
+        self._unclosed: deque[Quotation] = deque(maxlen=_MOST_OPEN)
+        self._elements: deque[_Opener] = deque(maxlen=_MOST_OPEN)
+
+    def forget(self, start: int) -> None:
+        """What was opened since `start` and never closed has ended."""
+        while self._unclosed and self._unclosed[-1].start >= start:
+            self._unclosed.pop()
+
+    def pass_over(self, end: int) -> None:
+        """The quotes in what was last asked about, up to `end`, are its own."""
+        self._pos = max(self._pos, end)
+
+    def around(self, start: int, end: int, *, within_line: bool = False) -> Quotation | None:
+        """The one that is open at `start`. Its closer is sought from `end` on."""
+        while not (self._last and start < self._last.end):
+            if self._openers.next_from(self._pos) >= start:
+                return next((each for each in reversed(self._unclosed) if start < each.end), None)
+            self._follow(self._opener(), start, end, within_line)
+        if self._last not in self.found[-1:]:
+            self.found.append(self._last)
+        return self._last
+
+    def block_at(self, pos: int) -> Quotation | None:
+        """For a text that has ended: as `around`, but an inline one stays open."""
+        while not (self._last and pos < self._last.end) and self._openers.next_from(self._pos) < pos:
+            opener = self._opener()
+            if opener.region.kind == Part.INLINE_QUOTATION and self._inline_end(opener, opener.end)[0] > pos:
+                return None
+            self._follow(opener, pos, pos, False)
+        return self.around(pos, pos)
+
+    def element_around(self, start: int, end: int) -> Quotation | None:
+        """For a place that `around` was just asked about."""
+        while self._elements:
+            opener = self._elements[-1]
+            closed_at = self._block_end(opener)
+            if closed_at and closed_at > start:
+                return Quotation(Part.ELEMENT, opener.start, max(end, closed_at))
+            self._elements.pop()
+        return None
+
+    def _opener(self) -> _Opener:
+        found = self._openers.found()
+        assert found is not None
+        region = self._regions[(found.lastindex or 0) - 1]
+        return _Opener(region, *found.span(), self._name(region.opener, found.start()))
+
+    def _name(self, regex: str, pos: int) -> str:
+        found = self._source.match(regex, pos) if _NAMED_GROUP.search(regex) else None
+        return found["name"].lower() if found else ""
+
+    def _follow(self, opener: _Opener, start: int, end: int, within_line: bool) -> None:
+        source, kind = self._source, opener.region.kind
+        stop: int | None = None
+        if kind == Part.LINE_QUOTATION:
+            line_end = source.search(opener.region.closer, opener.end)
+            stop = line_end.end() if line_end else None
+        elif kind == Part.INLINE_QUOTATION:
+            limit, closes = self._inline_end(opener, opener.end, before=start)
+            if limit > start:
+                limit, closes = self._inline_end(opener, end)
+                closes = closes and not (within_line and "\n" in source.text[end:limit])
+                if not closes:
+                    self._unclosed.append(Quotation(kind, opener.start, max(limit, end), closed=False))
+            stop = limit if closes else None
+        elif source.match("(?#tag)", opener.start) and source.is_mention(opener.start, opener.end):
+            pass
+        elif kind == Part.ELEMENT:
+            self._elements.append(opener)
+        elif (stop := self._block_end(opener)) is None:
+            self._unclosed.append(Quotation(kind, opener.start, len(source.text), closed=False))
+        self._last = Quotation(kind, opener.start, stop) if stop else None
+        self._pos = stop or opener.end
+
+    def _inline_end(self, opener: _Opener, pos: int, before: int | None = None) -> tuple[int, bool]:
+        """Its end, and whether that is its closer. Another opener of its kind shows that it has none."""
+        regex = f"(?P<closer>{opener.region.closer})|{opener.region.opener}|(?#PARAGRAPH_END)"
+        at, found = self._source.scan(regex, pos)
+        if before is not None and at >= before:
+            return before + 1, False
+        if found is None and self._source.is_open:
+            raise Incomplete
+        return (found.end(), True) if found and found["closer"] else (at, False)
+
+    def _block_end(self, opener: _Opener) -> int | None:
+        """Regions of one name nest."""
+        source, (region, _, pos, name) = self._source, opener
+        if (region, name) in self._never_closed:
+            return None
+        closer, again = (_NAMED_GROUP.sub("(?:", each) for each in (region.closer, region.opener))
+        depth = 1
+        while depth and (found := source.search(f"(?P<closer>{closer})|(?P<again>{again})|(?#STRING)", pos)):
+            pos = found.end()
+            if found.lastgroup and name == self._name(region[2 if found["closer"] else 1], found.start()):
+                depth += -1 if found["closer"] else 1
+        source.charge(opener.start, 1, (len(source.text) if depth else pos) - opener.end)
+        if depth:
+            self._never_closed.add((region, name))
+        return None if depth else pos
+
+
+@lru_cache(maxsize=32)
+def _openers(dialect: Dialect) -> tuple[list[Region], str]:
+    """The regions, and an expression for any opener, whose last group tells which it is."""
+    regions = [region for kind in _KINDS for region in patterns_of(dialect).regions.get(kind, ())]
+    return regions, "|".join(f"(?:{_NAMED_GROUP.sub('(?:', region.opener)})()" for region in regions)

@@ -1,0 +1,230 @@
+"""Goes through a reply once, and tells its prose, reasoning, fences, values and calls apart.
+
+The syntax is that of grammars/surroundings/structure.lark. On an `OpenSource` it stops where the text so far
+does not tell, and goes on from there when it is run again. So a whole text is one chunk.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from almostjson.grammar.markers import Kind
+from almostjson.grammar.names import Part
+from almostjson.reply.quotations import Quotations
+from almostjson.reply.source import Incomplete, Search, Source
+from almostjson.text.strict import skip_blank
+
+
+class Role(Enum):
+    PROSE = "prose"
+    REASONING = "reasoning"
+    REASONING_MARKER = "reasoning marker"
+    FENCE_MARKER = "fence marker"
+    TOKEN = "token"  # what a chat template writes between messages
+    VALUE = "value"
+    CALL = "call"
+
+
+class Segment(NamedTuple):
+    role: Role
+    start: int
+    end: int
+
+
+class Fence(NamedTuple):
+    marker: str
+    start: int
+    content: int  # where that begins
+    label: str
+    is_json: bool
+
+
+class Consumer(Protocol):
+    """Reads the values or the calls. Its methods may raise Incomplete, if they have changed nothing."""
+
+    def read(self, which: int, found: re.Match[str]) -> int:
+        """At a match of one of its `starts`. Gives where to go on from: that place, if nothing begins."""
+
+    def begin_block(self, pos: int) -> int:
+        """At the start of the text, of a fence's content or of what follows reasoning. Gives the same."""
+
+    def discard(self) -> None:
+        """All that it has read so far was in reasoning."""
+
+
+class Segmenter:
+    """`segments` cover the text up to `pos`. `starts` are the expressions at which the consumer is asked.
+
+    `in_reasoning` says whether the prompt opened reasoning. While it is None, a lone closer would show that.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        consumer: Consumer,
+        starts: Sequence[str],
+        start: int = 0,
+        in_reasoning: bool | None = None,
+    ) -> None:
+        self.source = source
+        self.start = self.pos = start
+        self.segments: list[Segment] = []
+        self.quotations = Quotations(source, start)
+        self.fence: Fence | None = None
+        self.fences: list[tuple[Fence, int]] = []  # those that have ended, and where
+        self.is_settled = in_reasoning is not None  # no later text can show that this was reasoning
+        self.reasoning_start: int | None = None  # of reasoning that is open
+        self._consumer = consumer
+        self._begins_block = not in_reasoning
+        self._reasoning = source.patterns.regions[Part.REASONING][0]
+        self._markers = Search(source, "(?#reasoning)|(?#thought-opener)|(?#fence)")
+        self._starts = [Search(source, regex) for regex in starts]
+        self._searches = self._outside = [self._markers, *self._starts]
+        self._ends: dict[str, Search] = {}
+        if in_reasoning:
+            self._open_reasoning(start, start)
+
+    def run(self) -> None:
+        """As far as the text tells."""
+        try:
+            while self._step():
+                pass
+        except Incomplete:
+            pass
+        self._pass_text(self.pos)
+
+    def take(self, role: Role, start: int, end: int) -> int:
+        """For the consumer: it has read this stretch, and the markers and quotes in it are text."""
+        self._pass_text(start)
+        segments = self.segments
+        while segments and segments[-1].end > start:
+            last = segments.pop()
+            segments += [last._replace(end=start)] if last.start < start else []
+        segments.append(Segment(role, start, end))
+        self.quotations.pass_over(end)
+        return end
+
+    def lone_closer(self, start: int, end: int) -> int | None:
+        """Where a marker between these would show that all before it was reasoning."""
+        at = end if self.is_settled else self._closers.next_from(start)
+        return at if at < end and self._closers.found() else None
+
+    def fence_end(self, pos: int) -> int | None:
+        """Where the open fence seems to be closed, on a line of its own."""
+        found = self._fence_lines.first_from(pos) if self.fence else None
+        return found.start() if found and found["bare"] is not None else None
+
+    @cached_property
+    def _closers(self) -> Search:
+        return Search(self.source, self._reasoning.closer)
+
+    @cached_property
+    def _fence_lines(self) -> Search:
+        return Search(self.source, r"\n[ \t]*(?#fence)(?P<bare>[ \t\r]*(?![^\n]))?")
+
+    def _step(self) -> bool:
+        if self._begins_block:
+            self.pos, self._begins_block = max(self.pos, self._consumer.begin_block(self.pos)), False
+        pos, at, nearest = self.pos, len(self.source.text), None
+        for search in self._searches:
+            if (place := search.next_from(pos)) < at:
+                at, nearest = place, search
+        self.pos = max(pos, at)
+        found = nearest and nearest.found()
+        if not (nearest and found):
+            return False
+        if self.reasoning_start is not None:
+            end = self._in_reasoning(found)
+        elif nearest is self._markers:
+            end = self._at_marker(found)
+        else:
+            end = self._consumer.read(self._starts.index(nearest), found)
+        self.source.charge(at)
+        if end > at:
+            self.pos = end
+        else:
+            nearest.skip()
+        return True
+
+    def _pass_text(self, end: int) -> None:
+        segments, role = self.segments, Role.PROSE if self.reasoning_start is None else Role.REASONING
+        start = segments[-1].end if segments else self.start
+        if start < end:
+            if segments and segments[-1].role is role:
+                start = segments.pop().start
+            segments.append(Segment(role, start, end))
+
+    def _is_quoted(self, start: int, end: int) -> bool:
+        quotation = self.quotations.around(start, end, within_line=True)
+        return quotation is not None and quotation.closed
+
+    def _at_marker(self, found: re.Match[str]) -> int:
+        source, (start, end) = self.source, found.span()
+        if source.match("(?#fence)", start):
+            return self._at_fence(start, end)
+        if self._is_quoted(start, end) or source.is_mention(start, end) or self.fence_end(end):
+            return end
+        if not source.match(self._reasoning.closer, start):
+            return self._open_reasoning(start, end)
+        if not self.is_settled:
+            self._consumer.discard()
+            self.segments, self.fences, self.quotations.found = [], [], []
+            self.fence, self.reasoning_start = None, self.start
+        return self._close_reasoning(start, end)
+
+    def _open_reasoning(self, start: int, end: int) -> int:
+        thoughts = self.source.patterns.regions[Kind.THOUGHT]
+        own = [each.closer for each in thoughts if start < end and self.source.match(each.opener, start)]
+        regex = "|".join((self._reasoning.closer, *own, "(?#channel)", self._reasoning.opener))
+        self._searches = [self._ends.setdefault(regex, Search(self.source, regex))]
+        if start < end:
+            self.take(Role.REASONING_MARKER, start, end)
+        self.is_settled, self.reasoning_start = True, end
+        return end
+
+    def _in_reasoning(self, found: re.Match[str]) -> int:
+        source, (start, end) = self.source, found.span()
+        if source.match(self._reasoning.opener, start):
+            if skip_blank(source.text, self.reasoning_start or 0) < start:
+                return end
+            self.take(Role.REASONING_MARKER, start, end)  # as the prompt did, the reply opens it too
+            self.reasoning_start = end
+            return end
+        if self._is_quoted(start, end):
+            return end
+        if source.match("(?#channel-opener)", start):
+            end = start  # it belongs to the next message
+        return self._close_reasoning(start, end)
+
+    def _close_reasoning(self, start: int, end: int) -> int:
+        self.take(Role.REASONING_MARKER, start, end)
+        self.quotations.restart(end)
+        self.is_settled, self.reasoning_start, self._searches = True, None, self._outside
+        self._begins_block = True
+        return end
+
+    def _at_fence(self, start: int, end: int) -> int:
+        source, fence, region = self.source, self.fence, self.source.patterns.regions[Part.FENCE][0]
+        opener, closer = source.match(region.opener, start), source.match(region.closer, start)
+        label = (opener["json"] or opener["label"] or "") if opener else ""
+        marker = source.text[start:end]
+        end = opener.end() if opener else end
+        if self._is_quoted(start, end) or source.is_mention(start, end):
+            return end
+        if fence and not marker.startswith(fence.marker):
+            return end  # a shorter one, or one of another kind, is part of the content
+        if fence:
+            self.fences.append((fence, start if label else end))
+            self.quotations.forget(fence.start)
+        if opener and (label or not fence):
+            self.fence = Fence(marker, start, end, label, bool(opener["json"]))
+            self._begins_block = True
+        elif closer and fence:
+            self.fence = None
+        else:
+            return end
+        return self.take(Role.FENCE_MARKER, start, end)
