@@ -173,6 +173,12 @@ def test_the_examples_of_the_markers(example):
         ('<id>7</id>\n<env>{"n": 1}</env>', "inferred", "other-data"),
         ('The shape is {"n": 0}, so:\n' + FENCED, "inferred", "lesser-value"),
         ('| 7 | {"n": 1} | done |', "inferred", "other-data"),
+        ('id,data\n1,{"n": 1}\n2,none', "inferred", "other-data"),
+        ('data;id\n{"n": 1};ann', "inferred", "other-data"),
+        ('id,data\nann,"{""n"": 1}"', "inferred", "other-data"),
+        ("UPDATE t SET k = 2, data = '{\"n\": 1}';", "inferred", "other-data"),
+        ('<tool_response>\n{"n": 0}\n</tool_response>\nSo {"n": 1}', "inferred", "lesser-value"),
+        ('> {"n":\n> 0}\n\n{"n": 1}', "inferred", "lesser-value"),
         ('steps:\n  - build\n  - {"n": 1}', "inferred", "other-data"),
         ('save(rows=[1, 2])\n{"n": 1}', "inferred", "other-data"),
         (FENCED + '\nOops, fix: {"n": 2}', "lossy", "correction"),
@@ -197,6 +203,10 @@ def test_the_risk_of_what_is_left_out(text, risk, rule, line_end):
     "frame",
     [
         "callback(%s);",
+        "Sure,%s",
+        "%s\nI dropped the `</think>` tag, and the <think> one too.",
+        "<!-- <think> -->\n%s",
+        'It said "</think>" once.\n<think>Is `</think>` {"n": 0}?</think>%s',
         "print(json.dumps(%s))",
         "The data (%s) is here.",
         "Thought: I need to look it up.\nAnswer: %s",
@@ -457,3 +467,19 @@ def test_a_generic_model_is_read_whole():
 )
 def test_a_marker_in_a_whole_string_of_a_cut_value_is_text(value):
     assert check(f"Here:\n{value}").value == check(value).value
+
+
+@pytest.mark.parametrize("mark", [">", "> ", ">> ", "  > > "])
+@pytest.mark.parametrize(
+    "text",
+    [FENCED, '{\n  "a": [1,\n\n 2]\n}', "{'a': 'x\ny', /* b\nc */ b: [1 2],\n}", '{"a": "x "y" z",\n"b": "cut'],
+)
+def test_a_blockquote_reads_as_its_text_does(text, mark):
+    plain, quoted = check(text), check("It says:\n" + mark + text.replace("\n", "\n" + mark))
+    assert (quoted.value, quoted.risk) == (plain.value, plain.risk)
+
+
+def test_an_error_in_a_blockquote_has_its_place():
+    with pytest.raises(RepairError) as caught:
+        repair('> {"a": 1,\n>  "b": oops}')
+    assert (caught.value.lineno, caught.value.colno) == (2, 9)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from almostjson.parser.reading import Reading
@@ -25,8 +26,13 @@ _FIELD = (
 )
 _FIELDS = rf"(?<![^\n])(?:{_LOWER_NAME}:[ \t]+{_DATUM}(?:\n|\Z)){{2,}}"
 _PAIR = r"(?<![^\s,])[A-Za-z_][\w.-]{0,80}=(?!=)"  # as in a log line, or pydantic's str()
-_IN_ROW = r"(?<=\S[,|\t])|(?<=\| )"  # of CSV or a Markdown table
-_AFTER_CELL = r"(?:,\S|\t\S| ?\|).*"
+# A row of CSV or of a Markdown table, and a statement of SQL.
+_CELL_BEFORE = r'(?<![^\n])[^\n]*?\S(?P<separator>[,;|\t])"?|(?<=\| )'
+_CELL_AFTER = r'"?(?:(?P<separator>[,;\t])\S| ?\|).*'
+_STATEMENT = (
+    r"\b(?:INSERT INTO|insert into|UPDATE \S+\s+SET|update \S+\s+set|VALUES(?= ?\())\b"
+    r"(?:[^;\n]|\n(?!\s*\n))*\Z"
+)
 _ELEMENT = r"<(?P<name>\w+)>[^<>\s]+(?: [^<>\s]+){0,2}(?<![.!?])</(?P=name)>"
 _FRONT_MATTER = (
     rf"\s*(?P<rule>(?#front-matter))[ \t\r]*\n(?={_NAME}[ \t]*[:=])(?s:.*?)\n(?P=rule)(?=[ \t\r]*(?:\n|\Z))"
@@ -73,9 +79,25 @@ def _sibling_fields(source: Source, reading: Reading) -> Iterator[Edit]:
         later = source.search(_PAIR, end, line_end)
     elif (closing := source.match(r"\s*</\w+>\s*", end)) and (name := source.before(r"\s*<\w+>\s*", start)):
         earlier, later = source.before(_ELEMENT, name.start()), source.match(_ELEMENT, closing.end())
-    elif source.match(_IN_ROW, start) and (cell := source.match(_AFTER_CELL, end)):
-        earlier, later = None, cell
     else:
-        return
+        statement = source.search(_STATEMENT, max(0, start - _LONGEST_LINE), start)
+        earlier, later = (statement, None) if statement else _cells_beside(source, start, end)
     for sibling in filter(None, (earlier, later)):
         yield Edit(*sibling.span(), "", OTHER_DATA if is_body else FRAGMENT)
+
+
+def _cells_beside(source: Source, start: int, end: int) -> tuple[re.Match[str] | None, re.Match[str] | None]:
+    """Prose has commas too, so it takes a cell on each side, or a next line with that separator."""
+    text, line_start = source.text, source.text.rfind("\n", 0, start) + 1
+    earlier = source.patterns[rf"(?:{_CELL_BEFORE})\Z"].search(
+        text, max(line_start, start - _LONGEST_LINE), start
+    )
+    later = source.match(_CELL_AFTER, end)
+    cell = earlier or later
+    if cell is None or (earlier and later):
+        return earlier, later
+    above = text[text.rfind("\n", 0, max(0, line_start - 1)) + 1 : line_start]
+    below = text[end : end + _LONGEST_LINE].split("\n")[1:2]
+    separator = re.compile(rf"\S{re.escape(cell['separator'] or '|')}\S")
+    is_row = cell.group()[:1].isdigit() or any(map(separator.search, (above, *below)))
+    return (earlier, later) if is_row else (None, None)

@@ -11,6 +11,7 @@ from almostjson.grammar.markers import Kind
 from almostjson.grammar.names import Part
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, constructs, continuation
+from almostjson.reply.blockquotes import Blockquote, blockquote_at
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.other_formats import front_matter_end
 from almostjson.reply.policy import grade_of
@@ -54,14 +55,18 @@ class Scan:
     `known` is a reading that was already made. Each `_at_` method gives the place to go on from.
     """
 
-    def __init__(self, source: Source, start: int, known: Reading | None = None) -> None:
+    def __init__(
+        self, source: Source, start: int, known: Reading | None = None, is_quoted: bool = False
+    ) -> None:
         self.source = source
-        self.segmenter = Segmenter(source, self, (*_STARTS, *users_first_tokens(source.dialect)), start)
+        starts = (*_STARTS, *users_first_tokens(source.dialect))
+        self.segmenter = Segmenter(source, self, starts, start, False if is_quoted else None)
         self.stopped_early = False
         self._known = known
         self._first = skip_blank(source.text, start)
         self._front_matter_end = front_matter_end(source, start)
         self._false_starts = 0
+        self._quoted_line = len(source.text) if is_quoted else -1  # the last that was looked at
         self._may_stop = False
         self.discard()
 
@@ -116,6 +121,10 @@ class Scan:
             fence = None if quotation.closed else source.search(r"\n[ \t]*(?#fence)", start)
             self.segmenter.quotations.forget(quotation.start)
             return self._take_for_foreign(quotation.start, fence.start() if fence else quotation.end)
+        if quotation and quotation.start > self._quoted_line and quotation.kind == Part.LINE_QUOTATION:
+            self._quoted_line = quotation.start
+            if blockquote := blockquote_at(source, quotation.start):
+                return self._in_blockquote(blockquote)
         if which == 0:
             return self._at_opener(start)
         return (self._at_member, self._at_call, self._at_construct)[min(which, len(_STARTS)) - 1](found)
@@ -130,6 +139,14 @@ class Scan:
         return no_better_fence and self.segmenter.lone_closer(pos, len(self.source.text)) is None
 
     # The places.
+
+    def _in_blockquote(self, blockquote: Blockquote) -> int:
+        for inner in Scan(blockquote.inner, 0, is_quoted=True).run().candidates:
+            candidate = Candidate(self.source, blockquote.placed(inner.reading), Setting.QUOTED)
+            candidate.grade = inner.grade
+            self.candidates.append(candidate)
+            self.segmenter.take(Role.VALUE, candidate.reading.start, candidate.reading.end)
+        return blockquote.end
 
     def _at_opener(self, start: int, comments: list[Edit] | None = None) -> int:
         source = self.source
