@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from almostjson import Result, repair
-from almostjson.cli.alternatives import draw_alternatives
+from almostjson.cli.explain import draw_alternatives
 from almostjson.result import recorded_edits
 
 RUBY = files("almostjson.grammars.examples") / "ruby.lark"
@@ -92,7 +92,7 @@ def test_in_place_keeps_mode_encoding_line_ends_and_symlink(cli, encoding, bom):
     Path("real").write_bytes(saved(CONFIG))
     Path("real").chmod(0o640)
     Path("link").symlink_to("real")
-    assert cli("fix", "-i", "link")[:2] == (0, "")
+    assert cli("fix", "-i", "--to", "json", "link")[:2] == (0, "")
     assert Path("real").read_bytes() == saved(FIXED)
     assert Path("link").is_symlink() and Path("real").stat().st_mode & 0o777 == 0o640
     assert sorted(os.listdir()) == ["link", "real"]
@@ -203,7 +203,15 @@ def test_coerce(cli):
 
 
 @pytest.mark.parametrize(
-    "flags", ["--coerce", "--field a", "--all --prefer last", "--to jsonc --indent 0", "--jsonl --keep-text"]
+    "flags",
+    [
+        "--coerce",
+        "--field a",
+        "--all --prefer last",
+        "--to jsonc --indent 0",
+        "--jsonl --keep-text",
+        "--to json --keep-text",
+    ],
 )
 def test_flags_that_would_be_passed_over_are_a_wrong_call(cli, flags):
     status, out, err = cli("fix", *flags.split(), text="[1]")
@@ -230,3 +238,21 @@ def test_explain_shows_the_alternatives_of_an_inferred_repair(cli):
     assert 'chosen         [{"a": 1}, {"b": 2}]\n  alternative 1  [{"a": 1, "b": 2}]' in out
     assert [{"a": 1, "b": 2}] in json.loads(cli("explain", "--format", "json", "in")[1])["alternatives"]
     assert "alternative" not in cli("explain", text="[1,]")[1]
+
+
+def test_check_finds_a_repeated_key(cli):
+    text = '{"a": {"a": 1},\n "\\u0061": 2}'
+    status, out, _ = cli("check", text=text)
+    assert (status, out.split()[:2]) == (1, ["in:2:2:", "duplicate-key"])
+    assert [cli("check", "--max-risk", risk, "in")[0] for risk in ("inferred", "lossy")] == [1, 0]
+
+
+def test_check_against_a_schema(cli):
+    Path("schema").write_text('{"properties": {"n": {"type": "integer"}, "m": {"type": "string"}}}')
+    assert cli("check", "--schema", "schema", text='{"n": 1}') == (0, "", "")
+    for flags in ([], ["--dialect", "jsonc"]):
+        status, out, _ = cli("check", "--schema", "schema", *flags, text='{"n": "x",\n m: 2}')
+        assert (status, [line.split()[:2] for line in out.splitlines()]) == (
+            1,
+            [["in:1:7:", "schema"], ["in:2:2:", "bare-key"], ["in:2:5:", "schema"]],
+        )

@@ -1,9 +1,7 @@
-"""Config files are repaired without being stripped: `--to`, `--keep-text` and the pre-commit hooks."""
+"""Config files are repaired without being stripped: `--to` and `--keep-text`."""
 
 import json
 import random
-import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -11,7 +9,6 @@ import pytest
 from almostjson import repair
 from tests.support import damage
 
-ROOT = Path(__file__).parents[2]
 TSCONFIG = '// Base\n{\n  /* output */\n  "outDir": "dist", // see docs\n  "lib": ["dom",],\n}\n// end\n'
 
 
@@ -30,7 +27,7 @@ TSCONFIG = '// Base\n{\n  /* output */\n  "outDir": "dist", // see docs\n  "lib"
         ("jsonc", "Here:\n```jsonc\n// c\n[1,]\n```\n# Notes\n", "// c\n[1,]"),
         ("json5", "{a: 'it\\'s \"x\" \\x41', d: None,}", "{a: 'it\\'s \"x\" \\x41', d: null,}"),
         ("json5", "{b: +.5, c: 0xF\n d: 1.}", "{b: +.5, c: 0xF,\n d: 1.}"),
-        ("json5", "{a: NaN, a: '\\q'}", "{a: NaN, a: '\\q'}"),
+        ("json5", "{a: NaN, b: '\\q'}", "{a: NaN, b: '\\q'}"),
         ("json5", "{a: -Infinity\n b: 1_000}", "{a: -Infinity,\n b: 1000}"),
         ("json5", "{'a': 'two\nlines', 1: 'b'}", "{'a': \"two\\nlines\", \"1\": 'b'}"),
     ],
@@ -66,11 +63,6 @@ def test_only_applied_rewrites_are_listed_and_count_towards_the_risk(cli):
     assert cli("fix", "-i", "--to", "jsonc", "in")[0] == 1
 
 
-def hook(name):
-    entry = re.search(rf"id: {name}\n(?:.*\n)*?  entry: (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text())
-    return shlex.split(entry[1])[1:]
-
-
 @pytest.mark.parametrize(
     ("text", "status", "fixed"),
     [
@@ -88,22 +80,12 @@ def hook(name):
         ('// e.g. {"a": 2}\n{"a": 1\n"b": 2}', 0, '// e.g. {"a": 2}\n{"a": 1,\n"b": 2}'),
     ],
 )
-def test_the_fix_hook(cli, text, status, fixed):
-    assert cli(*hook("almostjson-fix"), text=text)[0] == status
+def test_keep_text(cli, text, status, fixed):
+    assert cli("fix", "-i", "--keep-text", text=text)[0] == status
     assert Path("in").read_bytes().decode() == (fixed or text)
 
 
-def test_the_fix_hook_lays_out_only_what_has_no_comments(cli):
+def test_keep_text_lays_out_only_what_has_no_comments(cli):
     for text, fixed in ((TSCONFIG, TSCONFIG), ("[1,]\n", "[\n 1\n]\n")):
-        assert cli(*hook("almostjson-fix"), "--indent", 1, text=text)[0] == 0
+        assert cli("fix", "-i", "--keep-text", "--indent", 1, text=text)[0] == 0
         assert Path("in").read_text() == fixed
-
-
-def test_the_check_hook(cli):
-    assert cli(*hook("almostjson-check"), text=TSCONFIG)[0] == 1
-    assert cli(*hook("almostjson-check"), "--dialect", "jsonc", "in")[0] == 0
-
-
-def test_plain_fix_in_place_still_strips(cli):
-    assert cli("fix", "-i", text="Hello!\n```json\n[1, /* c */2]\n```\n")[0] == 0
-    assert Path("in").read_text() == "[1, 2]\n"

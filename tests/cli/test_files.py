@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from almostjson import repair
-from almostjson.cli import fix
-from tests.support import damage
+from almostjson.cli import in_place
+from tests.support.files import damaged
 
 COMMAND = [sys.executable, "-m", "almostjson"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and signals")
@@ -105,7 +105,7 @@ def test_a_file_that_is_edited_meanwhile_keeps_the_edit(cli, monkeypatch):
         return repair(text, **options)
 
     write(a="[1,]")
-    monkeypatch.setattr(fix, "repair", slow_repair)
+    monkeypatch.setattr(in_place, "repair", slow_repair)
     status, _, err = cli("fix", "-i", "a")
     assert (status, "changed the file" in err, folder()) == (2, True, {"a": "[1, 2, 3,]"})
 
@@ -171,14 +171,14 @@ def test_a_log_that_is_read_as_one_value_gets_a_hint_that_keeps_its_records(cli)
 
 
 def test_all_in_place_reports_the_text_between_values(cli):
-    status, _, err = cli("fix", "--all", "-i", text="first {a: 1}\nthen [2] {b: 2}\n")
+    status, _, err = cli("fix", "--all", "-i", "--to", "json", text="first {a: 1}\nthen [2] {b: 2}\n")
     assert status == 0
     assert "removed first" in err and "removed then" in err
 
 
 FLAGS = [
     "--max-risk=inferred", "--max-risk=lossy", "--to=jsonc", "--to=json5", "--keep-text", "--dialect=salvage",
-    "--dialect=json5", "--prefer=last", "--diff", "--exit-code", "-q",
+    "--to=json", "--dialect=json5", "--prefer=last", "--diff", "--exit-code", "-q",
 ]  # fmt: skip
 
 
@@ -189,16 +189,6 @@ def applied(source, rewrites):
     return source
 
 
-def damaged(rng, count):
-    for _ in range(count):
-        text = damage.case(rng, "any", rng.sample(damage.UNAMBIGUOUS + damage.INFERRED, rng.randint(1, 3)))[
-            "input"
-        ]
-        at = rng.randrange(len(text))
-        noise = rng.choice(damage.PIECES).replace("\ud800", "").replace("\0", "")
-        yield rng.choice([text, text + "\n", text[:at], text[:at] + noise + text[at:]]).lstrip("\ufeff")
-
-
 def test_each_file_ends_untouched_or_as_reported(cli):
     rng = random.Random(1)
     changed = 0
@@ -206,13 +196,19 @@ def test_each_file_ends_untouched_or_as_reported(cli):
         source = text.replace("\n", rng.choice(["\n", "\r\n"]))
         bom, encoding = rng.choice([("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le")])
         flags = rng.sample(FLAGS, rng.randint(0, 3))
+        if {"--to=json", "--keep-text"} <= set(flags):
+            flags.remove("--keep-text")
         status, out, _ = cli("fix", "-i", "--format", "json", *flags, text=(bom + source).encode(encoding))
         report, now = json.loads(out), Path("in").read_bytes().decode(encoding)
         is_written = "error" not in report and "--diff" not in flags
         assert now == bom + (applied(source, report["rewrites"]) if is_written else source), (source, flags)
         assert os.listdir() == ["in"] and (status == 1 or "error" not in report)
         if is_written:
-            dialect = "json5" if {"--to=jsonc", "--to=json5", "--keep-text"} & set(flags) else "json"
+            dialect = (
+                "json5"
+                if {"--to=jsonc", "--to=json5", "--keep-text", "--dialect=json5"} & set(flags)
+                else "json"
+            )
             assert cli("check", "--dialect", dialect, "in")[0] == 0
             assert report["risk"] == "safe" or "--max-risk" in " ".join(flags)
             changed += now != bom + source

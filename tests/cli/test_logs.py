@@ -25,7 +25,13 @@ def test_stats(cli, encoding, newline, jobs):
     assert (status, report["bad_lines"]) == (0, 2)
     assert report["shares"] == {"raw": 0.25, "extracted": 0.25, "repaired": 0.25, "failed": 0.25}
     assert report["by"]["b"]["counts"] == {"raw": 0, "extracted": 1, "repaired": 0, "failed": 1}
-    assert {"rule": "trailing-comma", "risk": "safe", "count": 1, "example_line": 3} in report["rules"]
+    assert {
+        "rule": "trailing-comma",
+        "risk": "safe",
+        "count": 1,
+        "example_file": "in",
+        "example_line": 3,
+    } in report["rules"]
     assert [line.split(" ")[0] for line in err.splitlines()] == ["in:5:", "in:7:"]
 
 
@@ -66,8 +72,12 @@ def test_a_lines_other_text_is_never_lost_in_silence(cli, line):
 
 
 def test_other_removals_are_reported_too(cli):
-    assert cli("fix", "--jsonl", "-i", text="[1] // why\n[2],\n") == (0, "", "in:1: removed // why\n")
-    err = cli("fix", "--jsonl", "-i", "--field", "t", text='{"t": "Sure! [1, 2]"}\n' * 3)[2]
+    assert cli("fix", "--jsonl", "-i", "--to", "json", text="[1] // why\n[2],\n") == (
+        0,
+        "",
+        "in:1: removed // why\n",
+    )
+    err = cli("fix", "--jsonl", "-i", "--to", "json", "--field", "t", text='{"t": "Sure! [1, 2]"}\n' * 3)[2]
     assert err == "in: comments or text around the value were removed in 3 lines\n"
 
 
@@ -86,8 +96,10 @@ RECORDS = [{"id": n, "tags": ["]", {"a": []}]} for n in range(300)]
         '{"a": 1}\n[\n{"a": 2},\n{"a": 3}\n]\n{"a": 4}\n',
         '{"a": "one\ntwo"}\n{"b": 1}\n',
         '{"a": ["one {\n\nand \\"two\\"", "three\nfour"], "b": 1}\n',
+        '{"a":"x\n[1,]\ny"}\n',
+        "{'a': 'x\n{b: 1}\ny'}\n",
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_value_over_several_lines_is_untouched(cli, text, risk):
     status, _, err = cli("fix", "--jsonl", "-i", "--max-risk", risk, text=text)
@@ -127,9 +139,6 @@ def test_check(cli, jobs):
         [["in:3:8:", "trailing-comma"], ["in:4:1:", "bad-line"], ["in:5:1:", "bad-line"]],
     )
     assert cli("check", "--jsonl", text='[1]\r\n{"a":1,\r"b":2}\n') == (0, "", "")
-    assert cli("check", "--jsonl", "--field", "t", text='{"t": "[1,]"}')[1].startswith(
-        "in:1:7: trailing-comma"
-    )
 
 
 def test_coercion_reaches_a_field_that_is_not_a_string(cli):
@@ -141,3 +150,76 @@ def test_coercion_reaches_a_field_that_is_not_a_string(cli):
         '{"t": [1], "n": 1.10}\n{"t": "[2]"}\n',
     )
     assert json.loads(cli("stats", *flags, "--format", "json", "in")[1])["counts"]["failed"] == 2
+
+
+def log_of(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_a_finding_has_its_place_in_the_line_and_in_the_field(cli):
+    line = log_of({"n": 1, "t": '{"é😀\\"": 1,\n "b": None}'})
+    out = cli("check", "--jsonl", "--field", "t", text=line)[1]
+    assert out.startswith(f"in:1:{line.index('None') + 1}: python-literal") and "(at 2:7 in t)" in out
+    (finding,) = json.loads(cli("check", "--jsonl", "--field", "t", "--format", "json", "in")[1])
+    assert (finding["field_line"], finding["field_column"]) == (2, 7)
+    line = log_of({"t": "[1"}, {"t": ""}) + '{"t": {"a": 1, "a": 2}}'
+    places = [each.split()[0] for each in cli("check", "--jsonl", "--field", "t", text=line)[1].splitlines()]
+    assert places == ["in:1:10:", "in:2:8:", "in:3:16:"]
+
+
+def test_stats_by_risk_and_cause_over_several_files(cli):
+    Path("a").write_text(log_of({"t": "[1]"}, {"t": '{"a": 3 * 4}'}))
+    Path("b").write_text(log_of({"t": "[1 2]"}, {"t": "[1, 2, ...]"}, {"t": "[1,"}))
+    report = json.loads(cli("stats", "a", "--field", "t", "b", "--format", "json")[1])
+    assert report["risk_shares"] == {"safe": 0.2, "inferred": 0.2, "lossy": 0.2}
+    assert [(each["rule"], each["example_file"], each["example_line"]) for each in report["errors"]] == [
+        ("unquoted-text", "a", 2),
+        ("ellipsis", "b", 2),
+    ]
+    status, out, err = cli("stats", "a", "typo", "b", "--field", "t")
+    assert (status, "typo" in err, "b:2" in out, "not-allowed" in out) == (2, True, True, False)
+
+
+TOOLS = [{"name": "tides", "parameters": {"type": "object", "properties": {"days": {"type": "integer"}}}}]
+CALLS = log_of(
+    *(
+        {"t": text, "tools": tools}
+        for text, tools in [
+            ('<tool_call>{"name": "tides", "arguments": {"days": 2}}</tool_call>', TOOLS),
+            ("[tides(days=1), tides(days=3)]", json.dumps(TOOLS)),
+            ("At six.", TOOLS),
+            ("[tides(days='2')]", TOOLS),
+            ("[tides(days='many')]", TOOLS),
+        ]
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("flags", "failed"),
+    [(["--calls"], 0), (["--calls", "--tools", "tools"], 1), (["--tools-field", "tools"], 1)],
+)
+def test_stats_of_calls(cli, flags, failed):
+    Path("tools").write_text(json.dumps(TOOLS))
+    counts = json.loads(cli("stats", "--field", "t", "--format", "json", *flags, text=CALLS)[1])["counts"]
+    assert counts == {"raw": 1, "extracted": 1, "repaired": 2 - failed, "failed": failed, "no-call": 1}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_calls_in_a_log(cli, jobs):
+    flags = ["calls", "--jsonl", "--field", "t", "--tools-field", "tools", "--jobs", jobs]
+    status, out, err = cli(*flags, text=CALLS + log_of({"t": "[tides()]", "tools": 3}))
+    calls = [json.loads(line) for line in out.splitlines()]
+    assert [(call["line"], call["arguments"]["days"]) for call in calls] == [(1, 2), (2, 1), (2, 3), (4, 2)]
+    assert (status, [line.split()[0] for line in err.splitlines()]) == (1, ["in:5[t]:1:13:", "in:6:"])
+    assert json.loads(cli(*flags, "--format", "json", "in")[1].splitlines()[-1])["error"]["code"] == "schema"
+
+
+def test_explain_a_line(cli):
+    status, out, _ = cli("explain", *FIELD, "--line", 3, text=LOG)
+    assert (status, "in:3[out.0.text]:1:5" in out, "1 | ['é',]" in out) == (0, True, True)
+    for flags, status, cause in [
+        (["--line", 7], 1, "no field"), (["--line", 8], 2, "no line 8"), ([], 2, "goes with --line"),
+    ]:  # fmt: skip
+        got, out, err = cli("explain", *FIELD, *flags, "in")
+        assert (got, out, cause in err) == (status, "", True)

@@ -10,9 +10,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from almostjson.cli.dialects import add_dialect_flags
-from almostjson.cli.inputs import TARGETS
-from almostjson.cli.terminal import WRONG_CALL, visible
+from almostjson.cli.inputs import JSON, JSON5, JSONC
+from almostjson.cli.output import WRONG_CALL, visible
 from almostjson.dialect import NAMES
 from almostjson.options import PREFERENCES
 from almostjson.rules import Risk
@@ -68,37 +67,44 @@ def _command(commands: Any, name: str, summary: str, takes_dialect: bool = True)
         name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_FORMATTER
     )
     if takes_dialect:
-        add_dialect_flags(parser)
+        _add_dialect_flags(parser)
     return parser
 
 
 def _add_fix_flags(fix: argparse.ArgumentParser) -> None:
-    _add_tree(fix, "repair a log line by line")
+    _add_files_or_logs(fix, "repair a log line by line")
     _add_max_risk(fix, "refuse a rewrite above this (default: lossy; with -i: safe)")
     _add_format(fix)
     _add_answer_flags(fix)
     fix.add_argument("--all", action="store_true", help="every value in the text, one a line")
-    fix.add_argument("--to", choices=TARGETS, help="make only the changes that this dialect needs")
+    fix.add_argument(
+        "--to",
+        choices=[JSON, JSONC, JSON5],
+        help="make only the changes that this dialect needs; json lets -i remove comments and other text",
+    )
     fix.add_argument(
         "--keep-text",
         action="store_true",
         help="repair a file with comments as jsonc, and refuse one with text around its value",
     )
-    fix.add_argument("--diff", action="store_true", help="print a unified diff and change nothing")
+    fix.add_argument("--diff", action="store_true", help="print what -i would change, as a unified diff")
     fix.add_argument("--exit-code", action="store_true", help="exit with status 1 if there is a difference")
     layout = fix.add_mutually_exclusive_group()
     layout.add_argument("--indent", type=_count, metavar="N", help="lay out again, indented by N spaces")
     layout.add_argument("--compact", action="store_true", help="lay out again, with no spaces")
     target = fix.add_mutually_exclusive_group()
     target.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
-    target.add_argument("-i", "--in-place", action="store_true", help="replace each file")
+    target.add_argument(
+        "-i", "--in-place", action="store_true", help="replace each file; what a person wrote in it stays"
+    )
     fix.add_argument("-q", "--quiet", action="store_true", help="do not list safe changes")
 
 
 def _add_check_flags(check: argparse.ArgumentParser) -> None:
-    _add_tree(check, "check a log line by line")
+    _add_files_or_logs(check, "check a log line by line")
     _add_max_risk(check, "pass rewrites up to this")
     _add_format(check, "github")
+    _add_schema(check)
 
 
 def _add_explain_flags(explain: argparse.ArgumentParser) -> None:
@@ -106,20 +112,28 @@ def _add_explain_flags(explain: argparse.ArgumentParser) -> None:
     _add_max_risk(explain, "refuse a rewrite above this")
     _add_format(explain)
     _add_answer_flags(explain)
+    explain.add_argument("--line", type=_count, metavar="N", help="explain this line of a log")
+    _add_field(explain)
 
 
 def _add_stats_flags(stats: argparse.ArgumentParser) -> None:
-    _add_log(stats)
+    _add_files(stats, "a log or a directory (default: standard input)")
+    _add_log_options(stats)
+    _add_format(stats)
     stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
     _add_max_risk(stats, "count a rewrite above this as failed")
     _add_answer_flags(stats)
+    stats.add_argument("--calls", action="store_true", help="read each text as a reply with tool calls")
+    _add_tools(stats)
 
 
 def _add_calls_flags(calls: argparse.ArgumentParser) -> None:
     _add_files(calls)
     _add_max_risk(calls, "refuse a rewrite above this (default: inferred)")
     _add_format(calls)
-    calls.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
+    calls.add_argument("--jsonl", action="store_true", help="read a log, with a reply on each line")
+    _add_log_options(calls)
+    _add_tools(calls)
 
 
 def _add_grammar_actions(grammar: argparse.ArgumentParser) -> None:
@@ -133,7 +147,10 @@ def _add_grammar_actions(grammar: argparse.ArgumentParser) -> None:
     test = _command(actions, "test", "run the example lines of grammar modules")
     test.add_argument("modules", nargs="+", metavar="FILE", help="a .lark module")
     compare = _command(actions, "compare", "list a log's inputs whose outcome --grammar or --without alters")
-    _add_log(compare)
+    compare.add_argument("log", nargs="?", default="-", metavar="LOG", help="default: standard input")
+    _add_encoding(compare)
+    _add_log_options(compare)
+    _add_format(compare)
     compare.add_argument(
         "--base", choices=NAMES, help="compare with this dialect (default: --dialect, unchanged)"
     )
@@ -147,7 +164,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "fix": ("print strict JSON, and the changes on standard error", _add_fix_flags),
     "check": ("list what is not JSON, or not the given --dialect", _add_check_flags),
     "explain": ("draw each change or problem on its source line", _add_explain_flags),
-    "stats": ("count the outcomes and rules in a JSON Lines log", _add_stats_flags),
+    "stats": ("count the outcomes, risks and rules in JSON Lines logs", _add_stats_flags),
     "calls": ("print the tool calls in a model's reply", _add_calls_flags),
     "grammar": ("look into the grammar", _add_grammar_actions),
     "playground": ("serve a page on 127.0.0.1 to try inputs and grammars", _add_playground_flags),
@@ -159,7 +176,7 @@ def _add_files(parser: argparse.ArgumentParser, meaning: str = "default: standar
     _add_encoding(parser)
 
 
-def _add_tree(parser: argparse.ArgumentParser, jsonl: str) -> None:
+def _add_files_or_logs(parser: argparse.ArgumentParser, jsonl: str) -> None:
     _add_files(parser, "a file or a directory (default: standard input)")
     parser.add_argument(
         "--exclude", action="append", default=[], metavar="PATTERN", help="leave out, as in a .gitignore"
@@ -169,22 +186,31 @@ def _add_tree(parser: argparse.ArgumentParser, jsonl: str) -> None:
 
 
 def _add_answer_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
-    parser.add_argument("--coerce", action="store_true", help="bend the value to the --schema")
+    _add_schema(parser)
+    parser.add_argument("--coerce", action="store_true", help="convert the value to fit the --schema")
     parser.add_argument("--prefer", choices=PREFERENCES, help="which of several values (default: first)")
 
 
-def _add_log(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("log", nargs="?", default="-", metavar="LOG", help="default: standard input")
-    _add_encoding(parser)
-    _add_log_options(parser)
-    _add_format(parser)
+def _add_schema(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
 
 
-def _add_log_options(parser: argparse.ArgumentParser) -> None:
+def _add_tools(parser: argparse.ArgumentParser) -> None:
+    tools = parser.add_mutually_exclusive_group()
+    tools.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
+    tools.add_argument(
+        "--tools-field", metavar="PATH", help="the same, with the tools in this field of each line"
+    )
+
+
+def _add_field(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--field", metavar="PATH", help="the dotted field that holds the text (default: the line)"
     )
+
+
+def _add_log_options(parser: argparse.ArgumentParser) -> None:
+    _add_field(parser)
     parser.add_argument(
         "--jobs", type=_count, default=1, metavar="N", help="processes; 0 is one for each CPU"
     )
@@ -214,3 +240,15 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {name!r}") from None
     return codecs.lookup(name).name
+
+
+def _add_dialect_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("dialect")
+    group.add_argument("--dialect", choices=NAMES, help="what to accept (default: llm)")
+    group.add_argument(
+        "--without", action="append", default=[], metavar="FEATURE", help="switch a feature off"
+    )
+    group.add_argument("--grammar", action="append", default=[], metavar="FILE", help="add a .lark module")
+    group.add_argument(
+        "--actions", action="append", default=[], metavar="FILE", help="run this Python file for its actions"
+    )

@@ -1,17 +1,61 @@
-"""Finds the comments that a rewrite would remove, by the grammar's own terminals, and keeps them."""
+"""Narrows a repair to the rewrites that JSONC or JSON5 needs, so that comments and spellings stay."""
 
 from __future__ import annotations
 
+import json
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
 
+from almostjson.api import repair
 from almostjson.compiler.loader import grammar_of
 from almostjson.dialect import Dialect
-from almostjson.result import Result, Rewrite
+from almostjson.errors import RepairError
+from almostjson.result import Result, Rewrite, offsets_of, recorded_edits
+from almostjson.text.edits import Edit, Span
+from almostjson.text.strict import skip_blank, tokens_in
 
 _LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
+_PUNCTUATION = frozenset("{}[],:")
+
+
+class _Amended(Result):
+    """A result with other rewrites, so that what is reported is what is written. It need not be strict."""
+
+    __slots__ = ("_amended", "_strict")
+
+    def __init__(self, result: Result, rewrites: list[Rewrite]) -> None:
+        rules = {edit.rule.id: edit.rule for edit in recorded_edits(result)}
+        edits = [Edit(each.start, each.end, each.replacement, rules[each.rule]) for each in rewrites]
+        super().__init__(result.value, result.source, result.span, edits)
+        self._amended = rewrites
+        self._strict = result
+
+    @property
+    def rewrites(self) -> list[Rewrite]:
+        return self._amended
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._strict.to_dict() | {
+            "text": self.text,
+            "stage": self.stage.value,
+            "risk": self.risk.value,
+            "rewrites": [rewrite.to_dict() for rewrite in self.rewrites],
+        }
+
+
+def sparing_final_newline(result: Result, newline: str) -> Result:
+    """A file keeps its last line end, even where the text that was removed had it."""
+    *earlier, last = result.rewrites
+    if last.end == len(result.source) and last.original.endswith(newline) and last.original != newline:
+        last = last._replace(end=last.end - len(newline), original=last.original.removesuffix(newline))
+    else:
+        last = last._replace(replacement=last.replacement + newline)
+    return _Amended(result, [*earlier, last])
 
 
 class _Comment(NamedTuple):
@@ -35,8 +79,17 @@ class Comments:
             each.module.facts["comment"][0].words[0] for each in terminals if self._terminals[each]
         )
 
-    def any_in(self, result: Result) -> bool:
-        return any(self._within(rewrite, result) for rewrite in result.rewrites)
+    def removed_by(self, result: Result) -> Iterator[tuple[int, str]]:
+        """Each comment, with the offset of the rewrite that removes it."""
+        for rewrite in result.rewrites if self._may_have_one(result) else ():
+            yield from ((rewrite.start, comment.text) for comment in self._within(rewrite, result))
+
+    def _may_have_one(self, result: Result) -> bool:
+        """Far quicker than to list the rewrites, which matters in a log."""
+        return any(
+            rule.id in self._rules or self._opener.search(result.source, start, end)
+            for start, end, _, rule in recorded_edits(result)
+        )
 
     def is_buried_in(self, rewrite: Rewrite, result: Result) -> bool:
         """Whether a comment goes as a part of some other rewrite."""
@@ -81,3 +134,67 @@ class Comments:
                     yield _Comment(opener.group(), comment.group(), is_native)
                     pos = comment.end()
                     break
+
+
+comments_of = lru_cache(maxsize=8)(Comments)
+
+
+def narrowed(result: Result, dialect: Dialect, target: Dialect) -> Result:
+    """The result whose text is in `target`, with the same value. Raises RepairError if there is none."""
+    comments = comments_of(dialect, target)
+    for keeps_spellings in (True, False):
+        needed = _needed(result, target, keeps_spellings)
+        amended = _Amended(result, [comments.kept_in(rewrite, result) for rewrite in needed])
+        if _value_in(amended.text, target) == json.dumps(result.value):
+            return amended
+    rewrite = next((each for each in result.rewrites if comments.is_buried_in(each, result)), None)
+    cause = "the repair here would lose a comment" if rewrite else f"the repair does not give {target.name}"
+    hint = "mend it by hand, or remove the comments with --to json"
+    raise RepairError(cause, result.source, rewrite.start if rewrite else 0, code="not-allowed", hint=hint)
+
+
+def _needed(result: Result, target: Dialect, keeps_spellings: bool) -> Iterator[Rewrite]:
+    """The rewrites of one key, string or number go together: its escapes depend on its quotes."""
+    offsets = offsets_of(result)
+    features = target.features
+    native = {edit.rule.id for edit in recorded_edits(result) if edit.rule.feature in features}
+    placed = zip(_tokens_at(result.text, offsets.replacements), result.rewrites, strict=True)
+    for token, pairs in groupby(placed, lambda pair: pair[0]):
+        rewrites = [rewrite for _, rewrite in pairs]
+        if token is None:
+            yield from (each for each in rewrites if not (each.rule in native and _is_filler(each, target)))
+            continue
+        start = min(rewrites[0].start, offsets.start_in_source(token[0]))
+        end = max(rewrites[-1].end, offsets.end_in_source(token[1]))
+        written, strict = result.source[start:end], result.text[slice(*token)]
+        is_key = result.text.startswith(":", skip_blank(result.text, token[1]))
+        if not (keeps_spellings and _means_the_same(written, strict, is_key, target)):
+            yield from rewrites
+
+
+def _tokens_at(strict: str, places: list[Span]) -> Iterator[Span | None]:
+    """The key or scalar that holds each place. What was deleted beside one is not part of it."""
+    tokens = [token.span() for token in tokens_in(strict) if token.group() not in _PUNCTUATION]
+    starts = [start for start, _ in tokens]
+    for start, end in places:
+        first, last = token = tokens[at - 1] if (at := bisect_right(starts, start)) else (0, 0)
+        yield token if (end <= last if start < end else first < start < last) else None
+
+
+@lru_cache(maxsize=4096)
+def _means_the_same(written: str, strict: str, is_key: bool, target: Dialect) -> bool:
+    frame = "{%s: 0}" if is_key else "[%s]"
+    return _value_in(frame % written, target) == json.dumps(json.loads(frame % strict))
+
+
+def _is_filler(rewrite: Rewrite, target: Dialect) -> bool:
+    """Whether it only deletes what may follow an array's last item: a comment, a comma or a space."""
+    return not rewrite.replacement and _means_the_same(f"0 {rewrite.original}\n", "0", False, target)
+
+
+def _value_in(text: str, dialect: Dialect) -> str | None:
+    """As strict JSON, so that `true` does not equal 1. None if the dialect refuses the text."""
+    try:
+        return json.dumps(repair(text, dialect=dialect).value)
+    except RepairError:
+        return None

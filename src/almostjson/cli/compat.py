@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
+import re
 from collections.abc import Sequence
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from almostjson import compat
-from almostjson.cli.changes import list_changes
-from almostjson.cli.files import STDIN, name_of, read_document, read_schema
+from almostjson.cli.files import STDIN, encode, is_an_input, name_of, open_output, read_document, replacing
+from almostjson.cli.in_place import refuse_comments, refuse_other_text, refuse_removal, refuse_repeated_keys
 from almostjson.cli.main import run_command
-from almostjson.cli.terminal import OK, REFUSED, WRONG_CALL, tell_error, write_bytes
-from almostjson.cli.writing import encode, open_output, replacing
+from almostjson.cli.options import read_schema
+from almostjson.cli.output import OK, REFUSED, WRONG_CALL, list_changes, tell_error, write_bytes
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
+from almostjson.result import Result
+from almostjson.rules import Risk
 from almostjson.text.dumping import dumps
 
 
@@ -50,11 +57,14 @@ def _run(arguments: argparse.Namespace) -> int:
     try:
         document = read_document(path)
         reading = compat.read(document.text, arguments.strict, schema)
+        results = [outcome for outcome in reading.outcomes if isinstance(outcome, Result)]
+        is_whole = len(results) == len(reading.outcomes)
+        text = dumps(reading.value, indent=arguments.indent, ensure_ascii=arguments.ensure_ascii)
+        if is_whole and (original or is_an_input(arguments.output, [path])):
+            _refuse_losses(results, text)
     except RepairError as error:
         tell_error(name_of(path), error)
         return REFUSED
-    is_whole = len(reading.values) == len(reading.outcomes)
-    text = dumps(reading.value, indent=arguments.indent, ensure_ascii=arguments.ensure_ascii)
     if not (original or arguments.output):
         write_bytes(encode(text + "\n", "utf-8"))
     elif is_whole and original:
@@ -69,6 +79,29 @@ def _run(arguments: argparse.Namespace) -> int:
         else:
             list_changes(document.name, outcome, quiet=not arguments.inline)
     return OK if is_whole else REFUSED
+
+
+def _refuse_losses(results: list[Result], text: str) -> None:
+    """`text` is to replace the input. It was written from the values, so it lacks whatever they lack."""
+    hint = "write another file with -o, or use `almostjson fix -i`"
+    source = results[0].source
+    refuse_other_text(results, hint)
+    refuse_comments(results, Dialect("salvage"), hint)
+    refuse_repeated_keys(results)
+    dropped = (
+        (each.start, each.original)
+        for result in results
+        for each in result.rewrites
+        if each.risk is not Risk.SAFE
+        and any(
+            word not in each.replacement.casefold() for word in re.findall(r"\w+", each.original.casefold())
+        )
+    )
+    refuse_removal(source, dropped, "this text", hint)
+    exactly = partial(json.loads, parse_float=Decimal)
+    values = [exactly(result.text) for result in results]
+    if exactly(text) != (values if len(values) > 1 else values[0]):
+        raise RepairError("a number would lose digits", source, code="not-allowed", hint=hint)
 
 
 def _schema(arguments: argparse.Namespace) -> Any:

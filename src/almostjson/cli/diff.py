@@ -12,8 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from almostjson.cli.files import STDIN, Document
-from almostjson.cli.writing import encode
+from almostjson.cli.files import STDIN, Document, encode
 from almostjson.result import Rewrite
 from almostjson.text.strict import BOM
 

@@ -7,37 +7,47 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from almostjson.api import repair
-from almostjson.cli.alternatives import draw_alternatives
-from almostjson.cli.excerpt import underlined
-from almostjson.cli.files import Document, for_each_document
-from almostjson.cli.reading import options_of
-from almostjson.cli.terminal import (
+from almostjson.cli.files import name_of, read_document, status_of
+from almostjson.cli.inputs import dialect_by_name
+from almostjson.cli.logs import BadLine, name_of_line, open_log, text_of
+from almostjson.cli.options import options_of
+from almostjson.cli.output import (
     OK,
     REFUSED,
     RISK_STYLES,
+    WRONG_CALL,
+    complain,
     console,
     counted,
     json_line,
     report_of,
+    tell,
     visible,
     write_data,
 )
-from almostjson.diagnosis import Diagnosis, diagnose
+from almostjson.diagnosis import Diagnosis, attempt, diagnose
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError, SchemaError
-from almostjson.result import Rewrite
+from almostjson.result import Result, Rewrite
 from almostjson.retry import cause_of, clip
 from almostjson.rules import Risk
 from almostjson.suspects import notes_on
-from almostjson.text.characters import name_of
-from almostjson.text.positions import format_path, line_and_column
+from almostjson.text import characters
+from almostjson.text.dumping import dumps
+from almostjson.text.positions import Path, format_path, line_and_column
 
 _STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
 _DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed
 _LISTED = 8
+_MOST_ALTERNATIVES = 3
+_LABEL = len("  alternative 1  ")
+_LEAD = 20  # characters before the first that differs
+_BEFORE = 0.4  # of the width: the most that goes to what precedes the underline
 _LOOK_ALIKE = re.compile("[‘’“”„、…←\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff5e]")
 _WORD = re.compile(r"[^\s,}\]]*")
 
@@ -57,22 +67,46 @@ def run(arguments: Namespace) -> int:
     options = options_of(arguments)
     out = console()
 
-    def explain(document: Document) -> int:
-        diagnosis = diagnose(document.text, dialect=options["dialect"])
+    def explain(name: str, text: str, own_dialect: str | None, place: dict[str, Any]) -> int:
+        is_own = own_dialect and isinstance(attempt(text, Dialect(own_dialect)), Result)
+        asked = {**options, "dialect": own_dialect} if is_own else options
+        diagnosis = diagnose(text, dialect=asked["dialect"])
         if arguments.max_risk or arguments.schema or arguments.prefer:
-            diagnosis = _as_asked(diagnosis, document.text, options)
+            diagnosis = _as_asked(diagnosis, text, asked)
         result = diagnosis.result
         if arguments.format == "json":
             answer = {
                 "result": result and report_of(result),
                 "alternatives": result.alternatives if result else [],
             }
-            write_data(json_line({"file": document.name, **diagnosis.to_dict(), **answer}))
+            write_data(json_line({**place, **diagnosis.to_dict(), **answer}))
         else:
-            draw(out, document.name, document.text, diagnosis)
+            draw(out, name, text, diagnosis)
         return OK if result else REFUSED
 
-    return for_each_document(arguments.files, arguments.encoding, explain)
+    def in_document(path: str) -> int:
+        name, text = name_of(path), read_document(path, arguments.encoding).text
+        return explain(name, text, dialect_by_name(path, arguments.dialect), {"file": name})
+
+    def in_log(path: str) -> int:
+        name, number = name_of(path), arguments.line
+        with open_log(path, arguments.encoding, options["dialect"]) as log:
+            line = next((line for line in log.lines() if line.number == number), None)
+        if line is None:
+            complain(f"{name}: there is no line {number}")
+            return WRONG_CALL
+        try:
+            text = text_of(line, arguments.field).text
+        except BadLine as error:
+            tell(f"{name}:{number}: {error}")
+            return REFUSED
+        return explain(
+            name_of_line(name, number, arguments.field), text, None, {"file": name, "line": number}
+        )
+
+    if arguments.field and arguments.line is None:
+        raise ValueError("--field goes with --line")
+    return max(status_of(path, in_document if arguments.line is None else in_log) for path in arguments.files)
 
 
 def _as_asked(diagnosis: Diagnosis, text: str, options: dict[str, Any]) -> Diagnosis:
@@ -161,17 +195,15 @@ def _remark_on_error(source: str, error: RepairError) -> _Remark:
     return _Remark("error", error.rule or error.code, error.msg, error.pos, end, label, footnotes)
 
 
-def _names(characters: list[str]) -> tuple[str, ...]:
-    odd = (
-        each for each in characters if _LOOK_ALIKE.match(each) or not (each.isprintable() or each in "\r\n")
-    )
-    return tuple(map(name_of, dict.fromkeys(odd)))
+def _names(written: list[str]) -> tuple[str, ...]:
+    odd = (each for each in written if _LOOK_ALIKE.match(each) or not (each.isprintable() or each in "\r\n"))
+    return tuple(map(characters.name_of, dict.fromkeys(odd)))
 
 
 def _draw_remark(out: Console, name: str, source: str, remark: _Remark, gutter: int, headed: bool) -> None:
     style = f"bold {_STYLES[remark.level]}"
     line, column = line_and_column(source, remark.start)
-    code, carets = underlined(source, remark.start, remark.end, max(30, out.width - gutter - 4), style)
+    code, carets = _underlined(source, remark.start, remark.end, max(30, out.width - gutter - 4), style)
     margin = " " * gutter
     rows = [
         Text.assemble(
@@ -219,3 +251,76 @@ def _divergences(diagnosis: Diagnosis) -> Text:
     ]
     accepted = list(diagnosis.divergences).index(diagnosis.dialect) if diagnosis.dialect else len(parts)
     return Text("; ").join(parts[: accepted + 1])
+
+
+def _shown(text: str) -> str:
+    return visible(text.replace("\t", "    "))
+
+
+def _last_cells(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return text
+    while cell_len(text) > width - 1:
+        text = text[1:]
+    return "…" + text
+
+
+def _first_cells(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return text
+    while text and cell_len(text) > width - 1:
+        text = text[:-1]
+    return text + "…"
+
+
+def _underlined(source: str, start: int, end: int, width: int, style: str) -> tuple[Text, Text]:
+    """The line at `start`, clipped to `width` terminal cells, and the carets that go under it."""
+    line_start = source.rfind("\n", max(0, start - 2 * width), start) + 1 or max(0, start - 2 * width)
+    rest = source[start : start + 2 * width].split("\n")[0].removesuffix("\r")
+    before, marked, after = map(_shown, (source[line_start:start], rest[: end - start], rest[end - start :]))
+    before = _last_cells(before, max(int(width * _BEFORE), width - cell_len(marked + after)))
+    room = width - cell_len(before)
+    if cell_len(marked) >= room:
+        marked, after = _first_cells(marked, room), ""
+    after = _first_cells(after, room - cell_len(marked))
+    carets = Text(" " * cell_len(before) + "^" * max(1, cell_len(marked)), style)
+    return Text.assemble(before, (marked, style), after), carets
+
+
+def draw_alternatives(out: Console, result: Result) -> None:
+    style = f"bold {RISK_STYLES[result.risk]}"
+    out.print(Text.assemble(("alternatives", style), (": the text may also be read another way", "bold")))
+    width = max(2 * _LEAD, out.width - _LABEL)
+    for number, other in enumerate(result.alternatives[:_MOST_ALTERNATIVES], 1):
+        path, *parts = _difference(result.value, other)
+        if path:
+            out.print(Text(visible(f"  in {format_path(path)}"), "blue"), soft_wrap=True)
+        texts = _clipped([visible(dumps(part, ensure_ascii=False)) for part in parts], width)
+        for label, text in zip(("chosen", f"alternative {number}"), texts, strict=True):
+            out.print(Text.assemble((f"  {label}".ljust(_LABEL), "blue"), text), soft_wrap=True)
+    if len(result.alternatives) > _MOST_ALTERNATIVES:
+        out.print(f"  and {len(result.alternatives) - _MOST_ALTERNATIVES} more, which --format json lists")
+    out.print()
+
+
+def _difference(one: Any, other: Any) -> tuple[Path, Any, Any]:
+    """The smallest part that holds all that differs."""
+    path: Path = ()
+    while type(one) is type(other) and isinstance(one, (dict, list)) and _keys(one) == _keys(other):
+        differing = [key for key in _keys(one) if one[key] != other[key]]
+        if len(differing) != 1:
+            break
+        (key,) = differing
+        path, one, other = (*path, key), one[key], other[key]
+    return path, one, other
+
+
+def _keys(container: dict[str, Any] | list[Any]) -> list[Any]:
+    return list(container if isinstance(container, dict) else range(len(container)))
+
+
+def _clipped(texts: list[str], width: int) -> list[str]:
+    """Long ones begin shortly before they part."""
+    parting = next((at for at, (one, other) in enumerate(zip(*texts, strict=False)) if one != other), 0)
+    start = max(0, parting - _LEAD) if max(map(len, texts)) > width else 0
+    return [clip("…" * bool(start) + text[start:], width) for text in texts]

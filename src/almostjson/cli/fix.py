@@ -6,28 +6,41 @@ import os
 from argparse import Namespace
 from typing import Any, NamedTuple
 
-from almostjson.api import repair, repair_all
-from almostjson.cli import layout
-from almostjson.cli.amended import sparing_final_newline
-from almostjson.cli.changes import list_changes, list_text_between
-from almostjson.cli.files import STDIN, Document, is_same_file, read_document
-from almostjson.cli.inputs import Inputs, dialect_by_suffix
-from almostjson.cli.reading import options_of, repair_keeping
-from almostjson.cli.terminal import (
+from almostjson.api import repair_all
+from almostjson.cli.files import STDIN, Document, encode, is_an_input, open_output, read_document, replacing
+from almostjson.cli.in_place import (
+    REMOVE_IT,
+    comments_in,
+    refuse_comments,
+    refuse_losses,
+    refuse_other_text,
+    refuse_repeated_keys,
+    repair_as,
+    text_between,
+)
+from almostjson.cli.inputs import JSON, JSON5, JSONC, Inputs, dialect_by_name
+from almostjson.cli.options import options_of
+from almostjson.cli.output import (
     OK,
     REFUSED,
     WRONG_CALL,
+    compact,
+    indented,
     json_line,
+    list_changes,
+    list_removed,
     report_of,
     shows_on_terminal,
     tell,
     tell_error,
     write_bytes,
 )
-from almostjson.cli.writing import encode, open_output, replacing
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.result import Result
+from almostjson.reply.json_lines import is_strict
+from almostjson.result import Result, recorded_edits
 from almostjson.rules import OTHER_VALUE, Risk, worst
+from almostjson.schema.acceptance import accepted
 
 # Each flag, the flags that it does not go with, and why.
 _CLASHES = (
@@ -35,19 +48,21 @@ _CLASHES = (
     ("all", ("indent", "to", "keep_text", "prefer"), "writes every value as one line of JSON"),
     ("to", ("indent", "compact"), "keeps the layout"),
 )
+_SEVERAL_VALUES = "keep every value with --jsonl or --all, or only one with --to json --max-risk lossy"
 
 
 def run(arguments: Namespace) -> int:
     _check_flags(arguments)
-    inputs = Inputs(arguments)
+    inputs = Inputs(arguments, arguments.jsonl)
     _check_output(arguments, inputs.paths)
-    options = options_of(arguments, Risk.SAFE if arguments.in_place else Risk.LOSSY)
+    overwrites = arguments.in_place or is_an_input(arguments.output, inputs.paths)
+    options = options_of(arguments, Risk.SAFE if overwrites else Risk.LOSSY)
     if arguments.jsonl:
         from almostjson.cli.fix_log import LogFixer
 
-        fixer: LogFixer | _Fixer = LogFixer(arguments, inputs, options)
+        fixer: LogFixer | _Fixer = LogFixer(arguments, inputs, options, overwrites)
     else:
-        fixer = _Fixer(arguments, inputs, options)
+        fixer = _Fixer(arguments, inputs, options, overwrites or arguments.diff)
     status = fixer.run()
     changed = "fixed" if arguments.in_place and not arguments.diff else "to fix"
     inputs.sum_up({changed: fixer.changed, "unchanged": fixer.unchanged, "refused": inputs.count(REFUSED)})
@@ -56,6 +71,9 @@ def run(arguments: Namespace) -> int:
 
 def _check_flags(arguments: Namespace) -> None:
     given = {name for name, value in vars(arguments).items() if value is not None and value is not False}
+    given -= {"to"} if arguments.to == JSON else set()
+    if arguments.to == JSON and arguments.keep_text:
+        raise ValueError("--to json removes comments and other text, so it does not go with --keep-text")
     for flag, others, reason in _CLASHES:
         for other in others if flag in given else ():
             if other in given:
@@ -71,8 +89,7 @@ def _check_output(arguments: Namespace, paths: list[str]) -> None:
         raise ValueError("-o needs the name of a file")
     if arguments.output and not paths:
         raise ValueError(f"{arguments.output}: not written, since no input was found")
-    is_report = arguments.diff or arguments.format == "json"
-    if arguments.output and is_report and any(is_same_file(path, arguments.output) for path in paths):
+    if is_an_input(arguments.output, paths) and (arguments.diff or arguments.format == "json"):
         raise ValueError(f"{arguments.output}: -o would replace this input with a report on it")
 
 
@@ -82,7 +99,9 @@ class _Fixed(NamedTuple):
 
 
 class _Fixer:
-    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any]) -> None:
+    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any], in_place: bool) -> None:
+        """`in_place` is whether the output takes the input's place, or would."""
+        self._in_place = in_place
         self.changed = self.unchanged = 0
         self._arguments = arguments
         self._inputs = inputs
@@ -108,7 +127,7 @@ class _Fixer:
 
     def _refuse(self, name: str, error: RepairError) -> None:
         if error.code == "risk" and error.rule == OTHER_VALUE.id:  # "allow it" would cost a log its records
-            error.hint = "keep every value with --jsonl or --all, or only one with --max-risk lossy"
+            error.hint = _SEVERAL_VALUES
         tell_error(name, error)
         if self._arguments.format == "json":
             self._emit_text(json_line({"file": name, "error": error.to_dict()}))
@@ -136,30 +155,56 @@ class _Fixer:
 
     def _fixed(self, document: Document) -> _Fixed:
         arguments, text = self._arguments, document.text
-        is_file = arguments.in_place or arguments.diff
-        newline = "\r\n" if is_file and "\r\n" in text else "\n"
-        target = self._inputs.own_dialect(document.path) or arguments.to
-        if arguments.all and not target:
+        newline = "\r\n" if self._in_place and "\r\n" in text else "\n"
+        own = dialect_by_name(document.path, arguments.dialect)
+        target = arguments.to or (own if self._in_place or arguments.keep_text else None)
+        if arguments.all and target in (None, JSON):
             results = repair_all(text, **self._options)
-            return _Fixed("".join(layout.compact(result.text) + newline for result in results), results)
-        if arguments.keep_text:
-            target = target or dialect_by_suffix(document.path)
-        if target or arguments.keep_text:
-            result, target = repair_keeping(text, target, arguments.keep_text, self._options)
-        else:
-            result = repair(text, **self._options)
-        if is_file:
+            if self._in_place:
+                refuse_losses(results, self._options["dialect"], removes=target == JSON)
+            return _Fixed("".join(compact(result.text) + newline for result in results), results)
+        result = self._repaired(text, own, target)
+        if self._in_place and text.endswith("\n") and not result.text.endswith("\n"):
+            from almostjson.cli.comments import sparing_final_newline
+
             result = sparing_final_newline(result, newline)
         if not (arguments.compact or arguments.indent is not None):
             return _Fixed(result.text, [result])
-        if target:
-            tell(f"{document.name}: not laid out again, since it is kept as {target}")
+        if not is_strict(result.text):
+            tell(f"{document.name}: not laid out again, since it is not strict JSON")
             return _Fixed(result.text, [result])
-        if arguments.compact:
-            laid_out = layout.compact(result.text)
-        else:
-            laid_out = layout.indented(result.text, arguments.indent, newline)
+        laid_out = (
+            compact(result.text) if arguments.compact else indented(result.text, arguments.indent, newline)
+        )
         return _Fixed(laid_out + newline * text.endswith("\n"), [result])
+
+    def _repaired(self, text: str, own: str | None, target: str | None) -> Result:
+        """`own` is the dialect of the file's name, and `target` the one to write."""
+        arguments, dialect = self._arguments, self._options["dialect"]
+        allows_comments = arguments.keep_text or (self._in_place and arguments.dialect in (JSONC, JSON5))
+        written_in = own or (target if target != JSON else None) or (JSONC if arguments.keep_text else None)
+        if not (self._in_place or allows_comments) and target in (None, JSON):
+            return repair_as(text, written_in, self._options)
+        # Only the rewrites that are applied count towards max_risk, and they are not known yet.
+        result = repair_as(text, written_in, {**self._options, "max_risk": Risk.LOSSY})
+        if target != JSON and (self._in_place or arguments.keep_text):
+            has_others = any(edit.rule == OTHER_VALUE for edit in recorded_edits(result))
+            refuse_other_text(
+                [result], _SEVERAL_VALUES if has_others else f"move it into a comment, or {REMOVE_IT}"
+            )
+        if target is None and not allows_comments:
+            refuse_comments(
+                [result], dialect, f"keep it with --to jsonc or a name that ends in .jsonc, or {REMOVE_IT}"
+            )
+        elif target is None and any(comments_in([result], dialect)):
+            target = JSONC
+        if self._in_place:
+            refuse_repeated_keys([result])
+        if target and target != JSON and recorded_edits(result):
+            from almostjson.cli.comments import narrowed
+
+            result = narrowed(result, dialect, Dialect(target))
+        return accepted(result, None, Risk(self._options["max_risk"]))
 
     def _report(self, document: Document, fixed: _Fixed) -> None:
         arguments, name = self._arguments, document.name
@@ -171,8 +216,8 @@ class _Fixer:
             self._emit_text(fixed.text if fixed.text.endswith("\n") else fixed.text + "\n")
         for result in fixed.results if arguments.format == "text" else ():
             list_changes(name, result, arguments.quiet)
-        if arguments.all and arguments.in_place and not arguments.quiet:
-            list_text_between(name, fixed.results)
+        if arguments.all and self._in_place and not arguments.quiet:
+            list_removed(name, document.text, text_between(fixed.results))
         if arguments.diff and not arguments.max_risk:
             _warn_of_refusal(name, fixed.results)
 

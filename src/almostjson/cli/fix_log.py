@@ -6,24 +6,32 @@ import json
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from itertools import islice
 from typing import IO, Any, NamedTuple
-from unicodedata import category
 
 from almostjson.api import repair
-from almostjson.cli import layout
-from almostjson.cli.files import is_same_file
-from almostjson.cli.inputs import Inputs
-from almostjson.cli.lines import Line
+from almostjson.cli.files import STDOUT, descriptor_named, encode, is_same_file, open_output, replacing
+from almostjson.cli.in_place import comments_in, refuse_losses, text_around
+from almostjson.cli.inputs import JSON, Inputs
 from almostjson.cli.logs import BadLine, Log, open_log, text_of
-from almostjson.cli.reading import other_text, refuse_text
-from almostjson.cli.terminal import OK, REFUSED, WRONG_CALL, counted, json_line, report_of, tell, write_bytes
-from almostjson.cli.writing import STDOUT, descriptor_named, encode, open_output, replacing
+from almostjson.cli.output import (
+    OK,
+    REFUSED,
+    WRONG_CALL,
+    compact,
+    counted,
+    json_line,
+    report_of,
+    tell,
+    write_bytes,
+)
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
+from almostjson.reply.json_lines import Line
 from almostjson.result import Result, recorded_edits
 from almostjson.retry import clip
-from almostjson.rules import CODE_FENCE, Risk
+from almostjson.rules import Risk
 
 
 class _Fixed(NamedTuple):
@@ -39,14 +47,13 @@ class _InputFailed(Exception):
 
 
 class LogFixer:
-    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any]) -> None:
+    def __init__(self, arguments: Namespace, inputs: Inputs, options: dict[str, Any], in_place: bool) -> None:
         self.changed = self.unchanged = 0
         self._arguments = arguments
         self._inputs = inputs
-        # A line's other text is the log's own data, where a field's is a model's chatter.
-        keeps_text = arguments.in_place and not arguments.field and options["max_risk"] != Risk.LOSSY
+        removes = arguments.to == JSON or (arguments.max_risk == Risk.LOSSY and not arguments.field)
         self._line_fixer = _LineFixer(
-            arguments.field, options, arguments.compact, arguments.format == "json", keeps_text
+            arguments.field, options, arguments.compact, arguments.format == "json", in_place, removes
         )
 
     def run(self) -> int:
@@ -68,9 +75,12 @@ class LogFixer:
             tell(f"{output}: not written, since an input failed")
         return WRONG_CALL
 
+    def _open(self, path: str) -> AbstractContextManager[Log]:
+        return open_log(path, self._arguments.encoding, self._line_fixer.options["dialect"])
+
     def _copy(self, path: str, write: Callable[[bytes], object]) -> int:
         tally = _Tally()
-        with open_log(path, self._arguments.encoding) as log:
+        with self._open(path) as log:
             for line, text in self._fixed_lines(log, tally):
                 data = line.text.encode("utf-8", log.errors) if text is None else encode(text, "utf-8")
                 write(data if data.endswith((b"\n", b"\r")) or not data else data + b"\n")
@@ -80,7 +90,7 @@ class LogFixer:
         original, tally = os.stat(path), _Tally()
         file: IO[bytes] | None = None
         # The log is closed first: Windows replaces no file that is open.
-        with ExitStack() as replacement, open_log(path, self._arguments.encoding) as log:
+        with ExitStack() as replacement, self._open(path) as log:
             for line, text in self._fixed_lines(log, tally):
                 if file is None and text is not None:  # a log that needs no change is never written
                     file = replacement.enter_context(replacing(path, original))
@@ -91,7 +101,7 @@ class LogFixer:
 
     def _head(self, path: str, count: int) -> Iterator[bytes]:
         """The byte order mark and the first lines, read again."""
-        with open_log(path, self._arguments.encoding) as log:
+        with self._open(path) as log:
             yield _as_read(log.bom, log)
             yield from (_as_read(line.text, log) for line in islice(log.lines(), count))
 
@@ -128,7 +138,8 @@ class _LineFixer(NamedTuple):
     options: dict[str, Any]
     compact: bool
     reports: bool
-    keeps_text: bool
+    in_place: bool
+    removes: bool  # whether comments and other text may go, even in place
 
     def fix(self, line: Line) -> _Fixed:
         if not line.text.strip():
@@ -136,11 +147,8 @@ class _LineFixer(NamedTuple):
         try:
             content = text_of(line, self.field)
             result = repair(content.text, **self.options)
-            if self.keeps_text:
-                words = [
-                    rewrite for rewrite in other_text(result) if _has_words(rewrite.rule, rewrite.original)
-                ]
-                refuse_text(result, words, "allow it with --max-risk lossy")
+            if self.in_place:
+                refuse_losses([result], self.options["dialect"], self.removes)
         except BadLine as error:
             return self._failed(line, {"code": error.code, "message": str(error)})
         except RepairError as error:
@@ -151,13 +159,13 @@ class _LineFixer(NamedTuple):
         if not changed and not (self.compact and (content.quoted or not self.field)):
             return _Fixed(None)
         on_one_line = self.compact or (not content.quoted and "\n" in result.text)
-        strict = layout.compact(result.text) if on_one_line else result.text
+        strict = compact(result.text) if on_one_line else result.text
         start, end = content.span_in(line)
         new = json.dumps(strict, ensure_ascii=False) if content.quoted else strict
         text = line.text[:start] + new + line.text[end:]
         if text == line.text:
             return _Fixed(None, _doubts(result))
-        removed = _removed_words(result)
+        removed = _removed(result, self.options["dialect"])
         loss = f"removed {clip(' … '.join(removed), 80)}" if removed and not self.field else ""
         message = "; ".join(filter(None, [_doubts(result), loss]))
         return _Fixed(text, message, changed=True, trimmed=bool(removed and self.field))
@@ -173,16 +181,7 @@ def _doubts(result: Result) -> str:
     return f"{result.risk}: {', '.join(rules)}" if rules else ""
 
 
-def _removed_words(result: Result) -> list[str]:
+def _removed(result: Result, dialect: Dialect) -> list[str]:
     """Comments, and text around the value: they are safe to remove, but somebody wrote them."""
-    deleted = (
-        (edit.rule.id, result.source[edit.start : edit.end])
-        for edit in recorded_edits(result)
-        if not edit.replacement
-    )
-    return [text.strip() for rule, text in deleted if _has_words(rule, text)]
-
-
-def _has_words(rule: str, text: str) -> bool:
-    """Punctuation and white space say nothing, and nor does a fence."""
-    return rule != CODE_FENCE.id and any(category(character)[0] in "LNS" for character in text)
+    removed = dict(comments_in([result], dialect)) | dict(text_around([result]))
+    return [removed[pos].strip() for pos in sorted(removed)]

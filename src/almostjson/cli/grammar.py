@@ -8,24 +8,27 @@ from functools import partial
 from typing import Any
 
 from almostjson.api import repair
-from almostjson.cli import examples
-from almostjson.cli.dialects import dialect_of
 from almostjson.cli.files import Document, for_each_document
-from almostjson.cli.logs import BadLine, Line, open_log, text_of
-from almostjson.cli.terminal import OK, REFUSED, console, json_line, tell, tell_error, visible, write_data
+from almostjson.cli.logs import open_log, text_of
+from almostjson.cli.options import dialect_of, with_module
+from almostjson.cli.output import OK, REFUSED, console, json_line, tell, tell_error, visible, write_data
 from almostjson.compiler.composing import compose
 from almostjson.diagnosis import attempt
 from almostjson.diagnosis.competing import competing_readings
+from almostjson.diagnosis.examples import failures_of, failures_of_calls
 from almostjson.diagnosis.features import describe_features
-from almostjson.dialect import Dialect, extensions_of
+from almostjson.dialect import Dialect, extensions_of, read_grammar
 from almostjson.errors import RepairError
+from almostjson.grammar.examples import ARROW, examples_of
+from almostjson.grammar.modules import Module, built_in_modules, modules_in
 from almostjson.grammar.names import Feature
+from almostjson.reply.json_lines import Line
 from almostjson.retry import clip
 
 
 def run(arguments: Namespace) -> int:
     if arguments.action == "test":
-        return examples.run(arguments)
+        return max([_test(path, arguments) for path in arguments.modules])
     if arguments.action == "compare":
         return _compare(arguments, dialect_of(arguments))
     look = {"show": _show, "features": _features, "tree": _tree}[arguments.action]
@@ -91,33 +94,23 @@ def _compare(arguments: Namespace, dialect: Dialect) -> int:
     if base == dialect:
         raise ValueError("there is nothing to compare: pass --grammar, --without or --base")
     compared = altered = 0
-    with open_log(arguments.log, arguments.encoding) as log:
-        for line, outcomes in log.map(partial(_outcomes, arguments.field, base, dialect), arguments.jobs):
-            if isinstance(outcomes, BadLine):
-                tell(f"{log.name}:{line.number}: {outcomes}")
-            elif outcomes:
-                compared += 1
-                before, after = outcomes
-                if json.dumps(before) == json.dumps(after):
-                    continue
-                altered += 1
-                if arguments.format == "json":
-                    write_data(json_line({"line": line.number, "before": before, "after": after}))
-                else:
-                    print(visible(f"{log.name}:{line.number}: {_brief(before)} → {_brief(after)}"))
+    with open_log(arguments.log, arguments.encoding, dialect) as log:
+        work = partial(_outcomes, arguments.field, base, dialect)
+        for line, (before, after) in log.results(work, arguments.jobs):
+            compared += 1
+            if json.dumps(before) == json.dumps(after):
+                continue
+            altered += 1
+            if arguments.format == "json":
+                write_data(json_line({"line": line.number, "before": before, "after": after}))
+            else:
+                print(visible(f"{log.name}:{line.number}: {_brief(before)} → {_brief(after)}"))
     tell(f"{altered:,} of {compared:,} inputs changed")
     return OK
 
 
-def _outcomes(
-    field: str | None, base: Dialect, dialect: Dialect, line: Line
-) -> list[dict[str, Any]] | BadLine:
-    if not line.text.strip():
-        return []
-    try:
-        text = text_of(line, field)[0]
-    except BadLine as error:
-        return error
+def _outcomes(field: str | None, base: Dialect, dialect: Dialect, line: Line) -> list[dict[str, Any]]:
+    text = text_of(line, field).text
     return [
         {"outcome": "failed", "code": outcome.code}
         if isinstance(outcome, RepairError)
@@ -131,3 +124,32 @@ def _brief(outcome: dict[str, Any]) -> str:
         return f"failed ({outcome['code']})"
     value = clip(json.dumps(outcome["value"], ensure_ascii=False), 40)
     return f"{outcome['outcome']} ({outcome['risk']}) {value}"
+
+
+def _test(path: str, arguments: Namespace) -> int:
+    module, dialect = _loaded(path, arguments)
+    examples = examples_of(module)
+    if not examples:
+        tell(f"{path}: there is nothing to test; add a line `//@ example TEXT {ARROW} JSON`")
+        return REFUSED
+    passed = 0
+    for example in examples:
+        failures = (failures_of_calls if module.is_call_family else failures_of)(example, dialect)
+        passed += not failures
+        for failure in failures:
+            print(visible(f"{path}:{example.line}: fails {failure.setting}"))
+            for label, text in (("text", failure.text), ("expected", failure.expected), ("got", failure.got)):
+                print(visible(f"  {label:8}  {text}"))
+    print(visible(f"{path}: {passed} of {len(examples)} examples passed"))
+    return OK if passed == len(examples) else REFUSED
+
+
+def _loaded(path: str, arguments: Namespace) -> tuple[Module, Dialect]:
+    """The module, and a dialect that has it. A built-in module is in one already."""
+    text = read_grammar(path)
+    for module in (*built_in_modules().values(), *modules_in("calls"), *modules_in("surroundings")):
+        if module.text == text:
+            widest = module.dialects[-1] if module.dialects else None
+            return module, dialect_of(arguments, arguments.dialect or widest)
+    dialect = with_module(dialect_of(arguments), path, arguments.actions)
+    return next(added for added in extensions_of(dialect) if added.file == path).module(), dialect

@@ -1,41 +1,55 @@
-"""The files that `check` and `fix` work through, and the line that sums up a run over a directory."""
+"""The files that a command works through, the dialect that each one's name gives, and a summary."""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Mapping
 
 from almostjson.cli.files import STDIN, status_of
-from almostjson.cli.progress import Progress
-from almostjson.cli.terminal import OK, WRONG_CALL, complain, counted, describe_os_error, tell, tell_error
+from almostjson.cli.output import (
+    OK,
+    WRONG_CALL,
+    Progress,
+    complain,
+    counted,
+    describe_os_error,
+    tell,
+    tell_error,
+)
 from almostjson.errors import RepairError
 
-# Dialects that a file may be kept in. Each is also the suffix of such a file.
-TARGETS = JSONC, JSON5 = "jsonc", "json5"
-_DOCUMENT_SUFFIXES = (".json", *(f".{name}" for name in TARGETS))
+# The dialects that a file may be written in. Each is also the suffix of such a file.
+JSON, JSONC, JSON5 = "json", "jsonc", "json5"
+WIDE = ("llm", "salvage")  # they say what to repair, and no file is written in them
+_JSONC_BY_CUSTOM = r".*/(?:[tj]sconfig[^/]*|\.?devcontainer|\.eslintrc|\.vscode/[^/]*)\.json"
+_DOCUMENT_SUFFIXES = tuple(f".{name}" for name in (JSON, JSONC, JSON5))
 _LOG_SUFFIXES = (".jsonl", ".ndjson")
 
 
-def dialect_by_suffix(path: str) -> str | None:
-    return next((name for name in TARGETS if path.lower().endswith(f".{name}")), None)
+def dialect_by_name(path: str, asked: str | None) -> str | None:
+    """JSONC or JSON5, if the file's name says so and the --dialect that was `asked` for does not differ."""
+    name = os.path.abspath(path).replace(os.sep, "/").lower()
+    own = JSONC if re.fullmatch(_JSONC_BY_CUSTOM, name, re.DOTALL) else name.rpartition(".")[2]
+    return own if own in (JSONC, JSON5) and asked in (None, own, *WIDE) else None
 
 
 class Inputs:
-    def __init__(self, arguments: Namespace) -> None:
-        if arguments.field and not arguments.jsonl:
+    def __init__(self, arguments: Namespace, are_logs: bool) -> None:
+        if arguments.field and not are_logs:
             raise ValueError("--field goes with --jsonl")
         self.paths: list[str] = arguments.files
         self._statuses: Counter[int] = Counter()
-        self._found: set[str] = set()
         self._has_directory = any(map(_is_directory, self.paths))
-        if self._has_directory or arguments.exclude:
-            self._search(arguments.exclude, _LOG_SUFFIXES if arguments.jsonl else _DOCUMENT_SUFFIXES)
+        exclude = getattr(arguments, "exclude", [])
+        if self._has_directory or exclude:
+            self._search(exclude, _LOG_SUFFIXES if are_logs else _DOCUMENT_SUFFIXES)
 
     def _search(self, exclude: list[str], suffixes: tuple[str, ...]) -> None:
-        from almostjson.cli.tree import Exclusions, walk
+        from almostjson.cli.directories import Exclusions, walk
 
         def unreadable(error: OSError) -> None:
             complain(describe_os_error(error))
@@ -46,16 +60,11 @@ class Inputs:
         for given in self.paths:
             if _is_directory(given):
                 paths = list(walk(given, suffixes, excluded, unreadable))
-                self._found.update(paths)
             else:
                 paths = [] if given != STDIN and excluded.cover_file(given) else [given]
             for path in paths:
                 distinct.setdefault(os.path.abspath(path), path)
         self.paths = list(distinct.values())
-
-    def own_dialect(self, path: str) -> str | None:
-        """What a .jsonc or .json5 file is held to, if it was found in a directory."""
-        return dialect_by_suffix(path) if path in self._found else None
 
     def run(
         self, handle: Callable[[str], int], undecodable: Callable[[str, RepairError], None] = tell_error

@@ -5,26 +5,27 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from almostjson.cli.files import exact_encoding, name_of, open_input
-from almostjson.cli.lines import Line, lines_of
-from almostjson.cli.progress import Progress
+from almostjson.cli.output import Progress, tell
+from almostjson.dialect import Dialect
+from almostjson.reply.json_lines import Line, lines_of
 from almostjson.retry import clip
 from almostjson.text.edits import Span
 from almostjson.text.positions import Path, find_values
 from almostjson.text.strict import BOM
 
-__all__ = ["BadLine", "Line", "Log", "field_of", "open_log", "record_of", "text_of"]
-
 Outcome = TypeVar("Outcome")
 _BATCH = 100  # lines
+_CHARACTER = r"(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\?."  # of a string in strict JSON
 
 
 class BadLine(ValueError):
@@ -34,9 +35,11 @@ class BadLine(ValueError):
 
 
 class Log:
-    def __init__(self, path: str, file: IO[bytes], encoding: str | None) -> None:
+    def __init__(self, path: str, file: IO[bytes], encoding: str | None, dialect: Dialect) -> None:
         self.name = name_of(path)
+        self._dialect = dialect
         self._file = file
+        self.bad_lines = 0
         head = file.peek(4)[:4]  # type: ignore[attr-defined]
         self.encoding = exact_encoding(head, encoding)
         # Undecodable bytes survive, so that their line is reported and written out unchanged.
@@ -51,23 +54,39 @@ class Log:
             yield from zip(batch, outcomes, strict=True)
             self.progress.show(self._file.tell() if self._file.seekable() else 0, batch[-1].number)
 
+    def results(self, work: Callable[[Line], Outcome], jobs: int) -> Iterator[tuple[Line, Outcome]]:
+        """As `map`, less blank lines and those for which `work` raises BadLine, which are reported."""
+        for line, outcome in self.map(partial(_or_bad_line, work), jobs):
+            if isinstance(outcome, BadLine):
+                self.bad_lines += 1
+                if not line.continues:
+                    tell(f"{self.name}:{line.number}: {outcome}")
+            elif outcome is not None:
+                yield line, outcome
+
     def lines(self) -> Iterator[Line]:
-        return lines_of(self._pieces())
+        return lines_of(self._pieces(), self._dialect)
 
     def _pieces(self) -> Iterator[str]:
         reader = io.TextIOWrapper(self._file, self.encoding, self.errors, newline="")
-        if first := reader.readline().removeprefix(BOM):
-            yield first
+        yield reader.readline().removeprefix(BOM)
         yield from reader
         reader.detach()
 
 
 @contextmanager
-def open_log(path: str, encoding: str | None) -> Iterator[Log]:
+def open_log(path: str, encoding: str | None, dialect: Dialect) -> Iterator[Log]:
     with open_input(path) as file:
-        log = Log(path, file, encoding)
+        log = Log(path, file, encoding, dialect)
         with log.progress:
             yield log
+
+
+def _or_bad_line(work: Callable[[Line], Outcome], line: Line) -> Outcome | BadLine | None:
+    try:
+        return work(line) if line.text.strip() else None
+    except BadLine as error:
+        return error
 
 
 def _each(work: Callable[[Line], Outcome], batch: list[Line]) -> list[Outcome]:
@@ -149,6 +168,13 @@ class Content(NamedTuple):
     def span_in(self, line: Line) -> Span:
         return find_values(line.text, [self.path])[self.path] if self.path else (0, len(self.text))
 
+    def offsets_in(self, line: Line) -> Sequence[int]:
+        """Where each character of the text, and its end, stands in the line."""
+        start, end = self.span_in(line)
+        if not self.quoted:
+            return range(start, end + 1)
+        return [character.start() for character in re.compile(_CHARACTER).finditer(line.text, start + 1, end)]
+
 
 def text_of(line: Line, field: str | None) -> Content:
     if field is None:
@@ -161,3 +187,8 @@ def text_of(line: Line, field: str | None) -> Content:
         return Content(value, record, path, quoted=True)
     start, end = find_values(line.text, [path])[path]
     return Content(line.text[start:end], record, path)
+
+
+def name_of_line(file: str, number: int, field: str | None) -> str:
+    """For messages, which go on with a line and column within the text."""
+    return f"{file}:{number}[{field or 'line'}]"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from almostjson.cli.dialects import dialect_of
-from almostjson.cli.terminal import OK, tell
+from almostjson.cli.options import dialect_of
+from almostjson.cli.output import OK, tell
 from almostjson.extras import require
 
 _HOST = "127.0.0.1"

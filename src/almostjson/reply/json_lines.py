@@ -1,28 +1,266 @@
-"""Text with a record on each line."""
+"""Text with a record on each line: where the records end, and whether a text is such a log."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
-from almostjson.errors import RepairError
+from almostjson.dialect import Dialect
 from almostjson.parser.reading import Reading
-from almostjson.reply import appearance
-from almostjson.reply.outcomes import Entry, Placed
-from almostjson.reply.policy import STRAY_LINE
-from almostjson.reply.source import MARKER, SCALAR, Source
-from almostjson.text.edits import Edit, Span
+from almostjson.reply.patterns import any_of, patterns_of
+from almostjson.reply.source import MARKER, SCALAR
+from almostjson.text.edits import Span
 from almostjson.text.strict import skip_blank, value_at
 
-_LINE = re.compile(r"[^ \t\r\n](?:[^\n]*[^ \t\r\n])?")
+# How far the bracket that closes a record is looked for: in lines, and in lines that look like records.
+_MOST_LINES = 1000
+_MOST_RECORDS = 50
+
+_BLANK = " \t\r\n"
+_LINE_BREAK = re.compile(r"\r{0,2}\n|\r")  # CR CR LF is what Windows makes of a CR LF written as text
 _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
+_AWAITS_MORE = r"(?s:.*)(?:(?#opener)|(?#colon)|(?#comma))\Z"
+_MIDDLE_OF_A_VALUE = r"(?#closer)|(?#comma)|(?#colon)|(?#quoted-key)\s*(?#colon)"
+_ENDS_IN_COMMA = r".*(?#comma)\Z"
+_ENDS_IN_QUOTE = r".*(?#closing-quote)(?#comma)?\Z"
+
 _MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-matter)"
-_CLOSES = r"(?#closer)(?:(?#comma)|;)?"
-_AWAITS_ITEM = r"(?#array-opener)|(?#closer)(?#comma)"
+_WHOLE = r".*(?#closer)\Z"  # on one line
+_AWAITS_ITEM = r"(?s:.*)(?:(?#array-opener)|(?#closer)(?#comma))\Z"
+_CUT_OFF = (
+    r"(?=.*\Z)(?:(?#opener)\s*){1,20}(?#quoted-key)\s*(?#colon)"  # on one line
+    r"(?!.*(?:(?#opener)|(?#colon)|(?#comma)|(?#closer))\Z)"
+)
 _HOLDS_DATA = r"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
 _SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
-_GOES_ON = r"(?#opener)|(?#colon)|(?#comma)|(?#closer)"
-_LONGEST_ENDING = 8
+
+
+class Line(NamedTuple):
+    number: int
+    start: int  # its offset in the text
+    text: str  # with its line end
+    part_of: int | None = None  # if a record is spread over several lines: the number of the first
+
+    @property
+    def continues(self) -> bool:
+        return self.part_of not in (None, self.number)
+
+
+class RecordSplitter:
+    """Cuts text into lines, and marks those that are one record. How the text is chunked changes nothing.
+
+    A line that leaves a bracket or string open takes in the lines up to the one that closes it. If none does
+    soon, it was cut off, and takes in only those that are laid out as its parts. A lone CR ends a line only
+    between records.
+    """
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._unended: list[str] = []  # the pieces of the last line
+        self._returns = ""  # the CRs after it, to which an LF may yet be added
+        self._waiting: deque[_Shape] = deque()
+        self._record: _OpenRecord | None = None
+        self._given: list[Line] = []
+        self._number, self._start = 1, 0
+
+    def feed(self, text: str) -> list[Line]:
+        """The lines that no later text can change."""
+        text = self._returns + text
+        end = len(text) - text.endswith("\r") - text.endswith("\r\r")
+        self._returns = text[end:]
+        self._cut(text[:end])
+        return self._settled()
+
+    def close(self) -> list[Line]:
+        self._cut(self._returns)
+        if last := "".join(self._unended):
+            self._waiting.append(_Shape(last, self._dialect))
+        lines = self._settled()
+        while self._record:
+            self._end(self._record, self._record.laid_out)
+            lines += self._settled()
+        return lines
+
+    def _cut(self, text: str) -> None:
+        start = 0
+        for found in _LINE_BREAK.finditer(text):
+            self._waiting.append(_Shape("".join([*self._unended, text[start : found.end()]]), self._dialect))
+            self._unended, start = [], found.end()
+        if start < len(text):
+            self._unended.append(text[start:])
+
+    def _settled(self) -> list[Line]:
+        while self._waiting:
+            line, record = self._waiting.popleft(), self._record
+            if record is None and line.leaves_open():
+                self._record = _OpenRecord(line, self._number)
+            elif record is None:
+                self._give(line.text, None)
+            elif (count := record.take(line)) is not None:
+                self._end(record, count)
+            elif record.is_overdue():
+                if record.may_go_on():  # a long document is given bit by bit, so that memory stays constant
+                    for part in record.release():
+                        self._give(part.text, record.number)
+                else:
+                    self._end(record, record.laid_out)
+        given, self._given = self._given, []
+        return given
+
+    def _end(self, record: _OpenRecord, count: int) -> None:
+        """The first `count` lines in hand are the record's. The others are looked at afresh."""
+        texts = [line.text for line in record.lines[:count]]
+        if self._number == record.number and all(text.endswith("\r") for text in texts[:-1]):
+            self._give("".join(texts), None)
+        else:
+            for text in texts:
+                self._give(text, record.number)
+        self._waiting.extendleft(reversed(record.lines[count:]))
+        self._record = None
+
+    def _give(self, text: str, part_of: int | None) -> None:
+        self._given.append(Line(self._number, self._start, text, part_of))
+        self._number += 1
+        self._start += len(text)
+
+
+def lines_of(chunks: Iterable[str], dialect: Dialect) -> Iterator[Line]:
+    splitter = RecordSplitter(dialect)
+    for chunk in chunks:
+        yield from splitter.feed(chunk)
+    yield from splitter.close()
+
+
+class _Marks(NamedTuple):
+    """The grammar's brackets and quotes."""
+
+    outside_strings: re.Pattern[str]
+    string_ends: dict[str, re.Pattern[str]]  # by the opening quote
+    own_quote: str  # JSON's
+
+
+@lru_cache(maxsize=32)
+def _marks_of(dialect: Dialect) -> _Marks:
+    from almostjson.compiler.loader import syntax_of
+
+    quotes = sorted(syntax_of(dialect).quotes, key=lambda each: -len(each.opener))
+    # Within a word, a quote of another language is an apostrophe. One letter may be a prefix.
+    opening = any_of(r"(?<!\w\w)" * bool(each.rule) + re.escape(each.opener) for each in quotes)
+    closing = {
+        opener: any_of(re.escape(each.closer) for each in quotes if each.opener == opener)
+        for opener, _, _ in quotes
+    }
+    return _Marks(
+        patterns_of(dialect)[rf"\\.|(?P<opener>(?#opener))|(?P<closer>(?#closer))|(?P<quote>{opening})"],
+        {opener: re.compile(rf"(?<!\\)(?:\\\\)*{closer}") for opener, closer in closing.items()},
+        next(each.opener for each in quotes if not each.rule),
+    )
+
+
+class _Shape:
+    """What one line shows. It is kept, since each cut record before the line asks again."""
+
+    __slots__ = ("_dialect", "_effects", "_matches", "bare", "indent", "text")
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.text = text
+        self.bare = text.strip(_BLANK)
+        self.indent = len(text) - len(text.lstrip(_BLANK))
+        self._dialect = dialect
+        self._effects: dict[str, tuple[int, str]] = {}
+        self._matches: dict[str, bool] = {}
+
+    def matches(self, regex: str) -> bool:
+        if regex not in self._matches:
+            self._matches[regex] = bool(patterns_of(self._dialect)[regex].match(self.bare))
+        return self._matches[regex]
+
+    def leaves_open(self) -> bool:
+        depth, quote = self.effect("")
+        return depth > 0 or (bool(quote) and self.bare[0] == quote == _marks_of(self._dialect).own_quote)
+
+    def effect(self, quote: str) -> tuple[int, str]:
+        """The brackets opened less those closed, and the quote left open, if it begins within `quote`."""
+        if quote not in self._effects:
+            is_plain = not quote and (not self.bare or is_strict(self.bare))
+            self._effects[quote] = (0, "") if is_plain else self._scan(quote)
+        return self._effects[quote]
+
+    def _scan(self, quote: str) -> tuple[int, str]:
+        marks = _marks_of(self._dialect)
+        depth = pos = 0
+        while found := (marks.string_ends[quote] if quote else marks.outside_strings).search(self.bare, pos):
+            kind, pos = found.lastgroup, found.end()
+            depth += (kind == "opener") - (kind == "closer")
+            quote = found.group() if kind == "quote" else ""
+        return depth, quote
+
+
+def is_strict(text: str) -> bool:
+    """Whether it is one JSON value."""
+    found = value_at(text, skip_blank(text, 0))
+    return found is not None and skip_blank(text, found[1]) == len(text)
+
+
+class _OpenRecord:
+    """A line that leaves something open, and the lines after it that are not yet given."""
+
+    def __init__(self, first: _Shape, number: int) -> None:
+        self.number = number
+        self.lines = [first]
+        self.laid_out = 1  # how many of them are the record's even if it never closes
+        self._depth, self._quote = first.effect("")
+        self._is_a_string = self._depth <= 0
+        self._margin = first.indent
+        self._last = first
+        self._is_indented = self._is_interrupted = False
+        self._records = 0
+
+    def take(self, line: _Shape) -> int | None:
+        """How many of the lines are the record's, once that is known."""
+        self.lines.append(line)
+        if not line.bare:
+            return None
+        is_indented = line.indent > self._margin
+        looks_like_a_record = not is_indented and line.matches("(?#opener)")
+        begins_anew = looks_like_a_record and (self._is_indented or not self._last.matches(_AWAITS_MORE))
+        was_in_string = bool(self._quote)
+        change, self._quote = line.effect(self._quote)
+        self._depth += change
+        if self._depth <= 0 and not self._quote:
+            # Another broken record may happen to even out the brackets and quotes.
+            if self._is_a_string:
+                by_chance = not line.matches(_ENDS_IN_QUOTE)
+            else:
+                by_chance = line.leaves_open() if was_in_string else begins_anew
+            return self.laid_out if by_chance else len(self.lines)
+        # What is indented under a line that looks like a record is part of that one.
+        self._is_interrupted |= begins_anew or (is_indented and self._records > 0)
+        self._is_indented |= is_indented
+        self._records += looks_like_a_record
+        self._last = line
+        if not self._is_interrupted and (is_indented or _is_an_entry(line)):
+            self.laid_out = len(self.lines)
+        return None
+
+    def is_overdue(self) -> bool:
+        return len(self.lines) >= _MOST_LINES or self._records >= _MOST_RECORDS
+
+    def may_go_on(self) -> bool:
+        return self.laid_out > 1 and not self._is_interrupted
+
+    def release(self) -> list[_Shape]:
+        parts, self.lines = self.lines[: self.laid_out], self.lines[self.laid_out :]
+        self.laid_out = self._records = 0
+        return parts
+
+
+def _is_an_entry(line: _Shape) -> bool:
+    return line.matches(_MIDDLE_OF_A_VALUE) or (line.matches(_ENDS_IN_COMMA) and not line.leaves_open())
 
 
 def valid_records(text: str, start: int) -> Iterator[Reading]:
@@ -33,80 +271,48 @@ def valid_records(text: str, start: int) -> Iterator[Reading]:
         pos = skip_blank(text, found[1])
 
 
-def records_of_log(source: Source, start: int) -> list[Span] | None:
-    """The lines, if most are records. None for a reply or one document."""
-    text = source.text
-    records = _records(source, start)
-    if records is None:
-        return None
-    whole = unclosed = begun = strays = 0
-    for first, last in records:
-        if source.match("(?#opener)", first) and not source.patterns[_MARKUP].fullmatch(text, first, last):
-            is_whole = _ends_with(source, "(?#closer)", first, last) and text.find("\n", first, last) < 0
-            if not whole and _ends_with(source, _AWAITS_ITEM, first, last):
-                return None
-            whole, begun = whole + is_whole, begun + 1
-            unclosed += appearance.has_quoted_member(source, first) and not _ends_with(
-                source, _GOES_ON, first, last
-            )
-        elif source.patterns[SCALAR].fullmatch(text, first, last):
-            whole, begun = whole + 1, begun + 1
-        elif source.patterns[_MARKUP].fullmatch(text, first, last) and not source.match(
-            "(?#reasoning)", first
-        ):
+def records_of_log(text: str, start: int, dialect: Dialect) -> list[Span] | None:
+    """The records and other lines from `start` on, if most are records. None for a reply or one document."""
+    patterns = patterns_of(dialect)
+    spans: list[Span] = []
+    whole = cut = begun = strays = 0
+    for _, lines in groupby(lines_of([text[start:]], dialect), lambda line: line.part_of or line.number):
+        head, *others = lines
+        written = "".join(line.text for line in (head, *others))
+        if not (record := written.strip(_BLANK)):
             continue
-        elif source.search(MARKER, first, last):
+        first = skip_blank(text, start + head.start)
+        spans.append((first, first + len(record)))
+        if patterns["(?#opener)"].match(record) and not is_markup(record, dialect):
+            if not whole and patterns[_AWAITS_ITEM].match(record):
+                return None
+            begun += 1
+            whole += bool(patterns[_WHOLE].match(record))
+            cut += bool(patterns[_CUT_OFF].match(record))
+        elif patterns[SCALAR].fullmatch(record):
+            whole, begun = whole + 1, begun + 1
+        elif is_markup(record, dialect) and not patterns["(?#reasoning)"].match(record):
+            continue
+        elif patterns[MARKER].search(record):
             return None
-        elif not _is_remark(source, start, first, last):
+        elif not is_remark(text, start, spans[-1], dialect):
             strays += 1
-    return records if (whole or unclosed > 1) and begun >= strays and len(records) > 1 else None
+    return spans if (whole or cut > 1) and begun >= strays and len(spans) > 1 else None
 
 
-def _records(source: Source, start: int) -> list[Span] | None:
-    """Each line, but a record that its line leaves open takes in the lines up to the one that closes it.
-
-    None if one is closed only after other records have begun, which are then its own parts.
-    """
-    records: list[Span] = []
-    opened: int | None = None  # the index of the record that later lines may close
-    is_interrupted = False
-    for line in _LINE.finditer(source.text, start):
-        first, last = line.span()
-        is_indented = first > start and source.text[first - 1] != "\n"
-        closes = _ends_with(source, _CLOSES, first, last)
-        if source.match("(?#opener)", first) and not (is_indented and opened is not None):
-            is_interrupted = is_interrupted or opened is not None
-            opened = None if closes else len(records)
-        elif closes and opened is not None:
-            first = records[opened][0]
-            del records[opened:]
-            opened = opened if is_indented else None
-        elif closes and is_interrupted:
-            return None
-        records.append((first, last))
-    return records
+def holds_data(line: str, dialect: Dialect) -> bool:
+    """Whether a line with no value seems to be what is left of one."""
+    return bool(patterns_of(dialect)[_HOLDS_DATA].search(line))
 
 
-def _ends_with(source: Source, regex: str, first: int, last: int) -> bool:
-    return bool(source.search(rf"(?:{regex})\Z", max(first, last - _LONGEST_ENDING), last))
+def is_markup(line: str, dialect: Dialect) -> bool:
+    return bool(patterns_of(dialect)[_MARKUP].fullmatch(line))
 
 
-def _is_remark(source: Source, start: int, first: int, last: int) -> bool:
-    """An introduction, or a sentence that is not in the midst of a text of records."""
-    text = source.text
+def is_remark(text: str, start: int, line: Span, dialect: Dialect) -> bool:
+    """An introduction, or a sentence that is not in the midst of the records that begin at `start`."""
+    patterns, (first, last) = patterns_of(dialect), line
     if text[last - 1] in ":：":
         return True
-    is_amid_records = skip_blank(text, last) < len(text) and source.match(r"\s*(?#opener)", start)
-    return not is_amid_records and bool(source.patterns[_SENTENCE].fullmatch(text, first, last))
-
-
-def stray(source: Source, start: int, first: int, last: int) -> Iterator[Entry]:
-    """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
-    text, line = source.text, Source(source.text[first:last], source.dialect, source.budget)
-    if source.patterns[_MARKUP].fullmatch(line.text) or appearance.margin_at(line, 0)[0] == len(line.text):
-        return
-    if line.search(_HOLDS_DATA, 0):
-        error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
-        yield Placed(first, error)
-    elif not _is_remark(source, start, first, last):
-        yield Edit(first, last, "", STRAY_LINE)
+    is_amid_records = skip_blank(text, last) < len(text) and patterns[r"\s*(?#opener)"].match(text, start)
+    return not is_amid_records and bool(patterns[_SENTENCE].fullmatch(text, first, last))

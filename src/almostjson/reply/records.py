@@ -16,7 +16,7 @@ from almostjson.reply import appearance, continuation, json_lines, removals
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.choice import Contest, contest_in
 from almostjson.reply.outcomes import Entry, Outcome, Placed, moved, moved_error, with_losses
-from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, UNFINISHED_REASONING
+from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
 from almostjson.reply.scan import among_text
 from almostjson.reply.shortcuts import ordinary_result
 from almostjson.reply.source import SCALAR, Source
@@ -34,7 +34,7 @@ def all_results(text: str, options: Options, budget: Budget) -> Iterator[Outcome
     valid = list(json_lines.valid_records(text, start))
     if valid and skip_blank(text, valid[-1].end) == len(text):
         return (_outcome(source, reading, options) for reading in valid)
-    records = json_lines.records_of_log(source, start)
+    records = json_lines.records_of_log(text, start, options.dialect)
     return with_losses(
         text, _in_log(source, start, records, options) if records else _in_text(source, options)
     )
@@ -54,9 +54,22 @@ def _in_log(source: Source, start: int, records: list[Span], options: Options) -
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
-            yield from json_lines.stray(source, start, first, last)
+            yield from _stray(source, start, first, last)
         else:
             yield from (moved(entry, text, first) for entry in entries)
+
+
+def _stray(source: Source, start: int, first: int, last: int) -> Iterator[Entry]:
+    """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
+    text, dialect = source.text, source.dialect
+    line = Source(text[first:last], dialect, source.budget)
+    if json_lines.is_markup(line.text, dialect) or appearance.margin_at(line, 0)[0] == len(line.text):
+        return
+    if json_lines.holds_data(line.text, dialect):
+        error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
+        yield Placed(first, error)
+    elif not json_lines.is_remark(text, start, (first, last), dialect):
+        yield Edit(first, last, "", STRAY_LINE)
 
 
 def _in_line(line: Source, options: Options, valid: tuple[Any, int] | None) -> list[Entry]:

@@ -1,28 +1,46 @@
-"""The flags that choose a dialect."""
+"""From flags to the library's options: the dialect, the schema and the risk."""
 
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
-from almostjson.dialect import NAMES, Dialect, extended, read_grammar
+from almostjson.cli.files import read_document
+from almostjson.cli.output import tell
+from almostjson.dialect import Dialect, extended, read_grammar
 from almostjson.grammar import surface
 from almostjson.grammar.modules import actions_named_in
+from almostjson.rules import Risk
 
 
-def add_dialect_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("dialect")
-    group.add_argument("--dialect", choices=NAMES, help="what to accept (default: llm)")
-    group.add_argument(
-        "--without", action="append", default=[], metavar="FEATURE", help="switch a feature off"
-    )
-    group.add_argument("--grammar", action="append", default=[], metavar="FILE", help="add a .lark module")
-    group.add_argument(
-        "--actions", action="append", default=[], metavar="FILE", help="run this Python file for its actions"
-    )
+def options_of(arguments: argparse.Namespace, max_risk: Risk = Risk.LOSSY) -> dict[str, Any]:
+    """The keywords for `repair`. `max_risk` is the default for --max-risk."""
+    if arguments.coerce and not arguments.schema:
+        raise ValueError("--coerce goes with --schema")
+    preference = {"prefer": arguments.prefer} if arguments.prefer else {}  # `repair_all` takes none
+    return preference | {
+        "dialect": dialect_of(arguments),
+        "max_risk": arguments.max_risk or max_risk,
+        "schema": read_schema(arguments.schema) if arguments.schema else None,
+        "coerce": arguments.coerce,
+    }
+
+
+def read_schema(path: str) -> Any:
+    from almostjson.schema.validation import as_schema
+
+    try:
+        schema = json.loads(read_document(path).text)
+        if not isinstance(schema, (dict, bool)):
+            raise ValueError("a JSON Schema is an object")
+        as_schema(schema)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return schema
 
 
 def dialect_of(arguments: argparse.Namespace, name: str | None = None, *, stand_ins: bool = False) -> Dialect:
@@ -36,8 +54,6 @@ def dialect_of(arguments: argparse.Namespace, name: str | None = None, *, stand_
 
 
 def with_module(dialect: Dialect, path: str, action_files: list[str], stand_ins: bool = False) -> Dialect:
-    from almostjson.cli.terminal import tell
-
     text = read_grammar(path)
     named = actions_named_in(text)
     actions: dict[str, Any] = dict.fromkeys(named - surface.ACTIONS.keys() if stand_ins else (), _stand_in)

@@ -12,12 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import damage
-
-
-def plant(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+from tests.support.files import plant
 
 
 @pytest.fixture
@@ -29,7 +24,7 @@ def failing(cli):
 
 
 def test_gitignore(failing, monkeypatch):
-    seen = [".vscode/s.json", "A.JSON", "sub/deep/top.json", "sub/keep.gen.json"]
+    seen = [".config/s.json", "A.JSON", "sub/deep/top.json", "sub/keep.gen.json"]
     hidden = ["top.json", "build/a.json", "x.gen.json", "sub/local.json", "sub/deep/y.gen.json", "mine.json"]
     plant(dict.fromkeys([*seen, *hidden, "node_modules/a.json", ".git/a.json", "a.txt", "a.jsonl"], "[1,]"))
     plant({
@@ -136,7 +131,7 @@ def test_exit_code(cli):
 def test_a_diff_shows_only_the_lines_that_change(cli, flags):
     rows = [" 0,\n"] * 3000
     rows[10] = rows[2000] = " None,\n"
-    out = cli("fix", "--diff", *flags, text=f"Here it is:\n\n[\n{''.join(rows)} 0\n]\n")[1]
+    out = cli("fix", "--diff", "--to", "json", *flags, text=f"Here it is:\n\n[\n{''.join(rows)} 0\n]\n")[1]
     assert [line for line in out.splitlines()[2:] if line[0] != " "] == [
         "@@ -1,5 +1,3 @@", "-Here it is:", "-",
         "@@ -11,7 +9,7 @@", "- None,", "+ null,",
@@ -164,6 +159,7 @@ def test_a_diff_applies(cli, unavailable, monkeypatch, tool, where, flags):
         f"many/{fault}.json": damage.case(rng, fault, [fault, "prose"])["input"]
         for fault in damage.UNAMBIGUOUS
     }
+    flags = ["--to", "json", *flags]
     plant(files)
     cli("fix", "-i", "--max-risk", "lossy", ".", *flags)
     fixed = {name: Path(name).read_bytes() for name in files}
