@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
@@ -159,9 +158,7 @@ class Result(Generic[Instance]):
 
     def locate(self, path: Iterable[str | int] = ()) -> Span:
         """Where the value at `path` stands in the source. Raises KeyError if there is none."""
-        if self._locator is None:
-            self._locator = Locator(self.text, offsets_of(self))
-        return self._locator.span_of(tuple(path))
+        return _locator_of(self).span_of(tuple(path))
 
     def retry_message(self) -> str:
         """A short text that tells a model what was wrong with its reply. Empty if nothing was."""
@@ -264,10 +261,12 @@ def offsets_of(result: Result) -> OffsetMap:
     return OffsetMap(result._edits, result._extent[0] if result._extent else 0)
 
 
-def locate_all(result: Result, paths: Iterable[Path]) -> dict[Path, Span]:
-    """The spans of those paths that lead to a value."""
-    spans = {}
-    for path in paths:
-        with suppress(KeyError):
-            spans[path] = result.locate(path)
-    return spans
+def _locator_of(result: Result) -> Locator:
+    if result._locator is None:
+        result._locator = Locator(result.text, offsets_of(result))
+    return result._locator
+
+
+def start_of_key(result: Result, path: Path) -> int:
+    """Where the last key of the path stands in the source. Raises KeyError if there is none."""
+    return _locator_of(result).start_of_key(path)

@@ -16,7 +16,7 @@ import pytest
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from almostjson import RepairError, SchemaError, loads, parse, repair, repair_all
+from almostjson import RepairError, SchemaError, loads, parse, repair, repair_all, tool_calls
 from almostjson.rules import Rule
 from almostjson.schema import rules
 from tests.support import cases
@@ -81,7 +81,7 @@ def both(model):
 
 
 # fmt: off
-BENT = [
+COERCED = [
     (int, '"6"', 6, SAFE),
     (int, "' -6 '", -6, SAFE),
     (int, '"6.0"', 6, SAFE),
@@ -138,6 +138,17 @@ BENT = [
     (dict[Literal["red", "teal"], int], '{"Red": 1}', {"red": 1}, INFERRED),
     (Tree, '{"size": "1", "children": {"Size": 2, "children": "[]"}}', {"size": 1, "children": [{"size": 2, "children": []}]}, INFERRED),
     (Shelf, '{"top": {"sku": "a", "count": "2"}', {"top": {"sku": "a"}, "count": 2}, INFERRED),
+    (Order, '{"lines[0].sku": "a", "lines[0].qty": "2", "note": "n", "lines[1].sku": 1.50}', {"lines": [{"sku": "a", "qty": 2}, {"sku": "1.50"}], "note": "n"}, INFERRED),
+    (Order, "{'lines.1.SKU': 'b', 'lines.0.sku': 'a',}", {"lines": [{"sku": "a"}, {"sku": "b"}]}, INFERRED),
+    (Shelf, '{"top.sku": "a", "count": 1, "top.sku": "b", "top[qty]": 1}', {"top": {"sku": "b", "qty": 1}, "count": 1}, INFERRED),
+    (Shelf, '{"result": {"count": 1, "top.sku": "a', {"count": 1, "top": {"sku": "a"}}, LOSSY),
+    (Tree, '{"size": 1, "children[0].size": 2, "children[0].children[0].size": 3}', {"size": 1, "children": [{"size": 2, "children": [{"size": 3}]}]}, INFERRED),
+    (Order, '{"lines[1].sku": 5, "lines[0].qty": +7, "lines[0].sku": 6}', {"lines": [{"qty": 7, "sku": "6"}, {"sku": "5"}]}, INFERRED),
+    (Room, '{"room.id": "a"}', {"room_id": "a"}, INFERRED),
+    (list[str], '[{"item": "a"}, {"text": "b"}]', ["a", "b"], INFERRED),
+    (Line, '{"sku": {"sku": "a"}}', {"sku": "a"}, INFERRED),
+    (Order, '{"lines": [], "note": {}}', {"lines": []}, INFERRED),
+    (dict[str, str], '{"body": {"name": "a"}}', {"body": '{"name": "a"}'}, INFERRED),
 ]
 
 NEVER = [
@@ -177,12 +188,19 @@ NEVER = [
     (Line, '{"type": "Feature", "properties": {"sku": "a"}}'),
     (list[str], '{"error": "no access"}'),
     (list[Line], '{"sku": "a"}\n{"qty": 2}'),
+    *((Line, f'{{"{key}": {{"sku": "a"}}}}') for key in ("error", "Warnings", "validationErrors", "error_details")),
+    (list[str], '{"errors": ["rate limited"]}'),
+    *((Line, f'{{"sku": {inner}}}') for inner in ("{}", '{"item": 5}', '{"name": "a"}', '{"type": "STR"}', '{"description": "Its code"}', '{"type": "text", "text": "a"}')),
+    (Order, '{"lines[1].sku": "a"}'),
+    (Order, '{"lines[0].sku": "a", "lines[999999999].sku": "b"}'),
+    (Order, '{"lines[0]": {"sku": "a"}, "lines[0].sku": "b"}'),
+    (Shelf, '{"top.colour": "a", "count": 1}'),
 ]
 # fmt: on
 
 
-@pytest.mark.parametrize(("model", "text", "value", "risk"), BENT)
-def test_a_value_is_bent_on_the_record(model, text, value, risk):
+@pytest.mark.parametrize(("model", "text", "value", "risk"), COERCED)
+def test_a_value_is_coerced_on_the_record(model, text, value, risk):
     for schema in both(model):
         result = repair(text, schema=schema, coerce=True)
         check_record(result)
@@ -204,6 +222,7 @@ def test_what_is_never_done(model, text):
         (dict[str, str | None], '{"zip": "01234", "note": "N/A", "raw": "[1]", "empty": ""}'),
         (list[int | str | list[int]], '["6", 6, [6]]'),
         (Loose, '{"name": "Al", "Name": "Bo", "other": "6"}'),
+        (Loose, '{"name.first": "Al", "a.b": 1}'),
         (Loose | dict[str, int], '{"Age": 1}'),
         (dict[str, object], '{"type": "object", "properties": {"a": {"type": "string"}}}'),
     ],
@@ -238,8 +257,9 @@ def test_unquoted_text_needs_coerce_and_the_llm_dialect():
     pytest.raises(RepairError, repair, '{"sku": abc}', schema=Line, coerce=True, dialect="json5")
 
 
-def test_the_shared_cases(shared):
-    for row in shared("schemas"):
+@pytest.mark.parametrize("name", ["schemas", "schemas-2"])
+def test_the_shared_cases(shared, name):
+    for row in shared(name):
         outcome = cases.ours(row["input"], schema=row["schema"], coerce=True)
         assert cases.verdict(row, *outcome) == cases.RIGHT, row["id"]
 
@@ -273,7 +293,7 @@ def test_coercions_count_towards_max_risk():
         assert (error.code, error.rule) == ("risk", rule)
 
 
-def test_each_of_several_values_is_bent_within_its_span():
+def test_each_of_several_values_is_coerced_within_its_span():
     text = 'a: {"sku": 1}\nb: [{"SKU": "x"}]\nc: {"sku": abc}\nd: {"qty": 1}'
     *results, error = repair_all(text, schema=Line, coerce=True, return_errors=True)
     assert [result.instance.sku for result in results] == ["1", "x", "abc"]
@@ -368,6 +388,76 @@ def test_what_a_validator_prepares_is_left_to_it():
     assert parse('"1,234"', Annotated[int, unchanged], coerce=True) == 1234
 
 
+@pytest.mark.parametrize(
+    ("schema", "text"),
+    [
+        ({"properties": {"a": {"type": "integer"}}}, '{"a": "many"}'),
+        ({"required": ["a"]}, '{"value": 1}'),
+        ({"minimum": 5}, "3"),
+        ({"minItems": 2}, "[1]"),
+        ({"maxLength": 2}, '"[1, 2]"'),
+    ],
+)
+def test_a_schema_with_no_type_is_not_escaped_by_another_type(schema, text):
+    pytest.raises(SchemaError, repair, text, schema=schema, coerce=True)
+
+
+@pytest.mark.parametrize(
+    ("key", "is_wrapper"),
+    [
+        *(
+            (key, True)
+            for key in ("arguments", "input", "tool_input", "deleteFile", "arg0", "$PARAMETER_NAME")
+        ),
+        *((key, False) for key in ("exclude", "keep", "output", "name", "error")),
+    ],
+)
+def test_in_a_call_only_a_neutral_key_is_a_wrapper(key, is_wrapper):
+    paths = {"type": "array", "items": {"type": "string"}}
+    tools = [{"name": "delete_file", "parameters": {"properties": {"paths": paths}, "required": ["paths"]}}]
+    for arguments in (f'{{"{key}": {{"paths": ["a"]}}}}', f'{{"paths": {{"{key}": ["a"]}}}}'):
+        (found,) = tool_calls(
+            f'{{"name": "delete_file", "arguments": {arguments}}}', tools, return_errors=True
+        )
+        assert found.arguments == {"paths": ["a"]} if is_wrapper else isinstance(found, SchemaError)
+
+
+def test_a_validator_of_the_model_sees_the_keys_as_they_were_written():
+    seen = []
+
+    class Price(BaseModel):
+        amount: float
+        unit: str = "?"
+
+        @pydantic.model_validator(mode="before")
+        @classmethod
+        def from_cents(cls, data):
+            seen.append(list(data))
+            return {**data, "amount": data["Amount"] / 100} if "Amount" in data else data
+
+    assert parse('{"Amount": 250}', Price, coerce=True).amount == 2.5
+    assert seen == [["Amount"]]
+    # What it does not read is still respelled.
+    assert parse('{"AMOUNT": 2}', Price, coerce=True).amount == 2
+    assert parse('{"amount": 2, "UNIT": "kg"}', Price, coerce=True).unit == "kg"
+    assert repair('{"a": 1} or {"AMOUNT": 2}', schema=Price, coerce=True).instance.amount == 2
+
+
+def test_a_validator_that_looks_up_a_key_gets_it_respelled():
+    upper = pydantic.BeforeValidator(lambda data: {"sku": data["sku"].upper()})
+    assert parse('{"SKU": "a"}', Annotated[Line, upper], coerce=True).sku == "A"
+
+
+def test_an_extra_key_is_taken_only_for_a_required_field():
+    class Open(BaseModel, extra="allow"):
+        room_id: int = 0
+
+    for text in ('{"roomId": 1}', '{"data": {"room_id": 1}}'):
+        assert not repair(text, schema=Open, coerce=True).rewrites
+    needy = pydantic.create_model("Needy", __base__=Open, room_id=(int, ...))
+    assert parse('{"roomId": 1}', needy, coerce=True).room_id == 1
+
+
 def test_nested_unions_take_linear_time():
     """Forty levels of two branches would never end otherwise."""
     branches = [
@@ -392,9 +482,9 @@ def test_the_table_in_the_manual():
     names = {"Room": room, "Hotel": hotel, "Literal": Literal, "Optional": Optional}
     page = (Path(__file__).parents[2] / "docs" / "schemas.md").read_text("utf-8")
     rows = re.findall(r"^\| ([a-z-]+) \| (\w+) \| `(.*)` \| `(.*)` \| `(.*)` \|$", page, re.MULTILINE)
-    for rule, risk, model, text, bent in rows:
+    for rule, risk, model, text, coerced in rows:
         result = repair(text, schema=eval(model, names), coerce=True)
-        assert result.text == bent
+        assert result.text == coerced
         assert (rule, risk) in [(each.rule, each.risk) for each in result.rewrites]
     declared = {rule.id for rule in vars(rules).values() if isinstance(rule, Rule)}
     assert declared - {row[0] for row in rows} == {rules.MOVED_BRACKET.id}

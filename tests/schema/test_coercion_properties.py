@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import jsonschema
 import pytest
 
 from almostjson import RepairError, SchemaError, repair, repair_all
@@ -143,3 +144,36 @@ def test_the_record_holds_for_damaged_text(seed):
                 assert error.retry_message() and 0 <= error.pos <= len(damaged)
             else:
                 check_record(result)
+
+
+def loosened(draw, schema):
+    """With keywords left out and branches added, so that values of other shapes are valid too."""
+    if not isinstance(schema, dict):
+        return [loosened(draw, each) for each in schema]
+    kept = {
+        keyword: value for keyword, value in schema.items() if draw.random() < 0.6 or keyword == "properties"
+    }
+    for keyword in filter(kept.__contains__, ("items", "oneOf")):
+        kept[keyword] = loosened(draw, kept[keyword])
+    if "properties" in kept:
+        kept["properties"] = {key: loosened(draw, each) for key, each in kept["properties"].items()}
+    return {"anyOf": [kept, a_schema(draw, 1)]} if draw.random() < 0.3 else kept
+
+
+def a_value(draw, depth):
+    if depth and draw.random() < 0.7:
+        entries = {key: a_value(draw, depth - 1) for key in draw.sample([*KEYS, "bar"], draw.randint(0, 2))}
+        return entries if draw.random() < 0.7 else list(entries.values())
+    return draw.choice([None, True, 1, 2.5, "", "6", "yes", "PAID", "[1]"])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_valid_value_with_no_respelled_key_is_untouched(seed):
+    draw, tried = random.Random(seed), 0
+    for _ in range(25):
+        schema = loosened(draw, a_schema(draw, 2))
+        values = [a_value(draw, 3) for _ in range(20)]
+        for value in filter(jsonschema.Draft202012Validator(schema).is_valid, values):
+            assert not repair(json.dumps(value), schema=schema, coerce=True).rewrites, (schema, value)
+            tried += 1
+    assert tried > 50

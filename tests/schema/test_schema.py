@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import pydantic
 import pytest
 
-from almostjson import RepairError, SchemaError, loads, parse, repair
+from almostjson import InvalidSchemaError, RepairError, SchemaError, loads, parse, repair
 from tests.support.promises import check_record
 
 PERSON = {
@@ -172,7 +172,7 @@ def test_a_schema_error_says_that_the_text_was_cut_off(schema):
         assert "was cut off inside notes[0]" in each.retry_message()
 
 
-def test_only_what_cannot_be_bent_is_a_problem():
+def test_only_what_cannot_be_coerced_is_a_problem():
     assert [path for path, _ in problems_of('{"Name": 5, "age": "old"}', PERSON, coerce=True)] == [("age",)]
 
 
@@ -313,7 +313,7 @@ def test_a_reply_raises_nothing_but_a_repair_error(schema, text, coerce):
         http.server.HTTPServer,
         list["Undefined"],  # noqa: F821
         {"$schema": 5},
-        {"type": "dict"},
+        {"type": "thing"},
         {"enum": {1, 2}},
         {"pattern": "("},
         {"$ref": "#/required", "required": ["a"]},
@@ -321,7 +321,7 @@ def test_a_reply_raises_nothing_but_a_repair_error(schema, text, coerce):
 )
 def test_a_wrong_schema_is_a_value_error(schema):
     for coerce in (False, True):
-        assert type(pytest.raises(ValueError, repair, "{}", schema=schema, coerce=coerce).value) is ValueError
+        pytest.raises(InvalidSchemaError, repair, "{}", schema=schema, coerce=coerce)
 
 
 def test_parse_constant_is_called_for_what_json_cannot_hold():

@@ -9,7 +9,7 @@ from almostjson.calls.pieces import Piece, quoted
 from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_FRAME, CALL_SHAPE, POSITIONAL, RAW_NULL, broken_call
 from almostjson.rules import KEY_COLLISION, Risk
-from almostjson.schema.keywords import ALL_TYPES, TYPE_OF
+from almostjson.schema.shapes import ALL_TYPES, TYPE_OF
 from almostjson.text.edits import Edit
 
 Parameters = Mapping[str, frozenset[str]]  # in order, each with its JSON types

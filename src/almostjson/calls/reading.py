@@ -15,7 +15,7 @@ from almostjson.parser.reading import Reading
 from almostjson.reply.continuation import cost_if_whole_text
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING
-from almostjson.schema.unquoted import with_unquoted_text
+from almostjson.schema.readings import with_unquoted_text
 from almostjson.text.edits import unbundled
 from almostjson.text.strict import skip_blank, value_at
 

@@ -77,7 +77,11 @@ class Tools:
 
         try:
             return as_schema(
-                self.schemas[name], coerce=options.coerce, dialect=options.dialect, limits=options.limits
+                self.schemas[name],
+                coerce=options.coerce,
+                dialect=options.dialect,
+                limits=options.limits,
+                tool=name,
             )
         except InvalidSchemaError as error:
             error.tool = name

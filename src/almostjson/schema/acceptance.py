@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from almostjson.errors import RepairError
 from almostjson.grammar.names import RuleId
@@ -16,48 +15,39 @@ from almostjson.retry import cause_of
 from almostjson.rules import TRUNCATING, Risk
 from almostjson.text.edits import Edit
 
-if TYPE_CHECKING:
-    from almostjson.schema.validation import Schema
-
 NON_FINITE = (RuleId.NON_FINITE, RuleId.PYTHON_NON_FINITE)
 
 
-def accepted(result: Result, schema: Schema | None, max_risk: Risk) -> Result:
+Outcome = Result | RepairError
+
+
+class Judge(Protocol):
+    """What is needed of `validation.Schema`, which is imported only when there is a schema."""
+
+    def read(self, read: Callable[[Options], Result], options: Options) -> Result: ...
+    def read_all(
+        self, read: Callable[[Options], Iterable[Outcome]], options: Options
+    ) -> Iterable[Outcome]: ...
+    def validated(self, result: Result, max_risk: Risk) -> Result: ...
+
+
+def accepted(result: Result, schema: Judge | None, max_risk: Risk) -> Result:
     """The result as the schema wants it. Coercions count towards `max_risk`. Raises RepairError."""
     return schema.validated(result, max_risk) if schema else check_risk(result, max_risk)
 
 
 def answer(
-    read: Callable[[Options], Result], options: Options, schema: Schema | None, max_risk: Risk
+    read: Callable[[Options], Result], options: Options, schema: Judge | None, max_risk: Risk
 ) -> Result:
     """What `read` gives, accepted. With `coerce`, a text that is refused may be read again."""
-    if schema and schema.coerce and "array" in schema.root.types:
-        from almostjson.schema.gathering import read_gathered
-
-        read = partial(read_gathered, read, schema.root)
-    try:
-        result = read(options)
-    except RepairError as refusal:
-        if not (schema and schema.coerce):
-            raise
-        from almostjson.schema.second_reading import read_again
-
-        result = read_again(refusal, read, options, schema)
-    return accepted(result, schema, max_risk)
+    return accepted(schema.read(read, options) if schema else read(options), schema, max_risk)
 
 
 def answers(
-    read: Callable[[Options], Iterable[Result | RepairError]],
-    options: Options,
-    schema: Schema | None,
-    max_risk: Risk,
-) -> Iterator[Result | RepairError]:
+    read: Callable[[Options], Iterable[Outcome]], options: Options, schema: Judge | None, max_risk: Risk
+) -> Iterator[Outcome]:
     """The same for each of several values. An error stands for each one that fails."""
-    if schema and schema.coerce:
-        from almostjson.schema.second_reading import read_all_again
-
-        read = partial(read_all_again, read, schema=schema)
-    for outcome in read(options):
+    for outcome in schema.read_all(read, options) if schema else read(options):
         try:
             yield accepted(outcome, schema, max_risk) if isinstance(outcome, Result) else outcome
         except RepairError as error:

@@ -6,12 +6,14 @@ validators. So this reads the core schema, which pydantic validates by.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from enum import Enum
+from functools import cache, partial
 from typing import Any
-from urllib.parse import quote
 
-from almostjson.schema.keywords import FIELD_OF, PREPARED, TYPE_OF, Keywords
+from almostjson.extras import require
+from almostjson.schema.shapes import BUILDERS, FIELD_OF, KEEPS_EXTRAS, PREPARED, TYPE_OF, Keywords, SlotTable
 
 Core = dict[str, Any]
 
@@ -31,7 +33,8 @@ _SCALARS: dict[str, Keywords] = {
 }
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
 _LIST_LENGTHS = {"min_length": "minItems", "max_length": "maxItems"}
-_STRING_BOUNDS = {"min_length": "minLength", "max_length": "maxLength", "pattern": "pattern"}
+STRING_BOUNDS = {"min_length": "minLength", "max_length": "maxLength", "pattern": "pattern"}
+_COLLECTIONS: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _INNER = ("schema", "lax_schema", "json_schema", "arguments_schema")
 
 
@@ -40,7 +43,7 @@ class Translation:
         self.runs_user_code = False
         self.needs_lax_mode = False  # strict mode, with extra keys forbidden, may build another instance
         self._definitions: Keywords = {}
-        self.schema = {"allOf": [self._of(core, {})], "$defs": self._definitions}
+        self.table = SlotTable(self._of(core, {}), lambda schema: self._definitions.get(schema["$ref"], True))
 
     def _of(self, core: Core | None, config: Core) -> Keywords:
         if core is None:
@@ -55,8 +58,10 @@ class Translation:
             self.needs_lax_mode = True
         if "cls" in core:
             schema = {**schema, "title": getattr(core["cls"], "__name__", "")}
+        if build := _builder(core):
+            schema = {**schema, BUILDERS: [*schema.get(BUILDERS, ()), build]}
         if "ref" in core:
-            self._definitions[_name_of(core["ref"])] = schema
+            self._definitions[core["ref"]] = schema
         return schema
 
     @staticmethod
@@ -77,7 +82,7 @@ class Translation:
     def _by_kind(self, core: Core, config: Core) -> Keywords:
         match kind := core["type"]:
             case "str":
-                return {**_STRING, **_renamed(core, _STRING_BOUNDS)}
+                return {**_STRING, **_renamed(core, STRING_BOUNDS)}
             case "json":
                 return {**_STRING, "contentSchema": self._of(core.get("schema"), config)}
             case _ if kind in _SCALARS:
@@ -115,7 +120,7 @@ class Translation:
                 for definition in core["definitions"]:
                     self._of(definition, config)
             case "definition-ref":
-                return {"$ref": f"#/$defs/{quote(_name_of(core['schema_ref']))}"}
+                return {"$ref": core["schema_ref"]}
             case "is-instance" | "missing-sentinel":
                 return {"enum": []}
         return self._of(next((core[key] for key in _INNER if key in core), None), config)
@@ -151,6 +156,7 @@ class Translation:
         }
         extra = core.get("extra_behavior") or config.get("extra_fields_behavior")
         self.needs_lax_mode |= extra == "allow"
+        record[KEEPS_EXTRAS] = extra == "allow"
         if extra == "forbid":
             record["additionalProperties"] = False
         elif "extras_schema" in core:
@@ -158,8 +164,35 @@ class Translation:
         return record
 
 
-def _name_of(reference: str) -> str:
-    return reference.replace("/", "").replace("~", "")
+def _builder(core: Core) -> Callable[[Any], Any] | None:
+    """From a value whose entries are built, with a record's keyed by field. It may raise ValueError."""
+    kind = core["type"]
+    if kind in ("model", "dataclass"):
+        return partial(_bare_instance, core)
+    if kind in _SCALARS.keys() - {"str", "none"} or kind == "enum":
+        plain = {key: value for key, value in core.items() if key not in ("ref", "missing")}
+        validator = cache(lambda: require("pydantic_core", "pydantic").SchemaValidator(plain))
+        return lambda value: validator().validate_json(json.dumps(value))
+    return _COLLECTIONS.get(kind)
+
+
+def _bare_instance(core: Core, given: Any) -> Any:
+    """A field that is not given is None. `model_construct` would run the user's `model_post_init`."""
+    cls, assign = core["cls"], object.__setattr__
+    instance = object.__new__(cls)
+    given = {"root": given} if core.get("root_model") else given
+    names = cls.model_fields if core["type"] == "model" else core["fields"]
+    for name in names:
+        assign(instance, name, given.get(name))
+    if core["type"] == "model":
+        extras = {key: value for key, value in given.items() if key not in names}
+        assign(instance, "__pydantic_fields_set__", set(given))
+        if not core.get("root_model"):
+            assign(
+                instance, "__pydantic_extra__", extras if cls.model_config.get("extra") == "allow" else None
+            )
+            assign(instance, "__pydantic_private__", None)
+    return instance
 
 
 def _renamed(core: Core, names: dict[str, str]) -> Keywords:

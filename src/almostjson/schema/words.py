@@ -14,13 +14,20 @@ BOOLEAN_WORDS = {
     **dict.fromkeys(("false", "no", "n", "off", "0"), False),
 }
 NULL_WORDS = frozenset({"", "null", "none", "nil", "n/a"})
-WRAPPER_WORDS = frozenset(
-    "answer args arguments data input items json output parameters params properties response result results "
-    "root value values".split()
-)
+# Other names for JSON's types, from Python, Java and Go. Case does not count.
+TYPE_ALIASES = {
+    **dict.fromkeys(("int", "long", "int32", "int64"), "integer"),
+    **dict.fromkeys(("float", "double", "float32", "float64"), "number"),
+    **dict.fromkeys(("list", "tuple"), "array"),
+    **dict.fromkeys(("dict", "map"), "object"),
+    "str": "string",
+    "bool": "boolean",
+    "none": "null",
+}
 
 # Marks that only join words. Those at an end (`A-`) or between digits (`1.5`) carry meaning.
-_JOINER = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])")
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DECORATED = re.compile(r"""(?P<mark>['"`]|\*\*|)(?P<word>.*[^\W\d])(?P=mark)[.!]?""")
 _LIST_MARK = re.compile(r"[,;|\n，、；]|\s(?:and|or|[&/+•])\s|^\s*[\[{]", re.IGNORECASE)
 
@@ -51,12 +58,17 @@ THOUSANDS_OR_FRACTION = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 @lru_cache(maxsize=1024)
 def _folded(name: str) -> str:
-    return _JOINER.sub("", unicodedata.normalize("NFC", name).strip().strip("_")).casefold()
+    return _SEPARATOR.sub("", unicodedata.normalize("NFC", name).strip().strip("_")).casefold()
 
 
 def spelling_of(name: str) -> str:
     """What `roomId`, `room_id` and `Room ID` have in common."""
     return _folded(name) if len(name) < _LONGEST_NAME else name
+
+
+def words_in(name: str) -> list[str]:
+    """`validation` and `errors` for `validationErrors` and `VALIDATION_ERRORS`."""
+    return [word.casefold() for word in _WORD.findall(name)]
 
 
 def undecorated(text: str) -> str:

@@ -31,7 +31,7 @@ class Watcher(ABC):
         self.options, self.schema, self.max_risk = request
         self.draft_options = self.options._replace(fit=None)  # the schema never sees a partial value
         if self.schema and self.schema.coerce:
-            from almostjson.schema.unquoted import with_unquoted_text
+            from almostjson.schema.readings import with_unquoted_text
 
             dialect = with_unquoted_text(self.options.dialect) or self.options.dialect
             self.draft_options = self.draft_options._replace(dialect=dialect)
@@ -110,11 +110,9 @@ class Watcher(ABC):
         added = self.draft_options.dialect.features - self.options.dialect.features
         edit = next((edit for edit in recorded_edits(alone) if edit.rule.feature in added), None)
         if edit and self.schema:
-            from almostjson.schema.second_reading import read_again
-
             rule = edit.rule
             refusal = RepairError(rule.message, alone.source, edit.start, code="not-allowed", rule=rule.id)
-            read_again(refusal, lambda _: alone, self.options, self.schema)
+            self.schema.read_again(refusal, lambda _: alone, self.options)
 
     def move_on(self, end: int, written: str, strict: str, opening: str = "") -> None:
         """Past an item that ends at `end`."""

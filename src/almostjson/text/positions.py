@@ -140,18 +140,28 @@ class Locator:
     def __init__(self, strict: str, offsets: OffsetMap) -> None:
         self._strict = strict
         self._offsets = offsets
-        self._root = skip_blank(strict, 0), len(strict.rstrip())
-        self._spans: dict[int, dict[str | int, Span]] = {}  # of each container's entries, by where it opens
+        start = skip_blank(strict, 0)
+        self._root = start, start, len(strict.rstrip())
+        # By where each container opens: where each entry's key starts, and where its value starts and ends.
+        self._entries: dict[int, dict[str | int, tuple[int, int, int]]] = {}
 
     def span_of(self, path: Path) -> Span:
         """Of duplicate keys the last wins, as in the value. Raises KeyError if there is none."""
-        start, end = self._root
-        for part in path:
-            if start not in self._spans and self._strict[start] in "{[":
-                self._spans[start] = {
-                    each.key: (each.start, each.end) for each in entries_of(self._strict, start)
-                }
-            if part not in self._spans.get(start, ()):
-                raise KeyError(path)
-            start, end = self._spans[start][part]
+        _, start, end = self._find(path)
         return self._offsets.start_in_source(start), self._offsets.end_in_source(end)
+
+    def start_of_key(self, path: Path) -> int:
+        return self._offsets.start_in_source(self._find(path)[0])
+
+    def _find(self, path: Path) -> tuple[int, int, int]:
+        found = self._root
+        for part in path:
+            start = found[1]
+            if start not in self._entries and self._strict[start] in "{[":
+                self._entries[start] = {
+                    each.key: (each.first, each.start, each.end) for each in entries_of(self._strict, start)
+                }
+            if part not in self._entries.get(start, ()):
+                raise KeyError(path)
+            found = self._entries[start][part]
+        return found
