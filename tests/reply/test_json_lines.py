@@ -28,6 +28,7 @@ def records(text):
         ('{"a": 1\n{"b": 2}\n{"c": 3}}', [1, 2, 3]),
         ('{\n "a": 1,\n "b": "cu\n{\n "a": 2\n}', [1, 1, 1, 4, 4, 4]),
         ('{"a":\n{\n "a": 2\n}', [1, 2, 2, 2]),
+        ('{"a":"x\n' + "[1,]\n" * 80 + 'y"}', [1] * 82),
         ("```json\n[1]\n```", [1, 2, 3]),
         ("[1,\r2]\r[3]\r\r\n[4]", [1, 2, 3]),
     ],
@@ -58,8 +59,8 @@ def test_chunks_change_nothing_and_nothing_is_lost(chunks):
     ],
 )
 def test_only_so_many_lines_are_held(first, line, part_of):
-    given = RecordSplitter(LLM).feed(first + line * 5000)
-    assert len(given) > 4000 and {each.part_of for each in given} == {part_of}
+    given = RecordSplitter(LLM).feed(first + line * 15_000)
+    assert len(given) > 5000 and {each.part_of for each in given} == {part_of}
 
 
 def test_a_cut_record_over_several_lines_yields_none_of_its_parts():

@@ -16,8 +16,9 @@ from almostjson.reply.source import MARKER, SCALAR
 from almostjson.text.edits import Span
 from almostjson.text.strict import skip_blank, value_at
 
-# How far the bracket that closes a record is looked for: in lines, and in lines that look like records.
-_MOST_LINES = 1000
+# How far the bracket that closes a record is looked for: in lines, and in lines that may begin a record.
+# The second also bounds how many cut records ask about one line.
+_MOST_LINES = 10_000
 _MOST_RECORDS = 50
 
 _BLANK = " \t\r\n"
@@ -183,6 +184,9 @@ class _Shape:
         depth, quote = self.effect("")
         return depth > 0 or (bool(quote) and self.bare[0] == quote == _marks_of(self._dialect).own_quote)
 
+    def ends_string(self, quote: str) -> bool:
+        return bool(_marks_of(self._dialect).string_ends[quote].search(self.bare))
+
     def effect(self, quote: str) -> tuple[int, str]:
         """The brackets opened less those closed, and the quote left open, if it begins within `quote`."""
         if quote not in self._effects:
@@ -217,7 +221,7 @@ class _OpenRecord:
         self._is_a_string = self._depth <= 0
         self._margin = first.indent
         self._last = first
-        self._is_indented = self._is_interrupted = False
+        self._is_indented = self._is_interrupted = self._has_record = False
         self._records = 0
 
     def take(self, line: _Shape) -> int | None:
@@ -229,6 +233,7 @@ class _OpenRecord:
         looks_like_a_record = not is_indented and line.matches("(?#opener)")
         begins_anew = looks_like_a_record and (self._is_indented or not self._last.matches(_AWAITS_MORE))
         was_in_string = bool(self._quote)
+        is_all_string = was_in_string and not line.ends_string(self._quote)
         change, self._quote = line.effect(self._quote)
         self._depth += change
         if self._depth <= 0 and not self._quote:
@@ -239,9 +244,10 @@ class _OpenRecord:
                 by_chance = line.leaves_open() if was_in_string else begins_anew
             return self.laid_out if by_chance else len(self.lines)
         # What is indented under a line that looks like a record is part of that one.
-        self._is_interrupted |= begins_anew or (is_indented and self._records > 0)
+        self._is_interrupted |= begins_anew or (is_indented and self._has_record)
         self._is_indented |= is_indented
-        self._records += looks_like_a_record
+        self._has_record |= looks_like_a_record
+        self._records += not is_all_string and (looks_like_a_record or line.leaves_open())
         self._last = line
         if not self._is_interrupted and (is_indented or _is_an_entry(line)):
             self.laid_out = len(self.lines)
