@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from almostjson import repair
-from almostjson.cli import in_place
+from almostjson.cli import fix
 from tests.support.files import damaged
 
 COMMAND = [sys.executable, "-m", "almostjson"]
@@ -105,7 +105,7 @@ def test_a_file_that_is_edited_meanwhile_keeps_the_edit(cli, monkeypatch):
         return repair(text, **options)
 
     write(a="[1,]")
-    monkeypatch.setattr(in_place, "repair", slow_repair)
+    monkeypatch.setattr(fix, "repair", slow_repair)
     status, _, err = cli("fix", "-i", "a")
     assert (status, "changed the file" in err, folder()) == (2, True, {"a": "[1, 2, 3,]"})
 

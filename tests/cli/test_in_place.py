@@ -56,6 +56,7 @@ def test_a_comment_in_plain_json_is_refused_with_the_ways_on(cli, name):
 def test_a_file_means_what_its_own_dialect_says(cli):
     plant({"a.json5": r"['\q']"})
     assert cli("fix", "a.json5")[1] == '["q"]\n'
+    assert cli("fix", "--without", "single-quotes", "a.json5")[0] == 1
     assert json.loads(cli("explain", "--format", "json", "a.json5")[1])["result"]["value"] == ["q"]
 
 

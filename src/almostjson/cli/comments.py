@@ -64,7 +64,7 @@ class _Comment(NamedTuple):
     is_native: bool  # to the target
 
 
-class Comments:
+class _Comments:
     """The comments of `dialect`, as `target` can hold them."""
 
     def __init__(self, dialect: Dialect, target: Dialect) -> None:
@@ -136,12 +136,14 @@ class Comments:
                     break
 
 
-comments_of = lru_cache(maxsize=8)(Comments)
+@lru_cache(maxsize=8)
+def comments_of(dialect: Dialect, target: str) -> _Comments:
+    return _Comments(dialect, Dialect(target))
 
 
 def narrowed(result: Result, dialect: Dialect, target: Dialect) -> Result:
     """The result whose text is in `target`, with the same value. Raises RepairError if there is none."""
-    comments = comments_of(dialect, target)
+    comments = comments_of(dialect, target.name)
     for keeps_spellings in (True, False):
         needed = _needed(result, target, keeps_spellings)
         amended = _Amended(result, [comments.kept_in(rewrite, result) for rewrite in needed])

@@ -15,7 +15,7 @@ from almostjson.api import repair
 from almostjson.cli.files import name_of, read_document, status_of
 from almostjson.cli.inputs import dialect_by_name
 from almostjson.cli.logs import BadLine, name_of_line, open_log, text_of
-from almostjson.cli.options import options_of
+from almostjson.cli.options import dialect_of, options_of
 from almostjson.cli.output import (
     OK,
     REFUSED,
@@ -31,7 +31,6 @@ from almostjson.cli.output import (
     write_data,
 )
 from almostjson.diagnosis import Diagnosis, attempt, diagnose
-from almostjson.dialect import Dialect
 from almostjson.errors import RepairError, SchemaError
 from almostjson.result import Result, Rewrite
 from almostjson.retry import cause_of, clip
@@ -68,8 +67,8 @@ def run(arguments: Namespace) -> int:
     out = console()
 
     def explain(name: str, text: str, own_dialect: str | None, place: dict[str, Any]) -> int:
-        is_own = own_dialect and isinstance(attempt(text, Dialect(own_dialect)), Result)
-        asked = {**options, "dialect": own_dialect} if is_own else options
+        own = dialect_of(arguments, own_dialect) if own_dialect else None
+        asked = {**options, "dialect": own} if own and isinstance(attempt(text, own), Result) else options
         diagnosis = diagnose(text, dialect=asked["dialect"])
         if arguments.max_risk or arguments.schema or arguments.prefer:
             diagnosis = _as_asked(diagnosis, text, asked)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from almostjson.api import repair_all
+from almostjson.api import repair, repair_all
 from almostjson.cli.files import STDIN, Document, encode, is_an_input, open_output, read_document, replacing
 from almostjson.cli.in_place import (
     REMOVE_IT,
@@ -15,11 +17,10 @@ from almostjson.cli.in_place import (
     refuse_losses,
     refuse_other_text,
     refuse_repeated_keys,
-    repair_as,
     text_between,
 )
 from almostjson.cli.inputs import JSON, JSON5, JSONC, Inputs, dialect_by_name
-from almostjson.cli.options import options_of
+from almostjson.cli.options import dialect_of, options_of
 from almostjson.cli.output import (
     OK,
     REFUSED,
@@ -37,10 +38,10 @@ from almostjson.cli.output import (
 )
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.reply.json_lines import is_strict
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import OTHER_VALUE, Risk, worst
 from almostjson.schema.acceptance import accepted
+from almostjson.text.strict import is_strict
 
 # Each flag, the flags that it does not go with, and why.
 _CLASHES = (
@@ -106,6 +107,7 @@ class _Fixer:
         self._arguments = arguments
         self._inputs = inputs
         self._options = options
+        self._dialect_named = cache(partial(dialect_of, arguments))
         self._kept_for_output: list[bytes] = []
         self._emit = self._kept_for_output.append if arguments.output else write_bytes
         if arguments.diff:
@@ -156,14 +158,12 @@ class _Fixer:
     def _fixed(self, document: Document) -> _Fixed:
         arguments, text = self._arguments, document.text
         newline = "\r\n" if self._in_place and "\r\n" in text else "\n"
-        own = dialect_by_name(document.path, arguments.dialect)
-        target = arguments.to or (own if self._in_place or arguments.keep_text else None)
-        if arguments.all and target in (None, JSON):
+        if arguments.all:
             results = repair_all(text, **self._options)
             if self._in_place:
-                refuse_losses(results, self._options["dialect"], removes=target == JSON)
+                refuse_losses(results, self._options["dialect"], removes=arguments.to == JSON)
             return _Fixed("".join(compact(result.text) + newline for result in results), results)
-        result = self._repaired(text, own, target)
+        result = self._repaired(text, dialect_by_name(document.path, arguments.dialect))
         if self._in_place and text.endswith("\n") and not result.text.endswith("\n"):
             from almostjson.cli.comments import sparing_final_newline
 
@@ -178,15 +178,16 @@ class _Fixer:
         )
         return _Fixed(laid_out + newline * text.endswith("\n"), [result])
 
-    def _repaired(self, text: str, own: str | None, target: str | None) -> Result:
-        """`own` is the dialect of the file's name, and `target` the one to write."""
+    def _repaired(self, text: str, own: str | None) -> Result:
+        """`own` is the dialect of the file's name."""
         arguments, dialect = self._arguments, self._options["dialect"]
+        target = arguments.to or (own if self._in_place or arguments.keep_text else None)
         allows_comments = arguments.keep_text or (self._in_place and arguments.dialect in (JSONC, JSON5))
         written_in = own or (target if target != JSON else None) or (JSONC if arguments.keep_text else None)
         if not (self._in_place or allows_comments) and target in (None, JSON):
-            return repair_as(text, written_in, self._options)
+            return self._read(text, written_in, self._options)
         # Only the rewrites that are applied count towards max_risk, and they are not known yet.
-        result = repair_as(text, written_in, {**self._options, "max_risk": Risk.LOSSY})
+        result = self._read(text, written_in, {**self._options, "max_risk": Risk.LOSSY})
         if target != JSON and (self._in_place or arguments.keep_text):
             has_others = any(edit.rule == OTHER_VALUE for edit in recorded_edits(result))
             refuse_other_text(
@@ -205,6 +206,13 @@ class _Fixer:
 
             result = narrowed(result, dialect, Dialect(target))
         return accepted(result, None, Risk(self._options["max_risk"]))
+
+    def _read(self, text: str, written_in: str | None, options: dict[str, Any]) -> Result:
+        """A text that is valid in its own dialect means what that dialect says."""
+        if written_in:
+            with suppress(RepairError):
+                return repair(text, **{**options, "dialect": self._dialect_named(written_in)})
+        return repair(text, **options)
 
     def _report(self, document: Document, fixed: _Fixed) -> None:
         arguments, name = self._arguments, document.name

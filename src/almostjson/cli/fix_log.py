@@ -183,5 +183,7 @@ def _doubts(result: Result) -> str:
 
 def _removed(result: Result, dialect: Dialect) -> list[str]:
     """Comments, and text around the value: they are safe to remove, but somebody wrote them."""
+    if all(edit.replacement for edit in recorded_edits(result)):
+        return []
     removed = dict(comments_in([result], dialect)) | dict(text_around([result]))
     return [removed[pos].strip() for pos in sorted(removed)]

@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
-from almostjson.api import repair
 from almostjson.cli.inputs import JSONC
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.parser.collisions import repeated_keys
 from almostjson.result import Result, extent_of, recorded_edits
 from almostjson.retry import clip
 from almostjson.rules import SURROUNDING_TEXT
-from almostjson.suspects import Note, notes_on
+
+if TYPE_CHECKING:
+    from almostjson.suspects import Note
 
 _SEPARATORS = " \t\r\n,;"  # beside a value, they say nothing
 REMOVE_IT = "remove it with --to json"
-
-
-def repair_as(text: str, dialect: str | None, options: dict[str, Any]) -> Result:
-    """A text that is in `dialect` already means what that dialect says. Any other is repaired as usual."""
-    if dialect:
-        with suppress(RepairError):
-            return repair(text, **{**options, "dialect": dialect})
-    return repair(text, **options)
 
 
 def text_around(results: list[Result]) -> Iterator[tuple[int, str]]:
@@ -56,7 +47,7 @@ def comments_in(results: list[Result], dialect: Dialect) -> Iterator[tuple[int, 
         if recorded_edits(result):
             from almostjson.cli.comments import comments_of
 
-            yield from comments_of(dialect, Dialect(JSONC)).removed_by(result)
+            yield from comments_of(dialect, JSONC).removed_by(result)
 
 
 def refuse_removal(source: str, lost: Iterable[tuple[int, str]], what: str, hint: str) -> None:
@@ -76,8 +67,13 @@ def refuse_comments(results: list[Result], dialect: Dialect, hint: str) -> None:
 
 
 def repeated_keys_in(result: Result) -> list[Note]:
-    notes = notes_on(result) if repeated_keys(result.text) else []
-    return [note for note in notes if note.code == "duplicate-key"]
+    from almostjson.parser.collisions import repeated_keys
+
+    if not repeated_keys(result.text):
+        return []
+    from almostjson.suspects import notes_on
+
+    return [note for note in notes_on(result) if note.code == "duplicate-key"]
 
 
 def refuse_repeated_keys(results: list[Result]) -> None:

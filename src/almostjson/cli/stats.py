@@ -161,7 +161,9 @@ def _draw(
             )
         return table
 
-    first_at = Column("first at" if names_files else "first at line", justify="right", overflow="fold")
+    first_at = Column(
+        "first at" if names_files else "first at line", justify="left" if names_files else "right"
+    )
     chart = Table(
         Column("rule or error", no_wrap=True),
         "risk",
@@ -177,6 +179,9 @@ def _draw(
         example = f"{visible(row['example_file'])}:" * names_files + str(row["example_line"])
         chart.add_row(cause.rule or cause.code, Text(cause.risk, style), f"{row['count']:,}", bar, example)
     out = console()
+    out.width += (
+        max((len(row["example_file"]) for _, row in ranked), default=0) * names_files
+    )  # unbroken, to copy
     out.print(table_of("shares"))
     for table in (table_of("risk_shares"), *([chart] if ranked else [])):
         out.print()

@@ -14,7 +14,7 @@ from almostjson.parser.reading import Reading
 from almostjson.reply.patterns import any_of, patterns_of
 from almostjson.reply.source import MARKER, SCALAR
 from almostjson.text.edits import Span
-from almostjson.text.strict import skip_blank, value_at
+from almostjson.text.strict import is_strict, skip_blank, value_at
 
 # How far the bracket that closes a record is looked for: in lines, and in lines that may begin a record.
 # The second also bounds how many cut records ask about one line.
@@ -202,12 +202,6 @@ class _Shape:
             depth += (kind == "opener") - (kind == "closer")
             quote = found.group() if kind == "quote" else ""
         return depth, quote
-
-
-def is_strict(text: str) -> bool:
-    """Whether it is one JSON value."""
-    found = value_at(text, skip_blank(text, 0))
-    return found is not None and skip_blank(text, found[1]) == len(text)
 
 
 class _OpenRecord:

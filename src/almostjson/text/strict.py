@@ -65,6 +65,12 @@ def value_at(text: str, pos: int) -> tuple[Any, int] | None:
         return None
 
 
+def is_strict(text: str) -> bool:
+    """Whether it is one JSON value."""
+    found = value_at(text, skip_blank(text, 0))
+    return found is not None and skip_blank(text, found[1]) == len(text)
+
+
 def failure_offset(error: Exception) -> int:
     return int(error.value if isinstance(error, StopIteration) else getattr(error, "pos", 0))
 
