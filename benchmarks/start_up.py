@@ -1,4 +1,4 @@
-"""What a new process pays for one small repair, over the same with json_repair. Usage: start_up.py
+"""What a new process pays for one small repair, over the same with json_repair, and for one tool call.
 
 Both run from plain compiled copies in an empty environment, since an editable install's import hook would
 add the same time to each and so flatter the ratio. Times are CPU time, the least of many rounds.
@@ -25,6 +25,11 @@ TEXTS = {
     "a small repr": repr({"name": "Ada", "tags": ("x", "y"), "active": True, "boss": None}),
     "one inner quote": '{"a": "she said "no" twice"}',
 }
+CALLS = {
+    "Hermes": '<tool_call>{"name": "tides", "arguments": {"port": "Oban"}}</tool_call>',
+    "Qwen3-Coder": "On it.\n<tool_call>\n<function=tides>\n<parameter=port>\nOban\n</parameter>\n</function>",
+    "pythonic": "[tides(port='Oban', days=2)]",
+}
 # As the scripts that pip writes for the two commands.
 OUR_COMMAND = "import sys; from almostjson.cli.main import main; sys.exit(main())"
 THEIR_COMMAND = "import sys; from json_repair.__main__ import cli; sys.exit(cli())"
@@ -47,8 +52,15 @@ def cpu_seconds(command, folder):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(folder):
-    python = install(folder)
+def measure_calls(python, folder):
+    codes = ["repair('{a: 1,}')", *(f"tool_calls({text!r})[0]" for text in CALLS.values())]
+    programs = [[python, "-c", f"import almostjson; almostjson.{code}.risk"] for code in codes]
+    rounds = [[cpu_seconds(each, folder) for each in programs] for _ in range(ROUNDS)]
+    repair, *calls = map(min, zip(*rounds, strict=True))
+    return [(name, f"{own * 1e3:.0f}", f"{own / repair:.2f}") for name, own in zip(CALLS, calls, strict=True)]
+
+
+def measure(python, folder):
     for label, text in TEXTS.items():
         (folder / "input").write_text(text, encoding="utf-8")
         programs = [
@@ -70,5 +82,8 @@ if __name__ == "__main__":
     if not fresh_tables():
         print("The tables are stale; run `python -m almostjson.compiler.tabulate`.\n", file=sys.stderr)
     with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        python = install(folder)
         headings = ["a process that repairs", "`repair`, ms", "over json_repair"]
-        print_table([*headings, "`almostjson fix`, ms", "over its command"], measure(Path(name)))
+        print_table([*headings, "`almostjson fix`, ms", "over its command"], measure(python, folder))
+        print_table(["a process that reads one call", "ms", "over one repair"], measure_calls(python, folder))

@@ -19,6 +19,7 @@ from almostjson.rules import Risk, Stage
 
 if TYPE_CHECKING:
     from almostjson.calls import Call, tool_calls
+    from almostjson.calls.native import repair_call
     from almostjson.diagnosis import Diagnosis, diagnose
     from almostjson.streaming.items import aiter_items, iter_items
     from almostjson.streaming.stream import Stream
@@ -49,6 +50,7 @@ __all__ = [
     "parse_tree",
     "repair",
     "repair_all",
+    "repair_call",
     "tool_calls",
 ]
 
@@ -61,6 +63,7 @@ _LAZY = {
     "aiter_items": "streaming.items",
     "Call": "calls",
     "tool_calls": "calls",
+    "repair_call": "calls.native",
 }
 
 

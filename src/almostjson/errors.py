@@ -18,6 +18,11 @@ class RepairError(json.JSONDecodeError):
 
     request = retry.ASK  # the last sentence of `retry_message`
 
+    # Of the tool call that the error is about, where they can be told.
+    name: str | None = None
+    id: str | None = None
+    raw_arguments: str | None = None
+
     def __init__(
         self,
         msg: str,
@@ -58,9 +63,17 @@ class RepairError(json.JSONDecodeError):
 
     def retry_message(self) -> str:
         """A short text that tells a model what to mend."""
-        return retry.for_error(self)
+        return self._about_call(retry.for_error(self))
+
+    def _about_call(self, message: str) -> str:
+        return (
+            message.replace("Your reply", f"Your call to {retry.clip(self.name, 128)!r}", 1)
+            if self.name
+            else message
+        )
 
     def to_dict(self) -> dict[str, Any]:
+        call = {"name": self.name, "id": self.id, "raw_arguments": self.raw_arguments}
         return {
             "code": self.code,
             "message": self.msg,
@@ -70,6 +83,7 @@ class RepairError(json.JSONDecodeError):
             "rule": self.rule,
             "expected": self.expected,
             "hint": self.hint,
+            **(call if any(call.values()) else {}),
         }
 
 
@@ -110,7 +124,7 @@ class SchemaError(RepairError):
         self.result = result
 
     def retry_message(self) -> str:
-        return retry.for_problems(self)
+        return self._about_call(retry.for_problems(self))
 
     def to_dict(self) -> dict[str, Any]:
         problems = [{**problem._asdict(), "path": list(problem.path)} for problem in self.problems]

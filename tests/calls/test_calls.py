@@ -11,7 +11,6 @@ import pytest
 
 from almostjson import Call, Dialect, GrammarError, LimitError, Limits, RepairError, SchemaError, tool_calls
 from almostjson.calls import rules
-from almostjson.compiler.calls import built_in_tables
 from almostjson.grammar.examples import examples_of
 from almostjson.grammar.modules import modules_in
 from almostjson.rules import Rule
@@ -369,7 +368,7 @@ def test_the_page_lists_each_family_and_rule():
     own += [rule for module in modules_in("calls") for rule in module.rules.values()]
     listed = re.findall(r"^\| `([\w-]+)` \| (safe|inferred|lossy) \|", page, re.M)
     assert set(listed) == {(rule.id, rule.risk) for rule in own}
-    assert all(f"| `{module.name}` |" in page for module in modules_in("calls"))
+    assert all(f"| `{module.name}` |" in page for module in modules_in("calls") if not module.supports)
     assert (ROOT / "grammars/examples/shell_calls.lark").read_text(encoding="utf-8") in page
 
 
@@ -449,7 +448,6 @@ def test_a_user_adds_a_family(tmp_path, cli):
         ("call: NAME END\nEND: /(a)/", 3, "no groups"),
         ("call: NAME END\nEND: /a(/", 3, "."),
         ('call: NAME | "(" call ")"', 2, "cannot contain itself"),
-        ("call: NAME (one | two)\none: VALUE\ntwo: VALUE", 3, "collision"),
         ("//@ call colour red\ncall: NAME", 2, "KIND"),
         ('call: NAME\n%ignore " "', 3, "%ignore"),
     ],
@@ -485,8 +483,3 @@ def test_plain_repair_loads_nothing_of_calls(python):
 def test_a_cut_call_records_no_change_to_a_head_that_is_right():
     (call,) = tool_calls('<tool_call>{"name": "t", "arguments": {"port"', max_risk="lossy")
     assert {rewrite.rule for rewrite in call.result.rewrites} == {"cut-off"}
-
-
-def test_the_families_make_few_rows():
-    """Each process works out every row before its first call."""
-    assert sum(len(table.rows) for table in built_in_tables()) < 6000

@@ -7,8 +7,8 @@ from typing import Any, Literal, overload
 
 from almostjson.calls.assembly import result_of_call
 from almostjson.calls.call import Call
+from almostjson.calls.context import ReplyContext
 from almostjson.calls.frames import formats_of
-from almostjson.calls.reply import Reply
 from almostjson.calls.scanning import Scanner
 from almostjson.calls.tools import Tools
 from almostjson.decoding import to_text
@@ -19,8 +19,6 @@ from almostjson.options import Options
 from almostjson.rules import Risk, as_risk
 
 __all__ = ["Call", "tool_calls"]
-
-_REQUEST = "Make the call again, complete and in the format that you were given."
 
 
 @overload
@@ -56,13 +54,12 @@ def tool_calls(  # type: ignore[misc]
     options = Options(as_dialect(dialect), limits, coerce=coerce and tools is not None)
     formats = formats_of(options.dialect)
     offered = None if tools is None else Tools(tools, formats.keys.namespace)
-    reply = Reply(source, formats, offered, options, Budget(limits, len(source)))
+    reply = ReplyContext(source, formats, offered, options, Budget(limits, len(source)))
     outcomes: list[Call | RepairError] = []
-    for number, draft in enumerate(Scanner(reply).drafts()):
+    for draft in Scanner(reply).drafts():
         try:
-            outcomes.append(Call(result_of_call(reply, draft, risk), number, draft.id))
+            outcomes.append(Call(result_of_call(reply, draft, risk), draft.id))
         except RepairError as error:
-            error.request = _REQUEST
             if not return_errors:
                 raise
             outcomes.append(error)

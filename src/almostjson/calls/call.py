@@ -3,32 +3,40 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 from almostjson.result import Result
+from almostjson.rules import Risk
+
+_ID_LENGTH = 9  # letters and digits, as Mistral demands
+_AS_LETTERS = (b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789" * 5)[:256]
+
+
+def new_id() -> str:
+    return os.urandom(_ID_LENGTH).translate(_AS_LETTERS).decode()
 
 
 class Call:
     """One tool call. The rewrites of `result` turn its span into `{"name": ..., "arguments": {...}}`."""
 
-    __slots__ = ("_id", "_number", "arguments", "name", "result")
+    __module__ = "almostjson"  # what its pickles name
+    __slots__ = ("arguments", "id", "name", "result")
 
-    def __init__(self, result: Result, number: int = 0, id: str | None = None) -> None:
+    def __init__(self, result: Result, id: str | None = None) -> None:
         self.name: str = result.value["name"]
         self.arguments: dict[str, Any] = result.value["arguments"]
         self.result = result
-        self._number = number
-        self._id = id
+        self.id = id or new_id()
 
     @property
-    def id(self) -> str:
-        """The id in the reply, or else one made from the reply and the call's place in it."""
-        if self._id is None:
-            from hashlib import sha256
+    def risk(self) -> Risk:
+        return self.result.risk
 
-            seed = f"{self._number} {self.result.text}".encode(errors="surrogatepass")
-            self._id = f"call_{sha256(seed).hexdigest()[:24]}"
-        return self._id
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        fields = state[1]
+        self.name, self.arguments, self.result = fields["name"], fields["arguments"], fields["result"]
+        self.id = fields.get("id") or fields["_id"] or _first_releases_id(self.result, fields["_number"])
 
     def to_dict(self) -> dict[str, Any]:
         """An entry of `tool_calls` in OpenAI's chat messages."""
@@ -42,4 +50,12 @@ class Call:
         return hash(self.result)
 
     def __repr__(self) -> str:
-        return f"Call(name={self.name!r}, arguments={self.arguments!r}, risk='{self.result.risk}')"
+        return f"Call(name={self.name!r}, arguments={self.arguments!r}, risk='{self.risk}')"
+
+
+def _first_releases_id(result: Result, number: int) -> str:
+    """A stored call keeps the id that it had."""
+    from hashlib import sha256
+
+    seed = f"{number} {result.text}".encode(errors="surrogatepass")
+    return f"call_{sha256(seed).hexdigest()[:24]}"

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from typing import Any
 
-from almostjson.calls.drafts import Draft, Evidence, failed
-from almostjson.calls.nodes import Node, Nodes
-from almostjson.calls.objects import Object, doubted
-from almostjson.calls.pieces import Piece
-from almostjson.calls.reply import Reply
+from almostjson.calls.context import ReplyContext
+from almostjson.calls.drafts import Draft, Evidence, Piece, failed
+from almostjson.calls.objects import Node, Nodes, Object, doubted
 from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
 from almostjson.errors import RepairError
 from almostjson.reply.continuation import no_cost
+from almostjson.retry import clip
 from almostjson.rules import Risk
 
 _DEEPEST = 8
 _REACH = 2000  # characters past its fault that broken JSON is taken to run on for, at most
+_SHOWN = 40  # characters of a value in a message
 
-InString = Callable[[Reply, Piece], list[Draft]]  # gives the call that a string holds
+InString = Callable[[ReplyContext, Piece], list[Draft]]  # gives the call that a string holds
 
 
-def calls_in(reply: Reply, piece: Piece, is_meant: bool, in_string: InString) -> list[Draft]:
+def calls_in(reply: ReplyContext, piece: Piece, is_meant: bool, in_string: InString) -> list[Draft]:
     """With `is_meant`, what is no call is a broken one."""
     if piece.error:
         return _calls_in_broken(reply, piece, piece.error, is_meant, in_string)
@@ -38,7 +39,7 @@ def calls_in(reply: Reply, piece: Piece, is_meant: bool, in_string: InString) ->
 
 
 class _Document:
-    def __init__(self, reply: Reply, nodes: Nodes, in_string: InString) -> None:
+    def __init__(self, reply: ReplyContext, nodes: Nodes, in_string: InString) -> None:
         self._reply = reply
         self._nodes = nodes
         self._in_string = in_string
@@ -49,6 +50,9 @@ class _Document:
             return self._in_list(node, is_meant, depth)
         drafts = []
         if kind is dict:
+            keys = self._reply.formats.keys
+            if any(node.value.get(key) in keys.quoting for key in keys.kind) and not is_meant:
+                return []
             found = Object(self._reply, self._nodes, node, is_meant)
             drafts = found.drafts() or self._in_wrapper(found, is_meant, depth)
             if not drafts and depth == 1 and type(self._nodes.root.value) is list:
@@ -109,15 +113,26 @@ class _Document:
         return self._names_a_tool(value) or any(self._holds_named_call(each, depth + 1) for each in inner)
 
     def _not_a_call(self, node: Node) -> Draft:
-        text, piece = self._reply.text, self._nodes.piece_of(node)
-        error = broken_call("this call lacks a name or arguments", text, piece.start, "a call")
-        return failed(
-            cut_call(text, piece.end) if piece.is_cut else error, piece.start, piece.end, Evidence.SHAPE
+        text, piece, keys = self._reply.text, self._nodes.piece_of(node), self._reply.formats.keys
+        names = (
+            [node.value[key] for key in (*keys.name, *keys.title) if key in node.value]
+            if type(node.value) is dict
+            else None
         )
+        if names is None:
+            cause = f"a call must be an object, not {clip(text[piece.start : piece.end], _SHOWN)}"
+        elif not names:
+            cause = "the call does not name its tool"
+        elif type(names[0]) is str and self._reply.formats.terminals["NAME"].fullmatch(names[0]):
+            cause = "this is a tool's definition, and no call"
+        else:
+            cause = f"{clip(json.dumps(names[0], ensure_ascii=False), _SHOWN)} is no name of a tool"
+        error = cut_call(text, piece.end) if piece.is_cut else broken_call(cause, text, piece.start, "a call")
+        return failed(error, piece.start, piece.end, Evidence.SHAPE)
 
 
 def _calls_in_broken(
-    reply: Reply, piece: Piece, error: RepairError, is_meant: bool, in_string: InString
+    reply: ReplyContext, piece: Piece, error: RepairError, is_meant: bool, in_string: InString
 ) -> list[Draft]:
     """The error, if the text looks like calls. In a list it stands among the items that are whole."""
     text, terminals = reply.text, reply.formats.terminals
@@ -137,17 +152,43 @@ def _calls_in_broken(
             fault = (
                 broken_call("this call cannot be read", text, before.end(), "a call") if has_fault else error
             )
-            found, has_fault = [failed(fault, before.end(), before.end(), Evidence.SHAPE)], True
+            after = terminals["ITEM"].search(text, before.end(), end)
+            draft = failed(fault, before.end(), before.end(), Evidence.SHAPE)
+            found, has_fault = [_named(reply, draft, after.start() + 1 if after else end)], True
         drafts += found
         pos = item.end - 1 if item and not item.is_cut else before.end()
     piece.end = max(piece.end, pos + 1)
-    return drafts if has_fault else [*drafts, failed(error, piece.start, piece.end, Evidence.SHAPE)]
+    if has_fault:
+        return drafts
+    draft = failed(error, piece.start, piece.end, Evidence.SHAPE)
+    return [*drafts, draft if drafts else _named(reply, draft, end)]
 
 
-def _looks_like_calls(reply: Reply, start: int, end: int) -> bool:
+def _named(reply: ReplyContext, draft: Draft, end: int) -> Draft:
+    """Gives a call that has no reading the name, id and arguments that its members show."""
+    text, keys, terminals = reply.text, reply.formats.keys, reply.formats.terminals
+    for member in terminals["MEMBER"].finditer(text, draft.start, end):
+        key, word = member["key"], member["word"]
+        if word and key in (*keys.name, *keys.title) and not (draft.name or draft.whole):
+            draft.name = word
+        elif word and key in keys.id and not draft.whole:
+            draft.id = word
+        elif key in keys.arguments and not draft.whole:
+            written = text[member.start("value") : end].rstrip()
+            # The last brace is the call's own, unless the arguments lack theirs.
+            is_outer = written.endswith("}") and written.count("}") > written.count("{")
+            draft.whole = Piece(member.start("value"), member.start("value") + len(written) - is_outer)
+        elif word and key in (*keys.name, *keys.title) and not draft.name and reply.is_tool(word):
+            draft.name = word
+    return draft
+
+
+def _looks_like_calls(reply: ReplyContext, start: int, end: int) -> bool:
     """Whether text with no reading has the keys of a call, or a tool for a name."""
     keys = reply.formats.keys
-    members = reply.formats.terminals["MEMBER"].findall(reply.text, start, end)
+    members = [
+        (key, word) for key, _, word in reply.formats.terminals["MEMBER"].findall(reply.text, start, end)
+    ]
     found = {key for key, _ in members}
     names = [key for key, _ in members[:1]] + [word for key, word in members if key in keys.title]
     has_both = not (found.isdisjoint(keys.title) or found.isdisjoint(keys.arguments))

@@ -1,220 +1,374 @@
-"""The families' tables, with the expressions that match their tokens in a dialect."""
+"""The families' tables, with the expressions that match their tokens in a dialect.
+
+Compiling expressions is most of a cold start. So tokens are picked by how the text begins at a place, and
+each is compiled when a text first may have it.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 from almostjson.calls.drafts import Evidence
 from almostjson.calls.scalars import Scalars
-from almostjson.compiler.calls import (
-    SLOTS,
-    Move,
-    Slot,
-    Table,
-    Token,
-    built_in_tables,
-    check,
-    keys_of,
-    shared_terminals,
-)
+from almostjson.compiler.loader import COMPILING, beginnings_of, row_tables, users_family
+from almostjson.compiler.tables import FAMILIES, SHARED
 from almostjson.dialect import Dialect, extensions_of
-from almostjson.reply.patterns import Patterns, any_of, patterns_of
+from almostjson.grammar.composed import END_OF_TEXT
+from almostjson.grammar.rows import FIELDS, THE_KEY, Field, Keys, RowTable, Token
+from almostjson.reply.patterns import any_of, patterns_of
 
-_ALIKE = ("ALIKE_BAR", "ALIKE_JOINT", "ALIKE_EQUALS", "ALIKE_TAG_END")
-_READ_ON = SLOTS - {Slot.NAME, Slot.KEY}  # their expressions match only a beginning
+_WORDS = (Field.NAME, Field.KEY, Field.SAME_KEY, Field.NESTED)
+_READ_ON = FIELDS.difference(_WORDS)  # their expressions match only a beginning
 _BEFORE_MENTION = 3  # characters
+_MOST_BEGINNINGS = 1000  # that one dispatch table keeps
 _BLANK = r"\s*(?!\s)"
+_past_blank = re.compile(r"\s*").match
+
+Match = Callable[[str, int], "re.Match[str] | None"]
+# For NAME or KEY: the tools' own words, longest first, which count even if the token does not match them.
+Offered = Callable[[str], tuple[str, ...]]
+Item = TypeVar("Item")
 
 
-def is_marker(token: Token) -> bool:
-    """Whether it shows that a call was meant, as a lone bracket does not."""
-    return len(token.literal) > 1 or not token.literal.isascii()
+class Edge(NamedTuple):
+    """A transition, ready to be taken."""
 
-
-def _evidence_of(token: Token) -> Evidence:
-    return Evidence.MARKER if is_marker(token) else Evidence.NONE if token.in_call else Evidence.SHAPE
-
-
-def regex_of(token: Token) -> str:
-    return _loosely(token.literal) if token.literal else f"(?:{token.regex})"
-
-
-@cache
-def _loosely(literal: str) -> str:
-    terminals = shared_terminals()
-    if not re.fullmatch(terminals["LOOSE"], literal):
-        # Each choice begins with one fixed character, which makes a search many times quicker.
-        first = re.escape(literal[0]) + r"(?<!\w.)" * literal[0].isalnum()
-        return first + re.escape(literal[1:]) + r"(?!\w)" * literal[-1].isalnum()
-    alike = [terminals[name] for name in _ALIKE]
-    first, *rest = (
-        next((f"(?:{regex})" for regex in alike if re.fullmatch(regex, character)), re.escape(character))
-        for character in literal
-    )
-    return f"{first}(?i:{''.join(rest)})"
-
-
-class Step(NamedTuple):
     token: Token
-    state: State
+    state: FrameState
+    rule: str
+    in_call: bool
     ends_call: bool
     evidence: Evidence  # what the token shows
 
 
-class State:
-    """A place in a frame. Its expressions are compiled when a text first gets here."""
+Taken = tuple[Edge, int, int]  # with the span of its token
 
-    def __init__(self, family: Family, moves: list[Move], may_end: bool) -> None:
+
+class _Dispatch(dict[str, "list[tuple[Item, Match]]"], Generic[Item]):
+    """By how a text begins, the items whose tokens may match there, in order."""
+
+    def __init__(
+        self, formats: Formats, items: Iterable[tuple[Item, Token]], exact_first: bool = False
+    ) -> None:
+        self._exact_first = exact_first  # a marker as written comes before another that it may be a slip for
+        self._formats = formats
+        self._items = list(items)
+
+    def __missing__(self, beginning: str) -> list[tuple[Item, Match]]:
+        if len(self) > _MOST_BEGINNINGS:
+            self.clear()
+        formats, letters = self._formats, letters_of(beginning)
+        items = [each for each in self._items if formats.may_begin(each[1], beginning[:1], letters)]
+        if self._exact_first:
+            items.sort(
+                key=lambda each: bool(each[1].literal) and each[1].literal[: len(beginning)] != beginning
+            )
+        found = self[beginning] = [(item, _Lazy(formats, token.regex).match) for item, token in items]
+        return found
+
+
+class _Lazy:
+    def __init__(self, formats: Formats, regex: str) -> None:
+        self._formats, self._regex = formats, regex
+
+    def match(self, text: str, pos: int) -> re.Match[str] | None:
+        return self._formats.compiled[self._regex].match(text, pos)
+
+
+class FrameState:
+    """A place in a frame."""
+
+    def __init__(self, family: Family, number: int) -> None:
         self.family = family
-        self._moves = sorted(moves, key=lambda move: (-move.token.priority, -len(move.token.literal)))
-        self.may_end = may_end
-        self._end = shared_terminals()["AFTER_FRAME"] if may_end else r"\s*\Z"
-        self.call_is_whole = may_end or any(move.ends_call for move in moves)
+        self._formats = family.formats
+        self._transitions, self.may_end = family.table.row(number)
+        self.call_is_whole = self.may_end or any(each.ends_call for each in self._transitions)
+        self._end = self._formats.regexes["AFTER_FRAME"] if self.may_end else r"\s*\Z"
 
     @cached_property
-    def steps(self) -> list[Step]:
-        """In the order of the groups of `token`. Raw text is last, as anything may begin it."""
-        moves = sorted(self._moves, key=lambda move: not move.token.regex)
-        states = self.family.states
-        return [
-            Step(move.token, states[move.row], move.ends_call, _evidence_of(move.token)) for move in moves
-        ]
+    def edges(self) -> list[Edge]:
+        family, edges = self.family, []
+        for number, row, rule, in_call, ends_call in self._transitions:
+            token = family.table.tokens[number]
+            evidence = Evidence.MARKER if token.is_marker else Evidence.NONE if in_call else Evidence.SHAPE
+            edges.append(Edge(token, family.state(row), rule, in_call, ends_call, evidence))
+        return edges
 
     @cached_property
-    def token(self) -> re.Pattern[str]:
-        """Matches the next token, in the group of its step."""
-        choices = [f"({regex_of(step.token)})" for step in self.steps if step.token.regex]
-        raw = "|()" if len(choices) < len(self.steps) else ""
-        return self.family.patterns[_BLANK + any_of(choices) + raw]
+    def word(self) -> Edge | None:
+        """The way on with a tool's name or an argument's key."""
+        return next((edge for edge in self.edges if edge.token.name in (Field.NAME, Field.KEY)), None)
+
+    @cached_property
+    def _dispatch(self) -> _Dispatch[Edge]:
+        return _Dispatch(self._formats, ((edge, edge.token) for edge in self.edges if edge.token.regex))
+
+    def next(self, text: str, pos: int, offered: Offered | None = None) -> Taken | None:
+        """The token after any white space. Raw text begins at once, where there is no other."""
+        start = skip_space(text, pos)
+        if offered and self.word and (words := offered(self.word.token.name)):
+            for at in (at for at in (pos, start) if text.startswith(words, at)):
+                for end in (at + len(word) for word in words if text.startswith(word, at)):
+                    if not text[end : end + 1].isalnum() and self.word.state.goes_on(text, end):
+                        return self.word, at, end
+        for edge, match in self._dispatch[self._formats.beginning(text, start)]:
+            if found := match(text, start):
+                return edge, start, found.end()
+        return (self.edges[-1], pos, pos) if self.edges and not self.edges[-1].token.regex else None
+
+    def goes_on(self, text: str, pos: int, offered: Offered | None = None) -> bool:
+        """Whether a token follows, or nothing need."""
+        return bool(self.next(text, pos, offered) or self._formats.compiled[self._end].match(text, pos))
+
+    def has_marker_at(self, text: str, pos: int) -> bool:
+        taken = self.next(text, pos)
+        return bool(taken and taken[0].token.is_marker)
 
     @cached_property
     def way_on(self) -> re.Pattern[str]:
         """Finds where the frame plainly goes on: for two tokens that are no guesses, or to its end."""
-        pairs = [step.state.after(step.token, plainly=True) for step in self.steps if _is_plain(step.token)]
-        return self.family.patterns[any_of(pairs)]
+        pairs = [edge.state.after(edge.token) for edge in self.edges if _is_plain(edge.token)]
+        return self._formats.compiled[any_of(pairs)]
 
-    @cached_property
-    def goes_on(self) -> Callable[[str, int], re.Match[str] | None]:
-        """Matches if a token follows, or nothing need."""
-        return self.family.patterns[any_of([self.token.pattern, self._end])].match
-
-    def has_marker_at(self, text: str, pos: int) -> bool:
-        found = self.token.match(text, pos)
-        return bool(found and self.steps[(found.lastindex or 0) - 1].evidence is Evidence.MARKER)
+    def after(self, token: Token) -> str:
+        """An expression for a token that leads here, with a look at the next one."""
+        if token.name in _READ_ON:
+            return f"(?:{token.regex})"
+        following = any_of(edge.token.regex for edge in self.edges if _is_plain(edge.token))
+        return f"(?:{token.regex})(?={_BLANK}{following}|{self._end})"
 
     @property
     def expected(self) -> str:
-        names = [
-            step.token.literal or step.token.name.lower().replace("_", " ")
-            for step in self.steps
-            if not step.token.doubt
-        ]
-        return " or ".join(names)
-
-    def after(self, token: Token, *, plainly: bool) -> str:
-        """An expression for a token that leads here, with a look at the next one."""
-        if token.name in _READ_ON or (self.may_end and not plainly):
-            return regex_of(token)
-        following = any_of(
-            regex_of(step.token) for step in self.steps if _is_plain(step.token) or not plainly
-        )
-        return f"{regex_of(token)}(?={_BLANK}{following}|{self._end})"
+        tokens = [edge.token for edge in self.edges if not edge.token.rule]
+        return " or ".join(each.literal or each.name.lower().replace("_", " ") for each in tokens)
 
 
 def _is_plain(token: Token) -> bool:
-    return not token.doubt and token.name != Slot.VALUE
+    return not token.rule and token.name != Field.VALUE
 
 
 class Family:
-    def __init__(self, table: Table, patterns: Patterns) -> None:
-        self.patterns = patterns
-        self.states = [State(self, *row) for row in table.rows]
-        self.tokens = {move.token.name: move.token for row in table.rows for move in row.moves}
-        self.gate = any_of(step.state.after(step.token, plainly=False) for step in self.states[0].steps)
-        self._around = table.around
-        self._brackets: dict[str, re.Pattern[str]] = {}
+    def __init__(self, table: RowTable, formats: Formats) -> None:
+        self.table = table
+        self.formats = formats
+        self._states: dict[int, FrameState] = {}
+        self.start = self.state(0)
 
-    def closers(self, slot: str) -> list[str]:
-        return [token.literal for name, token in self.tokens.items() if name in self._around[slot][1]]
+    def state(self, number: int) -> FrameState:
+        return self._states.get(number) or self._states.setdefault(number, FrameState(self, number))
 
-    def brackets(self, slot: str) -> re.Pattern[str]:
-        """Finds what closes raw text, and with a group, what opens the next."""
-        if slot not in self._brackets:
-            openers, closers = (
-                [
-                    regex_of(each)
-                    for each in self.tokens.values()
-                    if each.name in names - SLOTS and not each.doubt
-                ]
-                for names in self._around[slot]
-            )
-            self._brackets[slot] = self.patterns[any_of([*closers, *(f"{each}()" for each in openers)])]
-        return self._brackets[slot]
+    def begins_at(self, text: str, pos: int, offered: Offered | None = None) -> bool:
+        """Whether its first two tokens are there."""
+        taken = self.start.next(text, pos, offered)
+        if taken is None:
+            return False
+        edge, _, end = taken
+        return edge.token.name in _READ_ON or edge.state.may_end or edge.state.goes_on(text, end, offered)
+
+    @cached_property
+    def brackets(self) -> dict[str, str]:
+        """By field: an expression for what closes raw text, and with a group, for what opens the next."""
+        closers: dict[str, dict[str, None]] = {}
+        openers: dict[str, dict[str, None]] = {}
+        for field, opener, closer in self.table.brackets:
+            closers.setdefault(field, {})[closer] = openers.setdefault(field, {})[
+                opener and f"{opener}()"
+            ] = None
+        return {field: any_of(filter(None, (*closers[field], *openers[field]))) for field in closers}
+
+    def brackets_of(self, field: str, key: str) -> re.Pattern[str]:
+        regex = self.brackets.get(field, any_of(()))
+        if THE_KEY in regex:  # left to the cache of `re`, which is bounded
+            return re.compile(self.formats.compiled[regex].pattern.replace(THE_KEY, re.escape(key)))
+        return self.formats.compiled[regex]
+
+
+class Finder:
+    """Stands for one expression of many tokens. `places` finds where `match` is worth trying."""
+
+    def __init__(self, formats: Formats, places: str, match: Match) -> None:
+        self._formats = formats
+        self.places = places
+        self.match = match
+
+    def finditer(self, text: str, pos: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+        """The matches that begin before `end`."""
+        search, end = self._formats.compiled[self.places].search, len(text) if end is None else end
+        while place := search(text, pos, end):
+            found = self.match(text, place.start())
+            if found:
+                yield found
+            pos = found.end() if found else place.start() + 1
+
+    def search(self, text: str, pos: int = 0, end: int | None = None) -> re.Match[str] | None:
+        return next(self.finditer(text, pos, end), None)
+
+
+class _Compiled(dict[str, "re.Pattern[str]"]):
+    def __init__(self, compile: Callable[[str], re.Pattern[str]]) -> None:
+        self._compile = compile
+
+    def __missing__(self, key: str) -> re.Pattern[str]:
+        with COMPILING:
+            pattern = self[key] = self._compile(key)
+        return pattern
 
 
 class Formats:
-    """Every family that a dialect reads. A user's come first, and so win a tie."""
+    """The families that a caller accepts. A user's come first, and so win a tie."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        added = [check(each) for each in extensions_of(dialect) if each.module().is_call_family]
-        tables = [*added, *built_in_tables()]
+    def __init__(self, dialect: Dialect, names: frozenset[str] | None) -> None:
+        added = [users_family(each) for each in extensions_of(dialect) if each.module().is_call_family]
+        tables = [*added, *row_tables(FAMILIES)]
+        known = sorted({table.name for table in tables if not table.supports})
+        for name in sorted(names or ()):
+            if name not in known:
+                raise ValueError(f"unknown family {name!r}; choose from {', '.join(known)}")
+        self._dialect = dialect
+        self._beginnings: dict[str, tuple[str, str]] = {}
         self.patterns = patterns = patterns_of(dialect)
-        self.families = [Family(table, patterns) for table in tables]
-        self._first_gate = patterns["|".join(f"{family.gate}()" for family in self.families)]
-        self.scalars = Scalars(dialect)
-        self.terminals = _Terminals(patterns)
-        self.keys = keys_of(tables)
-        self.marker = patterns[_markers(each for family in self.families for each in family.tokens.values())]
-        first_steps = [step for family in self.families for step in family.states[0].steps]
-        self.opener = patterns[_markers(step.token for step in first_steps)]
-        # Few words begin a call, so they are looked at together with the token after them.
-        after_name = {
-            regex_of(each.token)
-            for step in first_steps
-            if step.token.name == Slot.NAME
-            for each in step.state.steps
-        }
-        beginnings = {regex_of(step.token) for step in first_steps if step.token.name != Slot.NAME}
-        word = rf"(?<![\w.\\-]){shared_terminals()[Slot.NAME]}{_BLANK}{any_of(sorted(after_name))}"
-        landmarks = ["(?#reasoning)", "(?#fence)", self.marker.pattern, *sorted(beginnings), word]
-        self.landmark = patterns[
-            rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={any_of(landmarks)})\S"
+        self.compiled = _Compiled(patterns.__getitem__)
+        self.regexes = regexes = {token.name: token.regex for token in row_tables(SHARED)[0].tokens}
+        self.terminals = _Compiled(lambda name: patterns[regexes[name]])  # those of shared/frames.lark
+        self._marker_begins = self.terminals["MARKER_BEGINS"].match
+        lines = [line for table in tables for line in table.keys]
+        self.keys = Keys(
+            *([key for first, *keys in lines if first == kind for key in keys] for kind in Keys._fields)
+        )
+        self.families = [
+            Family(table, self) for table in tables if names is None or names & {table.name, *table.supports}
         ]
+
+    @cached_property
+    def scalars(self) -> Scalars:
+        return Scalars(self._dialect)
+
+    def beginning(self, text: str, pos: int) -> str:
+        """What tokens are picked by: one character, or the first words of what may be a marker."""
+        found = self._marker_begins(text, pos)
+        return found.group() if found else text[pos : pos + 1]
+
+    def may_begin(self, token: Token, character: str, letters: str) -> bool:
+        beginnings, word = self._beginnings_of(token)
+        if not character.isascii():
+            return not token.literal or not token.literal[0].isascii() or len(beginnings) > 1
+        return (character or END_OF_TEXT) in beginnings and word in letters
+
+    def _beginnings_of(self, token: Token) -> tuple[str, str]:
+        """With the letters that a marker's beginning has, however it is mangled."""
+        if token.regex not in self._beginnings:
+            word = letters_of(self.beginning(token.literal, 0).partition(" ")[0])
+            self._beginnings[token.regex] = beginnings_of(token, self._dialect), word
+        return self._beginnings[token.regex]
+
+    @cached_property
+    def _first_edges(self) -> list[Edge]:
+        return [edge for family in self.families for edge in family.start.edges]
+
+    @cached_property
+    def _first(self) -> _Dispatch[Family]:
+        return _Dispatch(self, ((edge.state.family, edge.token) for edge in self._first_edges), True)
+
+    def families_at(self, text: str, pos: int) -> Iterator[Family]:
+        """Those whose first token is there."""
+        seen = set()
+        for family, match in self._first[self.beginning(text, pos)]:
+            if family not in seen and match(text, pos):
+                seen.add(family)
+                yield family
+
+    @cached_property
+    def _markers(self) -> list[Token]:
+        return _literal_markers(token for family in self.families for token in family.table.tokens)
+
+    @cached_property
+    def marker(self) -> Finder:
+        """Any family's marker."""
+        return Finder(self, self._places(self._markers), self._any_of(self._markers))
+
+    @cached_property
+    def opener(self) -> Finder:
+        """A marker that a call may begin with."""
+        tokens = _literal_markers(edge.token for edge in self._first_edges)
+        return Finder(self, self._places(tokens), self._any_of(tokens))
+
+    @cached_property
+    def landmark(self) -> Finder:
+        """The first character of a marker, a fence, reasoning, or what a call may begin with."""
+        edges = self._first_edges
+        first = [*self._markers, *(edge.token for edge in edges if edge.token.name != Field.NAME)]
+        # Few words begin a call, so they are looked at together with the token after them.
+        second = [each.token for edge in edges if edge.token.name == Field.NAME for each in edge.state.edges]
+        word = rf"(?<![\w.\\-]){self.regexes['LONG_NAME']}{_BLANK}{self._places(second)}"
+        choices = any_of(["(?#reasoning)", "(?#fence)", self._places(first), word])
+        places = rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={choices})\S"
+        is_first, is_second, compiled = self._any_of(first), self._any_of(second), self.compiled
+
+        def is_name(text: str, pos: int) -> bool:
+            names = (self.terminals[name].match(text, pos) for name in (Field.NAME, "LONG_NAME"))
+            return any(name and is_second(text, skip_space(text, name.end())) for name in names)
+
+        def match(text: str, pos: int) -> re.Match[str] | None:
+            found = compiled[places].match(text, pos)
+            is_real = found and (
+                is_first(text, pos)
+                or is_name(text, pos)
+                or compiled["(?#reasoning)|(?#fence)"].match(text, pos)
+            )
+            return found if is_real else None
+
+        return Finder(self, places, match)
+
+    def _any_of(self, tokens: Sequence[Token]) -> Match:
+        dispatch = _Dispatch(
+            self, ((None, token) for token in {each.regex: each for each in tokens}.values())
+        )
+
+        def match_any(text: str, pos: int) -> re.Match[str] | None:
+            for _, match in dispatch[self.beginning(text, pos)]:
+                if found := match(text, pos):
+                    return found
+            return None
+
+        return match_any
+
+    def _places(self, tokens: Sequence[Token]) -> str:
+        """An expression that does not grow with the tokens, but for the few that begin as words do."""
+        characters, words = set[str](), {r"[^\w\s\x00-\x7f]": None}
+        for token in tokens:
+            beginnings = self._beginnings_of(token)[0]
+            if re.search(r"\w", beginnings) or re.search(r"[^\W\x00-\x7f]", token.literal[:1] or token.regex):
+                words[token.regex] = None
+            else:
+                characters.update(beginnings)
+        return any_of([*([f"[{re.escape(''.join(sorted(characters)))}]"] if characters else ()), *words])
 
     def is_mention(self, text: str, pos: int, floor: int = 0) -> bool:
         """Whether a marker at `pos` is only spoken of."""
         return bool(self.terminals["MENTION"].search(text, max(floor, pos - _BEFORE_MENTION), pos))
 
-    def families_at(self, text: str, pos: int) -> Iterator[Family]:
-        """Those whose first two tokens are there."""
-        found = self._first_gate.match(text, pos)
-        if found and found.lastindex:
-            yield self.families[found.lastindex - 1]
-            later = self.families[found.lastindex :]
-            yield from (family for family in later if self.patterns[family.gate].match(text, pos))
+
+def _literal_markers(tokens: Iterable[Token]) -> list[Token]:
+    found = [token for token in tokens if token.is_marker and token.literal]
+    return sorted(found, key=lambda token: (-len(token.literal), token.literal))
 
 
-class _Terminals(dict[str, "re.Pattern[str]"]):
-    """Those of shared/frames.lark, by name."""
-
-    def __init__(self, patterns: Patterns) -> None:
-        self._patterns = patterns
-
-    def __missing__(self, name: str) -> re.Pattern[str]:
-        pattern = self[name] = self._patterns[shared_terminals()[name]]
-        return pattern
+def skip_space(text: str, pos: int) -> int:
+    return _past_blank(text, pos).end()  # type: ignore[union-attr]
 
 
-def _markers(tokens: Iterable[Token]) -> str:
-    literals = sorted(
-        {token.literal for token in tokens if is_marker(token)}, key=lambda each: (-len(each), each)
-    )
-    return any_of(map(_loosely, literals))
+def letters_of(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
 
 
-@lru_cache(maxsize=16)
-def formats_of(dialect: Dialect) -> Formats:
-    return Formats(dialect)
+def formats_of(dialect: Dialect, families: Iterable[str] | None = None) -> Formats:
+    """With `families`, only those. Raises ValueError for a name that none has."""
+    names = None if families is None else frozenset([families] if isinstance(families, str) else families)
+    with COMPILING:
+        return _formats_of(dialect, names)
+
+
+_formats_of = lru_cache(maxsize=32)(Formats)

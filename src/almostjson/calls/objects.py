@@ -2,15 +2,83 @@
 
 from __future__ import annotations
 
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from almostjson.calls.drafts import Argument, Draft, Evidence
-from almostjson.calls.nodes import Node, Nodes
-from almostjson.calls.pieces import Piece, rewritten
-from almostjson.calls.reply import Reply
-from almostjson.calls.rules import CALL_EXTRA, CALL_FRAME, CALL_SHAPE
-from almostjson.rules import TRUNCATING, UNWRAP_STRING, Risk
-from almostjson.text.edits import patch
+from almostjson.calls.context import ReplyContext
+from almostjson.calls.drafts import Argument, Draft, Evidence, Piece, rewritten
+from almostjson.calls.rules import CALL_ASIDE, CALL_EXTRA, CALL_FRAME, CALL_SHAPE
+from almostjson.rules import TRUNCATING, UNWRAP_STRING, Risk, Rule
+from almostjson.text.edits import Edit, Span, patch
+from almostjson.text.positions import OffsetMap
+from almostjson.text.strict import entries_of, skip_blank
+
+
+class Node(NamedTuple):
+    """A value, and where it stands in the piece's strict JSON. In an array the key is empty."""
+
+    key: str
+    value: Any
+    start: int
+    end: int
+
+
+class Nodes:
+    def __init__(self, source: str, piece: Piece) -> None:
+        self.piece = piece
+        self._text = patch(source, piece.edits, piece.start, piece.end)
+        self._offsets = OffsetMap(piece.edits, piece.start) if piece.edits else None
+        self.root = Node("", piece.value, skip_blank(self._text, 0), len(self._text))
+
+    def entries(self, container: Node) -> list[Node]:
+        """With any key that repeats, which the container's value has lost."""
+        is_object = type(container.value) is dict
+        return [
+            Node(str(key) if is_object else "", value, start, end)
+            for key, value, _, start, end in entries_of(self._text, container.start)
+        ]
+
+    def span_of(self, node: Node) -> Span:
+        if self._offsets is None:
+            return self.piece.start + node.start, self.piece.start + node.end
+        return self._offsets.start_in_source(node.start), self._offsets.end_in_source(node.end)
+
+    def piece_of(self, node: Node) -> Piece:
+        """An edit that reaches over the node's edge gives it what lies within."""
+        if self._offsets is None:
+            return Piece(*self.span_of(node), node.value)
+        touching = self._touching(node)
+        edits = [self.piece.edits[at] for at in touching]
+        for at in (0, -1) if edits else ():
+            start, end = self._offsets.replacements[touching[at]]
+            edits[at] = edits[at]._replace(
+                replacement=self._text[max(start, node.start) : min(end, node.end)]
+            )
+        piece, refusal = Piece(*self.span_of(node), node.value, edits), self.piece.refusal
+        piece.refusal = refusal if refusal and any(edit.rule.id == refusal.rule for edit in edits) else None
+        return piece
+
+    def edits_around(self, container: Node, entries: list[Node]) -> list[Edit]:
+        """The container's edits, but for those that lie wholly in one of these entries."""
+        if self._offsets is None:
+            return []
+        places = self._offsets.replacements
+        inner = {
+            at
+            for entry in entries
+            for at in self._touching(entry)
+            if entry.start <= places[at][0] and places[at][1] <= entry.end
+        }
+        return [self.piece.edits[at] for at in self._touching(container) if at not in inner]
+
+    def _touching(self, node: Node) -> range:
+        places = self._offsets.replacements if self._offsets else []
+        return range(
+            bisect_left(places, True, key=lambda place: place[1] > node.start),
+            bisect_left(places, True, key=lambda place: place[0] >= node.end),
+        )
+
 
 _RESULT_KEYS = {"name", "arguments"}
 
@@ -18,7 +86,7 @@ _RESULT_KEYS = {"name", "arguments"}
 class Object:
     """With `is_meant`, a marker or a list of calls shows that it is one."""
 
-    def __init__(self, reply: Reply, nodes: Nodes, node: Node, is_meant: bool) -> None:
+    def __init__(self, reply: ReplyContext, nodes: Nodes, node: Node, is_meant: bool) -> None:
         self._reply = reply
         self._keys = reply.formats.keys
         self._nodes = nodes
@@ -87,7 +155,10 @@ class Object:
         reply, keys = self._reply, self._keys
         if self._is_definition(name, arguments.value):
             return []
-        has_extras = any(entry.key not in keys.aside and entry.key not in keys.id for entry in others)
+        has_extras = any(
+            entry.value is not None and entry.key not in keys.aside and entry.key not in keys.id
+            for entry in others
+        )
         is_shapely = holds_object(reply, arguments.value) and (
             not has_extras or arguments.key in _RESULT_KEYS
         )
@@ -102,14 +173,27 @@ class Object:
         draft.keeps_frame &= not values and {entry.key for entry in self.entries} == _RESULT_KEYS
         if others:
             draft.id = self.id
-            draft.doubts += [CALL_EXTRA] * has_extras
+            draft.doubts += self._left_out(name, others, draft.whole.value if draft.whole else None)
             draft.keeps_frame = False
         return [draft]
+
+    def _left_out(self, name: str, entries: list[Node], arguments: Any) -> Iterator[Rule]:
+        """What it risks to drop these. One that the tool has may be an argument that slipped out."""
+        keys = self._keys
+        for key, value, *_ in entries:
+            if value is None or (key in keys.aside and value in keys.envelope):
+                continue
+            is_given = type(arguments) is dict and key in arguments
+            is_parameter = key in self._reply.parameters(name) and not is_given
+            if key in keys.id or (key in keys.aside and type(value) is int):
+                yield from [CALL_ASIDE] * is_parameter
+            else:
+                yield CALL_ASIDE if key in keys.aside and not is_parameter else CALL_EXTRA
 
     def _positional(self, name: str, arguments: Node) -> list[Node]:
         """Plain values where an object should be."""
         value, reply = arguments.value, self._reply
-        if not value or holds_object(reply, value) or not reply.parameters(name):
+        if not value or is_nothing(reply, value) or holds_object(reply, value) or not reply.parameters(name):
             return []
         if type(value) is list:
             return [] if any(holds_object(reply, each) for each in value) else self._nodes.entries(arguments)
@@ -131,19 +215,21 @@ class Object:
     def _flat(self, name: str, others: list[Node], is_plain: bool) -> list[Draft]:
         """The arguments stand beside the name."""
         reply, is_cut = self._reply, self._nodes.piece.is_cut
+        dropped: list[Node] = []
         if reply.is_tool(name):
             parameters, asides = reply.parameters(name), (*self._keys.aside, *self._keys.id)
             has_parameter = any(entry.key in parameters and entry.key not in asides for entry in others)
             if not (is_plain or is_cut or has_parameter or all(entry.key in parameters for entry in others)):
                 return []
-            others = [entry for entry in others if entry.key in parameters or entry.key not in asides]
+            dropped = [entry for entry in others if entry.key in asides and entry.key not in parameters]
+            others = [entry for entry in others if entry not in dropped]
         elif not (
             is_plain or (is_cut and not others and reply.tools and reply.tools.has_one_that_begins(name))
         ):
             return []
         draft = self._draft(name, self._node, others)
         draft.arguments = [Argument(entry.key, self._nodes.piece_of(entry)) for entry in others]
-        draft.doubts += [CALL_SHAPE] * (not is_plain)
+        draft.doubts += [*[CALL_SHAPE] * (not is_plain), *self._left_out(name, dropped, None)]
         draft.keeps_frame = False
         return [draft]
 
@@ -187,18 +273,25 @@ def doubted(drafts: list[Draft]) -> list[Draft]:
     return drafts
 
 
-def holds_object(reply: Reply, value: Any) -> bool:
+def is_nothing(reply: ReplyContext, value: Any) -> bool:
+    """Null or empty, also in a string."""
+    if type(value) is str:
+        return bool(reply.formats.terminals["NOTHING"].fullmatch(value))
+    return value is None or value == []
+
+
+def holds_object(reply: ReplyContext, value: Any) -> bool:
     if type(value) is str:
         return bool(reply.formats.terminals["ARGUMENTS"].match(value.lstrip()))
     return type(value) is dict
 
 
-def as_arguments(reply: Reply, piece: Piece) -> Piece:
+def as_arguments(reply: ReplyContext, piece: Piece) -> Piece:
     """Arguments that were written as a string, or as nothing at all, become an object."""
     if type(piece.value) is dict or piece.error:
         return piece
     span, rules = (piece.start, piece.end), [edit.rule for edit in piece.edits]
-    if piece.value in (None, "", []):
+    if is_nothing(reply, piece.value):
         return rewritten(span, {}, "{}", CALL_FRAME, *rules)
     if not holds_object(reply, piece.value):
         return piece

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 
-from almostjson.calls.frames import State
-from almostjson.calls.pieces import Piece, quoted, rewritten, unreadable
-from almostjson.calls.reply import Reply
+from almostjson.calls.context import ReplyContext
+from almostjson.calls.drafts import Draft, Piece, quoted, rewritten, unreadable
+from almostjson.calls.frames import FrameState, letters_of
 from almostjson.calls.rules import CUT_OFF, MARKER_IN_TEXT, MISSING_MARKER, RAW_TEXT, broken_call
-from almostjson.compiler.calls import Slot
+from almostjson.grammar.rows import THE_KEY, Field
 from almostjson.rules import Rule
 from almostjson.text.strict import skip_blank
 
@@ -19,33 +21,48 @@ _MOST_MARKERS = 200
 class RawText:
     """In `brackets`, a match with a group opens an argument, and any other closes one."""
 
-    def __init__(self, reply: Reply, tool: str, key: str | None, start: int, slot: str, after: State) -> None:
+    def __init__(
+        self, reply: ReplyContext, draft: Draft, key: str | None, start: int, field: str, after: FrameState
+    ) -> None:
         self._reply = reply
         self._text = reply.text
         self._formats = reply.formats
-        self._tool = tool
+        self._draft = draft
         self._key = key
         self._start = start
-        self._slot = slot
+        self._field = field
         self._after = after
-        self._brackets = after.family.brackets(slot)
+        self._brackets = after.family.brackets_of(field, key or "")
 
     def piece(self) -> Piece:
-        stop, rule = self._balanced_end() or self._first_end()
+        is_keyed = THE_KEY in self._after.family.brackets.get(self._field, "")
+        stop, rule = self._keyed_end() if is_keyed else self._balanced_end() or self._first_end()
         start, terminals = self._start, self._formats.terminals
         value = self._text[start:stop]
+        if is_keyed and rule is CUT_OFF and self._formats.marker.search(self._text, start):
+            cause = f"the element {self._key!r} is never closed"
+            return unreadable(
+                broken_call(cause, self._text, start, f"the closer of {self._key!r}"), start, stop
+            )
         if rule is MISSING_MARKER and not value.strip():
             return unreadable(
                 broken_call("an argument has no value", self._text, start, "a value"), start, stop
             )
-        if self._slot == Slot.LINES and (first := terminals["LINE_BREAK"].match(value)):
+        if self._field == Field.LINES and (first := terminals["LINE_BREAK"].match(value)):
             start, value = start + first.end(), value[first.end() :]
         if rule is MISSING_MARKER:
-            value = self._without_mangled_closer(value.rstrip())
-        elif self._slot == Slot.LINES:
+            value = self._without_mangled_closer(
+                value if self._field == Field.STRING and value.endswith(" ") else value.rstrip()
+            )
+        elif self._field == Field.LINES:
             last = terminals["LAST_LINE_BREAK"].search(value, len(value) - 2)
             value = value[: last.start()] if last else value
-        piece = rewritten((start, start + len(value)), value, quoted(value), rule)
+        span = start, start + len(value)
+        if self._field == Field.XML_TEXT and "&" in value:
+            value = terminals["ENTITY"].sub(
+                lambda entity: import_module("html").unescape(entity.group()), value
+            )
+        piece = rewritten(span, value, quoted(value), rule)
         piece.stop = stop
         return piece
 
@@ -54,27 +71,53 @@ class RawText:
         found = self._formats.terminals["MANGLED_CLOSER"].search(value)
         if found is None:
             return value
-        names = [self._key or "", *self._after.family.closers(self._slot)]
-        rest, name = value[: found.start()], _letters(found.group())
-        return rest.rstrip() if name in map(_letters, names) and name not in _letters(rest) else value
+        names = [self._key or "", *(edge.token.literal for edge in self._after.edges)]
+        rest, name = value[: found.start()], letters_of(found.group())
+        return rest.rstrip() if name in map(letters_of, names) and name not in letters_of(rest) else value
+
+    def _markers(self) -> Iterator[re.Match[str]]:
+        """But for those of another vendor than the frame's, such as <xsl:param>."""
+        text, vendor_of = self._text, self._formats.terminals["VENDOR"].match
+        for found in islice(self._brackets.finditer(text, self._start), _MOST_MARKERS):
+            vendor = vendor_of(text, found.start(), found.end())
+            if not vendor or text.find(vendor["name"], self._draft.start, self._start) >= 0:
+                yield found
+
+    def _keyed_end(self) -> tuple[int, Rule]:
+        """The closer that pairs with the argument's opener, or else the last that has its key."""
+        depth, end = 1, None
+        for count, found in enumerate(self._markers()):
+            if found.lastindex and depth <= 0:
+                break
+            depth += 1 if found.lastindex else -1
+            if not found.lastindex:
+                end = found.start(), MARKER_IN_TEXT if count else RAW_TEXT
+                if depth <= 0 and self._formats.terminals["BEFORE_TAG"].match(self._text, found.end()):
+                    break
+        return end or (len(self._text), CUT_OFF)
 
     def _balanced_end(self) -> tuple[int, Rule] | None:
         """The last fitting closer before the next argument. Markers that pair up within the text are text."""
         text, family = self._text, self._after.family
         end = unfitting = None
         depth = 1
-        for count, found in enumerate(islice(self._brackets.finditer(text, self._start), _MOST_MARKERS)):
+        for count, found in enumerate(self._markers()):
             at = found.start()
             if found.lastindex and (end or unfitting):
                 break
             depth += 1 if found.lastindex else -1
             if depth > 0 or found.lastindex:
                 continue
-            if end and family.patterns[family.gate].search(text, end[0], at):
+            if end and any(
+                family.begins_at(text, each.start())
+                for each in self._formats.landmark.finditer(text, end[0], at)
+            ):
                 break  # that closer is another call's
             place = at, MARKER_IN_TEXT if count else RAW_TEXT
             if self._after.way_on.match(text, at):
                 end = place
+            elif self._closes_an_element(found):
+                depth += 1
             elif not end and self._ends_its_line(found):
                 return place  # what follows is more likely an argument that has lost its opener
             elif not self._is_spoken_of(at):
@@ -93,6 +136,13 @@ class RawText:
                 return at, MISSING_MARKER
         return len(text), CUT_OFF
 
+    def _closes_an_element(self, closer: re.Match[str]) -> bool:
+        """One that the text itself opened, and that is no opener of the frame: <parameter>x</parameter>."""
+        text, span = self._text, (self._start, closer.start())
+        opener = closer.group().replace("/", "", 1).rstrip(">")
+        opened = sum(text.count(opener + mark, *span) for mark in "> ")
+        return opener != closer.group().rstrip(">") and opened > text.count(closer.group(), *span)
+
     def _ends_its_line(self, closer: re.Match[str]) -> bool:
         """If another closer comes next, only one on a line of its own, after some text, was written twice."""
         text, start = self._text, closer.start()
@@ -102,13 +152,10 @@ class RawText:
         return not is_repeated or (text[start - 1] == "\n" and skip_blank(text, self._start) < start)
 
     def _is_parameter(self, pos: int) -> bool:
-        parameters = self._reply.parameters(self._tool)
-        key = self._formats.terminals[Slot.KEY].match(self._text, pos)
+        parameters = self._reply.parameters(self._draft.name)
+        key = self._formats.terminals[Field.KEY].match(self._text, pos)
         return not parameters or key is None or key.group() in parameters
 
     def _is_spoken_of(self, pos: int) -> bool:
-        return self._formats.is_mention(self._text, pos, self._start)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text)).casefold()
+        """A special token that no keyboard has is never just spoken of."""
+        return self._formats.is_mention(self._text, pos, self._start) and self._text[pos : pos + 2].isascii()

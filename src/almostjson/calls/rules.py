@@ -20,6 +20,7 @@ CLOSED_BY_FRAME = Rule(
 POSITIONAL = Rule("positional-argument", Risk.INFERRED, "an argument was named by the schema's order", ALWAYS)
 RAW_NULL = Rule("raw-null", Risk.INFERRED, "raw text was taken for null, and not for a string", ALWAYS)
 TOOL_NAME = Rule("tool-name", Risk.INFERRED, "the tool's name was spelled in another way", ALWAYS)
+CALL_ASIDE = Rule("call-aside", Risk.INFERRED, "a remark beside the call's arguments was left out", ALWAYS)
 CALL_EXTRA = Rule("call-extra", Risk.LOSSY, "data beside the call's arguments was left out", ALWAYS)
 CUT_OFF = Rule(RuleId.CUT_OFF, Risk.LOSSY, "the text stops before the call is finished", ALWAYS)
 

@@ -2,110 +2,194 @@
 
 from __future__ import annotations
 
+from almostjson.calls.context import ReplyContext
 from almostjson.calls.documents import calls_in
-from almostjson.calls.drafts import Argument, Draft, Evidence
-from almostjson.calls.frames import Family, State, Step
+from almostjson.calls.drafts import Argument, Draft, Evidence, Piece, placed, quoted, rewritten
+from almostjson.calls.frames import Edge, Family, Taken
 from almostjson.calls.objects import as_arguments
-from almostjson.calls.pieces import Piece, placed, quoted, rewritten
 from almostjson.calls.raw_text import RawText
-from almostjson.calls.reply import Reply
-from almostjson.calls.rules import CALL_FRAME, CALL_SHAPE, RAW_TEXT, broken_call, cut_call
-from almostjson.compiler.calls import SLOTS, Slot
+from almostjson.calls.rules import (
+    CALL_EXTRA,
+    CALL_FRAME,
+    CALL_SHAPE,
+    RAW_TEXT,
+    TOOL_NAME,
+    broken_call,
+    cut_call,
+)
+from almostjson.grammar.rows import FIELDS, Field
 from almostjson.rules import Risk, Rule
 from almostjson.text.characters import describe
 from almostjson.text.edits import patch
 from almostjson.text.strict import skip_blank
 
 _MOST_EMPTY_TOKENS = 8  # in a row; a user's rule might repeat one for ever
+_DEEPEST = 128  # elements within elements
+_ID = "id"  # the rule whose text is the call's id
+_NAMESPACE = "namespace"  # the rule whose NAME may be a tool's, then a dot and any word
 
 
 class Run:
-    """A call needs `least` evidence, or a tool's name, before its values are repaired."""
+    """All the state of a walk through one table. `advance` takes one token, and `close` ends the walk.
+
+    A call needs `least` evidence, or a tool's name, before its values are repaired.
+    """
 
     cost = 0
+    is_whole = False
     begins_with_name = False
     has_arguments = False  # whether it got further than a name
+    _is_no_call = False
+    _empty_tokens = 0
     _draft: Draft | None = None
-    _key: str | None = None
+    _key: str | None = None  # that of the next value
+    _open_key: str | None = None  # that of the last value, until a closer repeats it
+    _id_start: int | None = None
 
-    def __init__(self, reply: Reply, family: Family, start: int, evidence: Evidence, least: Evidence) -> None:
+    def __init__(
+        self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
+    ) -> None:
         self._reply = reply
         self._least = least
         self._doubts: list[Rule] = []
-        self.start = self.end = start
+        self._elements: list[Argument] = []  # those that are open and hold others
+        self.state = family.start
+        self.start = self.end = self.pos = start
         self.evidence = evidence
         self.drafts: list[Draft] = []
-        self.is_whole = self._follow(family.states[0])
+
+    @property
+    def is_clean(self) -> bool:
+        return self.is_whole and not any(draft.error for draft in self.drafts)
+
+    def walk(self) -> Run:
+        while self.advance():
+            pass
+        self.close()
+        return self
+
+    def offered(self, field: str) -> tuple[str, ...]:
+        if field == Field.NAME:
+            return self._reply.odd_names
+        return self._reply.odd_keys(self._draft.name) if self._draft else ()
+
+    def advance(self) -> bool:
+        """False if the frame does not go on."""
+        reply = self._reply
+        taken = self.state.next(reply.text, self.pos, self.offered if reply.tools else None)
+        taken = taken or self._past_stray_words()
+        if taken is None or self._empty_tokens == _MOST_EMPTY_TOKENS:
+            return False
+        edge, start, end = taken
+        token = edge.token
+        if token.rule and self._lacks_tool(token.rule):
+            self._is_no_call = not self.drafts
+            return False
+        if token.name == Field.SAME_KEY and reply.text[start:end] != self._key_to_repeat:
+            return False
+        if edge.ends_call:
+            self._finish()
+        if edge.evidence > self.evidence:
+            self.evidence = edge.evidence
+        if token.rule:
+            self._doubts.append(token.rule)
+        if edge.in_call:
+            draft = self._draft = self._draft or Draft(start, end)
+            if edge.rule == _ID:
+                self._note_id(draft, token.name, start, end)
+            stop = self._fill(draft, edge, start, end) if token.name in FIELDS else end
+            if stop is None:
+                self._is_no_call = True
+                return False
+            end = draft.end = stop
+        self.state, self.pos = edge.state, end
+        if end > start:
+            self.end, self._empty_tokens = end, 0
+        else:
+            self._empty_tokens += 1
+        return True
+
+    def _past_stray_words(self) -> Taken | None:
+        """They may have been meant for the call, if its closer comes after them."""
+        reply, state = self._reply, self.state
+        if not (state.may_end and self.has_arguments and self.evidence is Evidence.MARKER):
+            return None
+        words = reply.formats.terminals["STRAY_WORDS"].match(reply.text, self.pos)
+        if not (words and state.has_marker_at(reply.text, words.end())):
+            return None
+        self._doubts.append(CALL_EXTRA)
+        return state.next(reply.text, words.end())
+
+    def close(self) -> None:
+        if not self._is_no_call:
+            if self.state.call_is_whole:
+                self._finish()
+            self.is_whole = self.state.may_end
+            if not self.is_whole:
+                self._stuck()
         # A list with no keyword or tool, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
         if self.evidence is Evidence.SHAPE and not any(
-            draft.evidence or (self.is_whole and reply.is_tool(draft.name)) for draft in self.drafts
+            draft.evidence or (self.is_whole and self._reply.is_tool(draft.name)) for draft in self.drafts
         ):
             self.evidence = Evidence.KEYWORDS
         for draft in self.drafts:
             draft.evidence = max(draft.evidence, self.evidence)
 
     @property
-    def is_clean(self) -> bool:
-        return self.is_whole and not any(draft.error for draft in self.drafts)
+    def expected(self) -> str:
+        word = next((edge for edge in self.state.edges if edge.token.name == Field.SAME_KEY), None)
+        return repr(self._key_to_repeat) if word else self.state.expected
 
-    def _follow(self, state: State) -> bool:
-        text, pos = self._reply.text, self.start
-        empty_tokens = 0
-        while empty_tokens < _MOST_EMPTY_TOKENS and (found := state.token.match(text, pos)):
-            group = found.lastindex or 0
-            step = state.steps[group - 1]
-            if step.token.doubt and self._lacks_tool(step.token.doubt):
-                if not self.drafts:
-                    return False
-                break
-            token, state, ends_call, evidence = step
-            start, pos = found.span(group)
-            if ends_call:
-                self._finish()
-            if evidence > self.evidence:
-                self.evidence = evidence
-            if token.doubt:
-                self._doubts.append(token.doubt)
-            if token.in_call:
-                draft = self._draft = self._draft or Draft(start, pos)
-                if token.name in SLOTS:
-                    end = self._fill(draft, step, start, pos)
-                    if end is None:
-                        return False
-                    pos = end
-                draft.end = pos
-            if pos > start:
-                self.end, empty_tokens = pos, 0
-            else:
-                empty_tokens += 1
-        if state.call_is_whole:
-            self._finish()
-        if not state.may_end:
-            self._stuck(state, pos)
-        return state.may_end
+    @property
+    def _key_to_repeat(self) -> str | None:
+        """With no argument open, a closer repeats the tool's name."""
+        outer = self._elements[-1].key if self._elements else self._draft and self._draft.name
+        return self._open_key or outer or None
 
     def _lacks_tool(self, doubt: Rule) -> bool:
         """A frame that prose has too counts only after a tool's name."""
         return doubt.id == CALL_SHAPE.id and not (self._draft and self._reply.is_tool(self._draft.name))
 
-    def _fill(self, draft: Draft, step: Step, start: int, end: int) -> int | None:
-        """Reads a slot. Gives where the frame goes on, or None if this cannot be a call."""
-        slot = step.token.name
-        if slot == Slot.NAME:
+    def _note_id(self, draft: Draft, token: str, start: int, end: int) -> None:
+        """An id may hold the name, but one that ends with it tells no two calls apart."""
+        self._id_start = start if self._id_start is None else self._id_start
+        draft.id = None if token == Field.NAME else self._reply.text[self._id_start : end]
+
+    def _fill(self, draft: Draft, edge: Edge, start: int, end: int) -> int | None:
+        """Reads a field. Gives where the frame goes on, or None if this cannot be a call."""
+        field = edge.token.name
+        if field == Field.NAME:
             draft.name, draft.name_end = self._unescaped(start, end), end
             self.begins_with_name |= start == self.start
+            tools, tool = self._reply.tools, draft.name.partition(".")[0]
+            if edge.rule == _NAMESPACE and tools and tool in tools.schemas and not tools.matches(draft.name):
+                draft.name, draft.doubts = tool, [*draft.doubts, TOOL_NAME]
             return end
         self.has_arguments = True
-        if slot == Slot.KEY:
+        if field == Field.KEY:
             self._key, draft.evidence = self._unescaped(start, end), Evidence.KEYWORDS
-            return end
-        if slot in (Slot.ARGUMENTS, Slot.CALLS):
-            return self._fill_container(draft, step, start)
-        return (
-            self._fill_argument(draft, step, start, end)
-            if self._is_worth_repair(draft, draft.evidence)
-            else None
-        )
+        elif field == Field.NESTED:
+            if len(self._elements) == _DEEPEST:
+                draft.error = broken_call("the elements are nested too deeply", self._reply.text, start)
+            element = Argument(self._key, Piece(start, end), False, [])
+            self._add(draft, element)
+            self._elements.append(element)
+        elif field == Field.SAME_KEY:
+            if self._open_key is None and self._elements:
+                self._elements.pop()
+            self._open_key = None
+        elif field in (Field.ARGUMENTS, Field.CALLS):
+            return self._fill_container(draft, edge, start)
+        elif self._is_worth_repair(draft, draft.evidence):
+            return self._fill_argument(draft, edge, start, end)
+        else:
+            return None
+        return end
+
+    def _add(self, draft: Draft, argument: Argument) -> None:
+        members = self._elements[-1].members if self._elements else None
+        (draft.arguments if members is None else members).append(argument)
+        self._key = None
 
     def _unescaped(self, start: int, end: int) -> str:
         word = self._reply.text[start:end]
@@ -120,30 +204,30 @@ class Run:
         may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
         return may_stand_here and self._reply.is_tool(draft.name)
 
-    def _fill_argument(self, draft: Draft, step: Step, start: int, end: int) -> int:
-        reply, slot = self._reply, step.token.name
-        if slot == Slot.VALUE:
-            piece = reply.values.value(start, step.state)
-        elif step.token.regex:  # the family says itself where its raw text ends
+    def _fill_argument(self, draft: Draft, edge: Edge, start: int, end: int) -> int:
+        reply, field = self._reply, edge.token.name
+        if field == Field.VALUE:
+            piece = reply.values.value(start, edge.state)
+        elif edge.token.regex:  # the family says itself where its raw text ends
             piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
         else:
-            piece = RawText(reply, draft.name, self._key, start, slot, step.state).piece()
-        draft.arguments.append(Argument(self._key, piece, slot in (Slot.TEXT, Slot.LINES)))
-        draft.error, self._key = draft.error or piece.error, None
+            piece = RawText(reply, draft, self._key, start, field, edge.state).piece()
+        draft.error, self._open_key = draft.error or piece.error, self._key
+        self._add(draft, Argument(self._key, piece, field not in (Field.VALUE, Field.STRING)))
         if type(piece.value) is dict:
             draft.evidence = Evidence.KEYWORDS
         self.cost += piece.cost
         return piece.stop
 
-    def _fill_container(self, draft: Draft, step: Step, start: int) -> int | None:
-        reply, holds_calls = self._reply, step.token.name == Slot.CALLS
+    def _fill_container(self, draft: Draft, edge: Edge, start: int) -> int | None:
+        reply, holds_calls = self._reply, edge.token.name == Field.CALLS
         repairs = self._is_worth_repair(draft, Evidence.SHAPE if holds_calls else Evidence.NONE)
-        piece = reply.values.container(start, step.state, repairs)
+        piece = reply.values.container(start, edge.state, repairs)
         if piece is None:
             return None
         self.cost += piece.cost
         has_own_name = holds_calls or self._has_own_name(draft, piece)
-        is_meant = self.evidence is Evidence.MARKER or step.state.has_marker_at(reply.text, piece.end)
+        is_meant = self.evidence is Evidence.MARKER or edge.state.has_marker_at(reply.text, piece.end)
         is_after_word = self.begins_with_name and reply.text[draft.name_end : start].isspace()
         if is_after_word and not is_meant and (has_own_name or not self._may_be_called(draft)):
             return None  # the word is the last of some prose, and the object stands for itself
@@ -168,6 +252,11 @@ class Run:
 
     def _finish(self) -> None:
         draft, self._draft = self._draft, None
+        self._id_start = self._open_key = None
+        if draft and self._elements:
+            cause = f"the element {self._elements[-1].key!r} is never closed"
+            draft.error = draft.error or broken_call(cause, self._reply.text, self._elements[-1].piece.start)
+            self._elements = []
         if draft and draft.name:
             if not (draft.arguments or draft.whole):
                 draft.evidence = Evidence.KEYWORDS
@@ -176,8 +265,10 @@ class Run:
             self.drafts[-1].doubts += self._doubts
             self._doubts = []
 
-    def _stuck(self, state: State, pos: int) -> None:
-        text = self._reply.text
+    def _stuck(
+        self,
+    ) -> None:
+        text, pos = self._reply.text, self.pos
         is_cut = self._reply.formats.terminals["BEGUN"].match(text, pos)
         draft = self._draft or Draft(pos, pos)
         if is_cut:
@@ -186,8 +277,8 @@ class Run:
             return  # one fault is enough
         if not is_cut:
             pos = skip_blank(text, pos)
-            cause = f"the call is broken: {describe(text[pos])} is not expected here"
-            draft.error = draft.error or broken_call(cause, text, pos, state.expected)
+            cause = f"the call is broken: expected {self.expected}, found {describe(text[pos])}"
+            draft.error = draft.error or broken_call(cause, text, pos, self.expected)
         elif draft.name and draft.name_end < len(text):
             draft.is_cut = True
         else:
@@ -196,10 +287,13 @@ class Run:
         self.drafts.append(draft)
 
 
-def best_run(reply: Reply, start: int, evidence: Evidence, least: Evidence) -> Run | None:
+def best_run(reply: ReplyContext, start: int, evidence: Evidence, least: Evidence) -> Run | None:
     runs = []
     for family in reply.formats.families_at(reply.text, start):
         run = Run(reply, family, start, evidence, least)
+        if not family.begins_at(reply.text, start, run.offered if reply.odd_names else None):
+            continue
+        run.walk()
         if (run.drafts or run.has_arguments) and run.is_whole and not run.cost:
             return run
         runs.append(run)
@@ -212,7 +306,7 @@ def _rank(run: Run) -> tuple[bool, bool, int, int]:
     return has_calls, run.is_clean, run.end, -run.cost
 
 
-def _call_in_string(reply: Reply, string: Piece) -> list[Draft]:
+def _call_in_string(reply: ReplyContext, string: Piece) -> list[Draft]:
     """The call that is all of a string. Its arguments are written anew, in the string's place."""
     text = string.value.strip()
     if not reply.formats.terminals["QUOTED_CALL"].match(text):
@@ -226,7 +320,7 @@ def _call_in_string(reply: Reply, string: Piece) -> list[Draft]:
     draft.evidence = Evidence.SHAPE
     draft.start, draft.name_end, draft.end = string.start, string.start, string.end
     draft.doubts += [edit.rule for edit in string.edits if edit.rule.risk is not Risk.SAFE]
-    for at, (key, piece, _) in enumerate(draft.arguments):
+    for at, (key, piece, *_) in enumerate(draft.arguments):
         draft.error = draft.error or piece.refusal
         strict, rules = patch(text, piece.edits, piece.start, piece.end), [edit.rule for edit in piece.edits]
         draft.arguments[at] = Argument(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from almostjson.calls.pieces import Piece, quoted
+from almostjson.calls.drafts import Piece, quoted
 from almostjson.compiler.loader import syntax_of
 from almostjson.dialect import Dialect
 from almostjson.limits import DEFAULT_LIMITS, Budget

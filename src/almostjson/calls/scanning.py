@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Evidence, failed
-from almostjson.calls.reply import Reply
 from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.calls.standing import Place, Standing, lead_of, standing_of
@@ -15,7 +15,7 @@ from almostjson.text.strict import skip_blank
 
 
 class Scanner:
-    def __init__(self, reply: Reply) -> None:
+    def __init__(self, reply: ReplyContext) -> None:
         self._reply = reply
         self._text = reply.text
         self._formats = reply.formats

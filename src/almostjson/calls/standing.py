@@ -5,8 +5,8 @@ from __future__ import annotations
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
+from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Evidence
-from almostjson.calls.reply import Reply
 from almostjson.calls.runs import Run
 
 _LOOK_BACK = 200  # characters
@@ -35,7 +35,7 @@ class Place(NamedTuple):
     last_quoted: Run | None  # what follows a sample at once is one too
 
 
-def lead_of(reply: Reply, pos: int, floor: int, last_call_end: int) -> Lead:
+def lead_of(reply: ReplyContext, pos: int, floor: int, last_call_end: int) -> Lead:
     """`floor` is the end of the last call, marker, fence or reasoning."""
     if pos == floor:
         return Lead.NOTHING
@@ -48,13 +48,13 @@ def lead_of(reply: Reply, pos: int, floor: int, last_call_end: int) -> Lead:
     return Lead.INTRODUCTION if terminals["INTRODUCED"].fullmatch(text, start, pos) else Lead.SENTENCE
 
 
-def standing_of(reply: Reply, run: Run, place: Place) -> Standing:
+def standing_of(reply: ReplyContext, run: Run, place: Place) -> Standing:
     if run.evidence is Evidence.MARKER:
         return _of_marked(reply, run, place)
     return Standing.MADE if _is_made(reply, run, place) else Standing.QUOTED
 
 
-def _of_marked(reply: Reply, run: Run, place: Place) -> Standing:
+def _of_marked(reply: ReplyContext, run: Run, place: Place) -> Standing:
     if place.is_first and not run.begins_with_name:
         return Standing.MADE
     text, terminals = reply.text, reply.formats.terminals
@@ -75,7 +75,7 @@ def _of_marked(reply: Reply, run: Run, place: Place) -> Standing:
     return Standing.DOUBTFUL if is_sample or is_within_sentence or place.in_fence else Standing.MADE
 
 
-def _is_made(reply: Reply, run: Run, place: Place) -> bool:
+def _is_made(reply: ReplyContext, run: Run, place: Place) -> bool:
     """For calls with no marker."""
     text, terminals = reply.text, reply.formats.terminals
     names_a_tool = any(reply.is_tool(draft.name) for draft in run.drafts)
@@ -104,7 +104,7 @@ def _is_made(reply: Reply, run: Run, place: Place) -> bool:
     return bool(has_keyword or (is_plain and (place.lead is Lead.NOTHING or is_next_item)))
 
 
-def _is_sample(reply: Reply, run: Run, place: Place) -> bool:
+def _is_sample(reply: ReplyContext, run: Run, place: Place) -> bool:
     if place.is_first:
         return False
     text, terminals, quoted = reply.text, reply.formats.terminals, place.last_quoted

@@ -11,7 +11,7 @@ from lark.lexer import PatternStr
 
 from almostjson.compiler import extensions, vocabulary
 from almostjson.compiler.beginnings import beginnings
-from almostjson.compiler.lark_grammar import Definition, load
+from almostjson.compiler.lark_grammar import Definition, load, written_rule
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
 from almostjson.grammar.composed import Grammar, Terminal
@@ -38,7 +38,7 @@ class Composed(Grammar):
         self.terminals = self._describe_terminals(definitions)
         self.ignored = [self.terminals[name] for name in dict.fromkeys(ignored) if name != Symbol.WHITESPACE]
         self.punctuation = {
-            (self._rule_name(production), symbol.name)
+            (written_rule(production.origin.name), symbol.name)
             for production in self.productions
             for symbol in production.expansion
             if getattr(symbol, "filter_out", False)
@@ -93,14 +93,8 @@ class Composed(Grammar):
             )
         return terminals
 
-    @staticmethod
-    def _rule_name(production: Production) -> str:
-        """The rule as written, also for the helper that Lark makes of a repetition in it."""
-        name = str(production.origin.name)
-        return re.sub(r"__(\w+)_(?:star|plus|repeat\w*)_\d+$", r"\1", name) if name.startswith("__") else name
-
     def owner_of(self, production: Production) -> Module:
-        return self.owners.get(self._rule_name(production), self.modules[-1])
+        return self.owners.get(written_rule(production.origin.name), self.modules[-1])
 
     def cost_of(self, production: Production) -> int:
         note = self.notes.get(production.origin.name)

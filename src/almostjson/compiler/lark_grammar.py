@@ -47,6 +47,11 @@ def load(text: str, start: str, *, lazily: bool, but: Container[str] = ()) -> Lo
     return Loaded(list(map(definition, compiled)), productions, ignored)
 
 
+def written_rule(name: str) -> str:
+    """A rule's name as written, also for the helper that Lark makes of a repetition in it."""
+    return re.sub(r"^__(\w+)_(?:star|plus|repeat\w*)_\d+$", r"\1", str(name))
+
+
 def _stand_in(name: str) -> Tree[Token]:
     """It keeps the name taken, or Lark would give TIMESTAMP to a rule's "Timestamp"."""
     return Tree("value", [Tree("literal", [Token("STRING", f'"stands in for {name}"')])])

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from functools import cache, lru_cache, partial
 
-from almostjson.compiler.tables import Tabled, fresh_tables
-from almostjson.dialect import Dialect, Extension, extensions_of
+from almostjson.compiler.tables import FAMILIES, Tabled, fresh_tables
+from almostjson.dialect import BUILT_IN, Dialect, Extension, extensions_of
 from almostjson.grammar.composed import Grammar
 from almostjson.grammar.markers import Region, Structure
+from almostjson.grammar.modules import modules_in
+from almostjson.grammar.rows import RowTable, Token
 from almostjson.grammar.states import MOST_STATES, Automaton
 from almostjson.grammar.syntax import Syntax
+
+# Held while anything is made for the first time, so that threads at a cold start do the work once.
+COMPILING = RLock()
 
 
 def grammar_of(dialect: Dialect) -> Grammar:
@@ -48,3 +54,41 @@ def _by_earley(added: tuple[Extension, ...], records_tokens: bool) -> Automaton:
     from almostjson.compiler.shapes import Shapes
 
     return Shapes(compose(added), records_tokens)
+
+
+def row_tables(folder: str) -> list[RowTable]:
+    """One for each module in a folder that `tables.FINITE_STATE` lists."""
+    with COMPILING:
+        return _row_tables(folder)
+
+
+@cache
+def _row_tables(folder: str) -> list[RowTable]:
+    tables = fresh_tables()
+    return (tables and tables.rows(folder)) or rows_by_earley(folder, syntax_of(BUILT_IN["llm"]))
+
+
+def rows_by_earley(folder: str, syntax: Syntax) -> list[RowTable]:
+    from almostjson.compiler.families import table_of_family
+    from almostjson.compiler.rows import table_of
+
+    return [
+        (table_of_family if folder == FAMILIES else table_of)(each, syntax) for each in modules_in(folder)
+    ]
+
+
+@lru_cache(maxsize=32)
+def users_family(extension: Extension) -> RowTable:
+    """Raises GrammarError for a mistake in it."""
+    from almostjson.compiler.families import table_of_family
+
+    return table_of_family(extension.module(), syntax_of(BUILT_IN["llm"]))
+
+
+def beginnings_of(token: Token, dialect: Dialect) -> str:
+    """A user's module may add to the classes that a token begins with."""
+    if token.literal or not extensions_of(dialect):
+        return token.beginnings
+    from almostjson.compiler.rows import beginnings_in
+
+    return beginnings_in(syntax_of(dialect), token.regex)

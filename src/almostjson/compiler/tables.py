@@ -10,33 +10,50 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
 from operator import itemgetter
 from typing import Any
 
 from almostjson.grammar.composed import Grammar, Terminal
-from almostjson.grammar.modules import Note, built_in_modules, modules_in
+from almostjson.grammar.modules import Module, Note, built_in_modules, modules_in
 from almostjson.grammar.plans import REPETITION, Part, Step
+from almostjson.grammar.rows import RowTable, table_from
 from almostjson.grammar.states import Automaton, Move, State
 from almostjson.grammar.syntax import Quotes, Syntax
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 FILE = os.path.join(_PACKAGE, "compiler", "tables.jsonl")
 
+FAMILIES, SHARED = "calls", "calls/shared"
+FINITE_STATE = (FAMILIES, SHARED)  # the folders of grammars/ whose modules each get a table of rows
 _CODE = ("compiler", "grammar")  # the folders whose work the tables hold
 _REMARK = re.compile(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 
 def digest() -> str:
-    """Of all that the tables depend on. Checksums are enough to see an edit, and hashlib is slow to load."""
-    modules = (*built_in_modules().values(), *modules_in("surroundings"))
-    texts = [_REMARK.sub("", f"{module.name}\n{module.text}") for module in modules]
+    """Of all that the tables depend on. Each part is checked only when it is first used."""
+    return "".join((digest_of_values(), *map(digest_of_rows, FINITE_STATE)))
+
+
+def digest_of_values() -> str:
+    texts = []
     for folder in _CODE:
         for name in sorted(os.listdir(os.path.join(_PACKAGE, folder))):
             if name.endswith(".py"):
                 with open(os.path.join(_PACKAGE, folder, name), encoding="utf-8") as file:
                     texts.append(file.read())
+    return _checksum((*built_in_modules().values(), *modules_in("surroundings")), *texts)
+
+
+def digest_of_rows(folder: str) -> str:
+    """The families are made with the terminals that they share."""
+    return _checksum([*modules_in(folder), *(modules_in(SHARED) if folder == FAMILIES else ())])
+
+
+def _checksum(modules: Iterable[Module], *code: str) -> str:
+    """That is enough to see an edit, and hashlib is slow to load."""
+    texts = [*(_REMARK.sub("", f"{module.name}\n{module.text}") for module in modules), *code]
     data = "\0".join(texts).encode()
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
@@ -58,6 +75,11 @@ class Tables:
     def __getitem__(self, offset: int) -> Any:
         return json.loads(self._data[offset : self._data.index(b"\n", offset)].decode())
 
+    def rows(self, folder: str) -> list[RowTable] | None:
+        """None if that folder's modules have changed."""
+        made_of, offset = self.header["rows"][folder]
+        return list(map(table_from, self[offset])) if made_of == digest_of_rows(folder) else None
+
 
 @cache
 def fresh_tables() -> Tables | None:
@@ -65,7 +87,7 @@ def fresh_tables() -> Tables | None:
     try:
         with open(FILE, "rb") as file:
             tables = Tables(file.read())
-        return tables if tables.header["digest"] == digest() else None
+        return tables if tables.header["digest"] == digest_of_values() else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 

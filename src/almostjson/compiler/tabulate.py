@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 
 from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.composing import compose
+from almostjson.compiler.loader import rows_by_earley
 from almostjson.compiler.shapes import Shapes
 from almostjson.compiler.structure import compile_structure
-from almostjson.compiler.tables import FILE, digest, key_of
+from almostjson.compiler.tables import FILE, FINITE_STATE, digest_of_rows, digest_of_values, key_of
 from almostjson.grammar.composed import Grammar
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import FOLDED, REPETITION, Part
@@ -141,7 +142,9 @@ def tabulate(most: int = MOST_TABLED) -> str:
     states = lines.add(
         {key_of(*key): lines.add(_state_record(state, lines)) for key, state in _reachable(most)}
     )
-    header = {"digest": digest(), "grammar": grammar, "states": states}
+    syntax = _shapes().grammar.syntax
+    rows = {each: (digest_of_rows(each), lines.add(rows_by_earley(each, syntax))) for each in FINITE_STATE}
+    header = {"digest": digest_of_values(), "grammar": grammar, "states": states, "rows": rows}
     header["structure"] = lines.add(compile_structure())
     lines.add({**header, "offset": lines.size})
     return "".join(lines.offsets)

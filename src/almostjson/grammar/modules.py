@@ -16,9 +16,9 @@ from almostjson.rules import Risk, Rule
 _FOLDERS = ("", "shared", "spellings", "damage", "salvage")
 # A new directive is one word in one of these three tables.
 # A fact stands on its own: `module.facts[word]`.
-FACTS = ("quotes", "comment", "example", "marker", "call", "guess", "expected")
+FACTS = ("quotes", "comment", "example", "marker", "call", "like", "guess", "expected")
 # A tag stands above a definition, with or without more words: `note.tags[word]` is the rest of its line.
-TAGS: tuple[str, ...] = ("only", "evidence", "fold")
+TAGS: tuple[str, ...] = ("only", "evidence", "fold", "marked", "unmarked")
 # A list names other things, for the whole module: `module.needs`.
 _LISTS = ("dialects", "supports", "needs", "outranks")
 _NOTES = ("write", "delete", "keep", "action", "cost", "frame", "escape", "when", "eager", "place")
@@ -80,7 +80,7 @@ class Module:
     @property
     def is_call_family(self) -> bool:
         """A format of tool calls has a grammar of its own, apart from that of values."""
-        return bool(self.facts["call"])
+        return bool(self.facts["call"] or self.facts["like"])
 
     @property
     def summary(self) -> str:

@@ -44,6 +44,7 @@ DIRECTIVES = {
     "outranks FEATURE": "that built-in feature's rewrites each cost 2 more",
     "marker KIND OPENER CLOSER": "these stand around a value, as a fence or a tag does",
     "call": "the module is a format of tool calls",
+    "like FAMILY OLD NEW": "the format is that one, with NEW for OLD in its markers",
     "example TEXT ⟹ JSON": "a test of the module; ⏎ stands for a line break",
 }
 

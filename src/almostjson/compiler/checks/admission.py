@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import warnings
-from importlib import import_module
 from itertools import takewhile
 
 from almostjson.compiler.checks import directives, names, output, terminals
@@ -11,7 +10,7 @@ from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.notation import check_notation
 from almostjson.compiler.checks.source import Source
 from almostjson.compiler.checks.writes import Writes
-from almostjson.compiler.loader import grammar_of
+from almostjson.compiler.loader import grammar_of, users_family
 from almostjson.dialect import Dialect, Extension, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning
 from almostjson.grammar.examples import examples_of
@@ -29,7 +28,7 @@ def admit(added: Extension, dialect: Dialect) -> None:
     _warn(near_misses)
     examples_of(added.module())
     if added.module().is_call_family:
-        import_module("almostjson.compiler.calls").check(added)
+        users_family(added)
     else:
         others = [each.module() for each in takewhile(added.__ne__, extensions_of(dialect))]
         earlier = _notes_of([other for other in others if not other.is_call_family])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from almostjson.calls.frames import Formats
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
 
 
-class Reply:
+class ReplyContext:
     def __init__(
         self, text: str, formats: Formats, tools: Tools | None, options: Options, budget: Budget
     ) -> None:
@@ -26,10 +26,12 @@ class Reply:
         self.formats = formats
         self.values = Values(text, self.formats, options, budget)
         self._schemas: dict[str, Schema | None] = {}
+        self.odd_names = _odd(tools.schemas) if tools else ()
+        self._odd_keys: dict[str, tuple[str, ...]] = {}
 
-    def of_string(self, text: str) -> Reply:
+    def of_string(self, text: str) -> ReplyContext:
         """For the text in one of its strings."""
-        return Reply(text, self.formats, self.tools, self.options, self.budget)
+        return ReplyContext(text, self.formats, self.tools, self.options, self.budget)
 
     def is_tool(self, name: str) -> bool:
         """Whether it is a tool's name, or was meant for one."""
@@ -40,8 +42,21 @@ class Reply:
             self._schemas[tool] = self.tools.schema(tool, self.options) if self.tools else None
         return self._schemas[tool]
 
+    def schema_meant(self, name: str) -> Schema | None:
+        matches = self.tools.matches(name) if self.tools else []
+        return self.schema(matches[0]) if len(matches) == 1 else None
+
     def parameters(self, name: str) -> Mapping[str, frozenset[str]]:
         """Those of the tool that is meant, in order, each with its JSON types."""
-        matches = self.tools.matches(name) if self.tools else []
-        schema = self.schema(matches[0]) if len(matches) == 1 else None
+        schema = self.schema_meant(name)
         return schema.properties if schema else {}
+
+    def odd_keys(self, name: str) -> tuple[str, ...]:
+        if name not in self._odd_keys:
+            self._odd_keys[name] = _odd(self.parameters(name))
+        return self._odd_keys[name]
+
+
+def _odd(words: Iterable[str]) -> tuple[str, ...]:
+    """Those that a family's NAME or KEY may not match, longest first."""
+    return tuple(sorted((word for word in words if word and not word.isidentifier()), key=len, reverse=True))
