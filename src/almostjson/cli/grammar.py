@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from almostjson.api import repair
@@ -72,7 +73,8 @@ def _tree(arguments: Namespace, dialect: Dialect) -> int:
         for number, reading in enumerate(readings if arguments.format == "text" else (), 1):
             if arguments.all:
                 outcome = reading["refused"] or json.dumps(reading["value"], ensure_ascii=False)
-                print(visible(f"reading {number}, cost {reading['cost']}: {outcome}"))
+                cost = "" if reading["cost"] is None else f", cost {reading['cost']}"
+                print(visible(f"reading {number}{cost}: {outcome}"))
                 print(f"rules: {', '.join(reading['rules']) or 'none'}")
             print(*map(visible, reading["tree"]), sep="\n", end="\n\n" if number < len(readings) else "\n")
         return OK
@@ -82,10 +84,10 @@ def _tree(arguments: Namespace, dialect: Dialect) -> int:
 
 def _readings(text: str, dialect: Dialect, competing: bool) -> list[dict[str, Any]]:
     """With `competing`, a refused text has readings too: they show why."""
-    found = competing_readings(text, dialect, None if competing else repair(text, dialect=dialect))
+    outcome = attempt(text, dialect) if competing else repair(text, dialect=dialect)
     return [
         {**reading._asdict(), "refused": reading.refused and f"refused: {reading.refused}"}
-        for reading in (found if competing else found[:1])
+        for reading in islice(competing_readings(outcome, dialect), None if competing else 1)
     ]
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cache, partial
+from typing import Any
 
 from lark import Token, Tree
 
@@ -22,21 +23,30 @@ from almostjson.text.edits import Bundle, Edit, Span
 from almostjson.text.positions import lines_and_columns
 
 
-class Derivation(NamedTuple):
-    tree: Tree[Token]
-    cost: int
-    edits: list[Edit]
-    reading: Reading  # what the folded route makes of the same tokens
+class Derivation:
+    """Plain Earley is slow, so it runs only when the tree or its edits are asked for."""
+
+    def __init__(self, text: str, reader: Reader, ending: Cursor, reading: Reading) -> None:
+        self.reading = reading  # what the folded route makes of the same tokens
+        self._derive = cache(partial(_derive, text, reader, ending, reading))
+
+    @property
+    def tree(self) -> Tree[Token]:
+        return self._derive()[0]
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self._derive()[1]
 
 
 def derivations(text: str, span: Span, dialect: Dialect, budget: Budget, slack: int = 0) -> list[Derivation]:
     """The readings of the payload at `span`, cheapest first, up to `slack` dearer than the best."""
     reader = reader_for(dialect, records_tokens=True)
     parse = reader.parse(text, span[0], budget, lambda _, pos: 0 if pos >= span[1] else None, slack=slack)
-    return [_derive(text, reader, ending, reader.reading_of(text, ending, parse)) for ending in parse.endings]
+    return [Derivation(text, reader, each, reader.reading_of(text, each, parse)) for each in parse.endings]
 
 
-def _derive(text: str, reader: Reader, ending: Cursor, reading: Reading) -> Derivation:
+def _derive(text: str, reader: Reader, ending: Cursor, reading: Reading) -> tuple[Tree[Token], list[Edit]]:
     grammar = compose(extensions_of(reader.dialect))
     ignored = {terminal.name for terminal in grammar.ignored}
     names: list[str] = []
@@ -59,7 +69,7 @@ def _derive(text: str, reader: Reader, ending: Cursor, reading: Reading) -> Deri
         Token(name, text[start:end], start, line, column, end_pos=end)
         for name, start, end, (line, column) in zip(names, spans[::2], spans[1::2], places, strict=True)
     ]
-    return Derivation(_readable(tree, tokens), ending[5], edits, reading)
+    return _readable(tree, tokens), edits
 
 
 def _readable(root: Tree[Token], tokens: list[Token]) -> Tree[Token]:

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import json
-import re
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
+from almostjson.calls.tools import Tools
 from almostjson.diagnosis.examples import failures_of, failures_of_calls
 from almostjson.dialect import Dialect, extended, extensions_of
-from almostjson.errors import GrammarError, GrammarWarning
+from almostjson.errors import GrammarError, GrammarWarning, InvalidSchemaError, RepairError
 from almostjson.grammar.examples import examples_of
+from almostjson.result import Result
 from almostjson.retry import clip
-from almostjson.text.positions import line_and_column
+from almostjson.text.positions import Path, format_path, line_and_column, walk
 
 _FILE = "module.lark"
-# How the library's messages name a place in a schema or in a list of tools.
-_PATH = re.compile(r"(?: at \$|^tools)((?:\.[^.\[:\s]+|\[\d+\]|\['[^']*'\])+)")
-_STEP = re.compile(r"\.(?P<word>[^.\[]+)|\[(?P<index>\d+)\]|\['(?P<key>[^']*)'\]")
-_QUOTED = re.compile(r" '([^']+)'")
 
 
 class Remark(NamedTuple):
@@ -64,8 +62,26 @@ def tried_examples(dialect: Dialect) -> tuple[int, list[Remark]]:
     return len(examples), remarks
 
 
-def json_in(box: str, text: str, kinds: tuple[type, ...], form: str) -> Any:
-    """None for an empty box."""
+def schema_in(text: str) -> Any:
+    """None for an empty box. Its mistakes are found when it is used: see `placing_mistakes`."""
+    return _json_in("schema", text, (dict, bool), "a JSON Schema is an object")
+
+
+def tools_in(text: str) -> Any:
+    """A list of tools, a whole request or one tool. Every schema is checked, not only those of the calls."""
+    value = _json_in("tools", text, (list, dict), "the tools are a list, or a request that has one")
+    if value is None:
+        return None
+    with placing_mistakes("tools", text):
+        Tools(_listed(value), ()).check_schemas()
+    return _listed(value)
+
+
+def _listed(tools: Any) -> Any:
+    return [tools] if isinstance(tools, dict) and tools.keys() & {"name", "function"} else tools
+
+
+def _json_in(box: str, text: str, kinds: tuple[type, ...], form: str) -> Any:
     if not text.strip():
         return None
     try:
@@ -79,15 +95,29 @@ def json_in(box: str, text: str, kinds: tuple[type, ...], form: str) -> Any:
     return value
 
 
-def placed(box: str, text: str, message: str) -> BoxError:
-    """A complaint about a box's JSON, at the path or the string that it names."""
-    quoted = _QUOTED.search(message)
-    pos = max(text.find(f'{quoted[1]}"'), 0) if quoted else 0
-    if path := _PATH.search(message):
-        steps = [
-            int(step["index"]) if step["index"] else step["word"] or step["key"]
-            for step in _STEP.finditer(path[1])
-        ]
-        with suppress(KeyError, ValueError):
-            pos = repair(text).locate(steps)[0]
-    return BoxError(box, *line_and_column(text, pos), message)
+@contextmanager
+def placing_mistakes(box: str, text: str) -> Iterator[None]:
+    """Turns the library's complaint about a box's JSON into a BoxError at the place that it names."""
+    try:
+        yield
+    except RepairError:
+        raise
+    except (ValueError, TypeError, ImportError) as error:
+        if not text.strip():
+            raise
+        result = repair(text)
+        path = _path_in_tools(error, result) if box == "tools" else getattr(error, "path", ())
+        pos = result.span[0]
+        for length in range(len(path)):  # as far as the path leads
+            with suppress(KeyError):
+                pos = result.locate(path[: length + 1])[0]
+        raise BoxError(box, *line_and_column(text, pos), str(error)) from None
+
+
+def _path_in_tools(error: Exception, box: Result) -> Path:
+    if isinstance(error, InvalidSchemaError) and error.tool:
+        tools = _listed(box.value)
+        return (*Tools(tools, ()).paths[error.tool], *error.path)[tools is not box.value :]
+    # A shape that is not understood is named in the message alone.
+    named = (tuple(path) for *_, path in walk(box.text) if f"{format_path(tuple(path))} " in str(error))
+    return max(named, key=len, default=())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from heapq import nlargest
 from typing import Any
 
 from almostjson.errors import RepairError, SchemaError
@@ -13,8 +12,7 @@ from almostjson.retry import clip
 from almostjson.rules import Stage, worst
 from almostjson.text.positions import format_path
 
-MOST_FINDINGS = 2000
-
+_LONGEST_REPLACEMENT = 60
 # The library's hints name arguments and flags. Each of these gives way to what the page has instead.
 _HINTS = {
     r"the salvage dialect": "choose the dialect salvage, which reads this as a best effort",
@@ -28,28 +26,30 @@ _HINTS = {
 
 
 def changes_in(results: list[Result]) -> dict[str, Any]:
-    """The riskiest changes, so that none of them is lost among many safe ones."""
+    """All of them, for the page to search. As they may be many, each is a row that points to its rule."""
     rewrites = [rewrite for result in results for rewrite in result.rewrites]
-    listed = nlargest(MOST_FINDINGS, rewrites, key=lambda rewrite: rewrite.risk)
+    rules: dict[tuple[str, str, str], int] = {}
+    rows = [
+        (
+            rules.setdefault((each.rule, each.risk.value, each.message), len(rules)),
+            *(each.start, each.end, each.line, each.column),
+            *(format_path(each.path), clip(each.replacement, _LONGEST_REPLACEMENT)),
+        )
+        for each in rewrites
+    ]
     return {
         "stage": max((result.stage for result in results), key=list(Stage).index, default=Stage.RAW),
         "risk": worst(result.risk for result in results),
         "truncated": any(result.truncated for result in results),
-        "count": len(rewrites),
         "counts": Counter(rewrite.risk.value for rewrite in rewrites),
-        "rewrites": [
-            {**rewrite.to_dict(), "original": clip(rewrite.original, 60), "path": format_path(rewrite.path)}
-            for rewrite in sorted(listed, key=lambda rewrite: rewrite.start)
-        ],
+        "rules": list(rules),
+        "rewrites": rows,
     }
 
 
 def described(error: RepairError) -> dict[str, Any]:
     hint = next((ours for said, ours in _HINTS.items() if re.search(said, error.hint or "")), error.hint)
-    report = {**error.to_dict(), "hint": hint}
-    if "problems" in report:
-        report["problems"] = report["problems"][:MOST_FINDINGS]
-    return report
+    return {**RepairError.to_dict(error), "hint": hint}
 
 
 def problems_in(error: RepairError) -> list[dict[str, Any]]:
@@ -57,5 +57,5 @@ def problems_in(error: RepairError) -> list[dict[str, Any]]:
         return [described(error)]
     return [
         {**problem._asdict(), "code": "schema", "message": f"{format_path(problem.path)}: {problem.message}"}
-        for problem in error.problems[:MOST_FINDINGS]
+        for problem in error.problems
     ]

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from almostjson.api import repair
 from almostjson.calls import Call, tool_calls
 from almostjson.diagnosis import problems_from
-from almostjson.diagnosis.competing import competing_readings
+from almostjson.diagnosis.competing import Competitor, competing_readings
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError, SchemaError
 from almostjson.playground import boxes
-from almostjson.playground.findings import MOST_FINDINGS, changes_in, described, problems_in
-from almostjson.playground.question import Question
+from almostjson.playground.findings import changes_in, described, problems_in
 from almostjson.result import Result
 from almostjson.retry import clip
 from almostjson.suspects import notes_on
@@ -27,12 +27,28 @@ _CONTEXT = 16  # characters
 _ERROR_CODES = {"grammar": "grammar", "schema": "bad-schema", "tools": "bad-tools"}
 
 
+class Question(NamedTuple):
+    """What the page asks."""
+
+    dialect: Dialect
+    text: str = ""
+    grammar: str = ""
+    schema: str = ""
+    coerce: bool = False
+    last: bool = False  # whether the last of several values is wanted
+    calls: bool = False  # whether to read a whole reply with its calls, not a value
+    tools: str = ""
+    tree: bool = False
+    readings: bool = False
+
+
 class Doing(NamedTuple):
     """What comes next, in words for the page if it takes too long."""
 
     what: str
 
 
+Outcome = Result | RepairError
 Parts = Iterator["dict[str, Any] | Doing"]
 
 
@@ -60,11 +76,30 @@ def _remarks(remarks: list[boxes.Remark]) -> dict[str, Any]:
 
 
 def _value(question: Question) -> Parts:
-    schema = boxes.json_in("schema", question.schema, (dict, bool), "a JSON Schema is an object")
-    result: Result | None
-    refusal = None
+    schema = boxes.schema_in(question.schema)
+    with boxes.placing_mistakes("schema", question.schema):
+        outcome = _repaired(question, schema)
+    if isinstance(outcome, RepairError):
+        yield {"error": described(outcome), "problems": problems_in(outcome)}
+    if isinstance(outcome, SchemaError) and outcome.result:
+        outcome = outcome.result
+    if isinstance(outcome, Result):
+        yield {"text": outcome.text, **changes_in([outcome])}
+        yield Doing("looking for suspect values")
+        yield {"notes": [note._asdict() for note in notes_on(outcome)]}
+    if question.tree or question.readings:
+        yield from _explanation(question, outcome, None if schema is None else _repaired(question))
+    if isinstance(outcome, Result):
+        yield Doing("looking for alternatives")
+        yield {"alternatives": [_beside(outcome, value) for value in outcome.alternatives[:_MOST_READINGS]]}
+    elif len(question.text) <= _LONGEST_TO_EXPLAIN * 4:
+        yield Doing("looking for more problems")
+        yield {"problems": [described(each) for each in problems_from(outcome, question.dialect)]}
+
+
+def _repaired(question: Question, schema: Any = None) -> Outcome:
     try:
-        result = repair(
+        return repair(
             question.text,
             dialect=question.dialect,
             schema=schema,
@@ -72,49 +107,49 @@ def _value(question: Question) -> Parts:
             prefer="last" if question.last else "first",
         )
     except RepairError as error:
-        refusal, result = error, error.result if isinstance(error, SchemaError) else None
-        yield {"error": described(error), "problems": problems_in(error)}
-    except (ValueError, ImportError, RecursionError) as error:
-        if schema is None:
-            raise
-        raise boxes.placed("schema", question.schema, str(error)) from None
-    if result:
-        yield {"text": result.text, **changes_in([result]), "tree": None}
-        yield Doing("looking for suspect values")
-        yield {"notes": [note._asdict() for note in notes_on(result)[:MOST_FINDINGS]]}
-    if question.tree or question.readings:
-        yield Doing("weighing the readings")
-        yield _explanation(question, result)
-    if result and not refusal:
-        yield Doing("looking for alternatives")
-        yield {"alternatives": [_beside(result, value) for value in result.alternatives[:_MOST_READINGS]]}
-    elif refusal and not result and len(question.text) <= _LONGEST_TO_EXPLAIN * 4:
-        yield Doing("looking for more problems")
-        yield {"problems": [described(each) for each in problems_from(refusal, question.dialect)]}
+        return error
 
 
-def _explanation(question: Question, result: Result | None) -> dict[str, Any]:
-    start, end = result.span if result else (0, len(question.text))
+def _explanation(question: Question, outcome: Outcome, without_schema: Outcome | None) -> Parts:
+    """The tree, then the readings one by one."""
+    start, end = outcome.span if isinstance(outcome, Result) else (0, len(question.text))
     if end - start > _LONGEST_TO_EXPLAIN:
-        return _no_readings(
-            f"Readings and trees are worked out for up to {_LONGEST_TO_EXPLAIN:,} characters."
-        )
+        yield _no_readings(f"Readings and trees are worked out for up to {_LONGEST_TO_EXPLAIN:,} characters.")
+        return
+    yield Doing("working out the tree")
+    competitors = competing_readings(outcome, question.dialect)
     try:
-        readings = competing_readings(question.text, question.dialect, result)
+        readings = [_row(each) for each in islice(competitors, 1)]
     except RepairError as error:
         expected = f" Expected {error.expected}." if error.expected else ""
-        return _no_readings(f"No reading gets past line {error.lineno}, column {error.colno}.{expected}")
+        yield _no_readings(f"No reading gets past line {error.lineno}, column {error.colno}.{expected}")
+        return
     if not readings:
-        return _no_readings("No reading of the grammar gives this value on its own.")
-    shown = [
-        {
-            **each._asdict(),
-            "value": _shown(each.value),
-            "tree": "\n".join(islice(each.tree, _MOST_TREE_LINES)),
-        }
-        for each in readings[:_MOST_READINGS]
-    ]
-    return {"readings": shown, "tree": shown[0]["tree"]}
+        yield _no_readings("The grammar has no reading of this text as one value.")
+        return
+    yield {"readings": readings, "tree": readings[0]["tree"], **_schemas_part(outcome, without_schema)}
+    if question.readings:
+        yield Doing("weighing the readings")
+        for rival in islice(competitors, _MOST_READINGS - 1):
+            readings = [*readings, _row(rival)]
+            yield {"readings": readings}
+        yield {"weighed": True}
+
+
+def _row(competitor: Competitor) -> dict[str, Any]:
+    tree = competitor.tree
+    more = [f"… and {len(tree) - _MOST_TREE_LINES:,} more lines"] * (len(tree) > _MOST_TREE_LINES)
+    shown = "\n".join(tree[:_MOST_TREE_LINES] + more)
+    return {**competitor._asdict(), "value": _shown(competitor.value), "tree": shown}
+
+
+def _schemas_part(outcome: Outcome, without_schema: Outcome | None) -> dict[str, Any]:
+    """Where the schema decided on the answer: what there would be without it."""
+    if isinstance(outcome, RepairError) or without_schema is None or without_schema == outcome:
+        return {}
+    if isinstance(without_schema, RepairError):
+        return {"withoutSchema": {"refused": without_schema.msg}}
+    return {"withoutSchema": {"value": _shown(without_schema.value)}}
 
 
 def _no_readings(reason: str) -> dict[str, Any]:
@@ -127,7 +162,7 @@ def _beside(result: Result, alternative: Any) -> dict[str, str]:
     same = sum(takewhile(bool, map(eq, answer, other)))
     start = max(same - _CONTEXT, 0)
     part = clip("…" * bool(start) + other[start:], 3 * _CONTEXT)
-    return {"part": part, "value": clip(other, _LONGEST_TO_EXPLAIN)}
+    return {"part": part, "value": _shown(alternative)}
 
 
 def _shown(value: Any) -> str:
@@ -135,22 +170,19 @@ def _shown(value: Any) -> str:
 
 
 def _calls(question: Question) -> Parts:
-    tools = boxes.json_in("tools", question.tools, (list,), "the tools are a list")
+    tools = boxes.tools_in(question.tools)
     try:
-        outcomes = tool_calls(
-            question.text,
-            tools,
-            dialect=question.dialect,
-            max_risk="lossy",
-            coerce=question.coerce,
-            return_errors=True,
-        )
+        with boxes.placing_mistakes("tools", question.tools):
+            outcomes = tool_calls(
+                question.text,
+                tools,
+                dialect=question.dialect,
+                max_risk="lossy",
+                coerce=question.coerce,
+                return_errors=True,
+            )
     except RepairError as error:
         outcomes = [error]
-    except (ValueError, TypeError, ImportError, RecursionError) as error:
-        if tools is None:
-            raise
-        raise boxes.placed("tools", question.tools, str(error)) from None
     results = [each.result for each in outcomes if isinstance(each, Call)]
     errors = [each for each in outcomes if isinstance(each, RepairError)]
     text = "[\n" + ",\n".join(f"  {result.text}" for result in results) + "\n]" if results else "[]"
@@ -158,4 +190,4 @@ def _calls(question: Question) -> Parts:
     yield _no_readings("Readings and trees are shown when the input is read as a value.")
     if errors:
         problems = [problem for error in errors for problem in problems_in(error)]
-        yield {"error": described(errors[0]), "problems": problems[:MOST_FINDINGS]}
+        yield {"error": described(errors[0]), "problems": problems}

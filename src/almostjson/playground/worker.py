@@ -11,8 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from almostjson.dialect import extensions_of
-from almostjson.playground.question import Question
-from almostjson.playground.report import Doing, report
+from almostjson.playground.report import Doing, Question, report
 
 _SECONDS = 5.0
 _LONG_TEXT = 20_000  # characters; only a longer one can be slow by its size alone

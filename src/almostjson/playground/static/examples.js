@@ -38,7 +38,6 @@ export const examples = {
       parameters: { type: "object", properties: { city: { type: "string" }, days: { type: "integer" } } },
     }], null, 2),
     mode: "calls",
-    coerce: true,
   },
   "Ruby, by a grammar module": { input: '{"a" => nil, :size => 3}', module: "ruby", tab: "tree" },
   "PHP, by a grammar module": { input: "$config = array('ports' => [80, 443], 'root' => 'C:\\www', 'debug' => FALSE);", module: "php" },

@@ -1,21 +1,22 @@
 import { showFindings } from "./changes.js";
-import { $, element, enterAt, rove } from "./dom.js";
+import { $, button, element, enterAt, rove } from "./dom.js";
 import { Editor } from "./editor.js";
 import { examples } from "./examples.js";
-import { showAlternatives, showReadings, showReference, showStatus } from "./panels.js";
-import { Shelf } from "./work.js";
+import { showAlternatives, showReadings, showReference, showStatus, withCode } from "./panels.js";
+import { Store, TEXTS } from "./work.js";
 
 const setup = await (await fetch("/api/setup")).json();
 const BLANK = {
-  example: "", input: "", grammar: "", schema: "", tools: "", mode: "value", coerce: false, last: false, tab: "changes",
+  example: "", input: "", grammar: "", schema: "", tools: "", mode: "value", last: false, tab: "changes",
+  coerce: false, coerceCalls: true, // as in the library
   dialect: setup.dialect,
   without: setup.features.filter((f) => !f.enabled && f.dialects.includes(setup.dialect)).map((f) => f.name),
 };
-const TEXTS = ["input", "grammar", "schema", "tools"];
-const CHOICES = ["mode", "dialect", "coerce", "last"];
+// Each mode has its own Coerce.
+const coerceField = ({ mode }) => (mode === "calls" ? "coerceCalls" : "coerce");
 const editors = Object.fromEntries(["grammar", "schema", "tools"].map((id) => [id, new Editor($(id))]));
 const tabs = [...$("tabs").children];
-const shelf = new Shelf(BLANK);
+const store = new Store(BLANK);
 const KEPT = $("kept").textContent;
 let work = BLANK;
 
@@ -46,9 +47,10 @@ function setBusy(isBusy) {
   document.body.setAttribute("aria-busy", isBusy);
 }
 
-async function ask({ input, dialect, without, grammar, schema, tools, mode, coerce, last, tab }) {
+async function ask(asked) {
+  const { input, dialect, without, grammar, schema, tools, mode, last, tab } = asked;
   const body = JSON.stringify({
-    text: input, dialect, without, grammar, schema, tools, coerce, last,
+    text: input, dialect, without, grammar, schema, tools, last, coerce: asked[coerceField(asked)],
     calls: mode === "calls", tree: tab === "tree", readings: tab === "readings",
   });
   try {
@@ -72,7 +74,7 @@ function show(text, answer) {
 // Every change to the work comes through here.
 function change(fields, { asks = true, saves = true } = {}) {
   work = { ...work, ...fields };
-  if (saves) $("kept").textContent = shelf.save(work) ? KEPT : "⚠ This browser will not keep your work.";
+  if (saves) $("kept").textContent = store.save(work) ? KEPT : "⚠ This browser does not keep all your work: its storage is full or off.";
   drawControls();
   if (asks) update();
 }
@@ -90,8 +92,11 @@ function open(other, options) {
 }
 
 function drawControls() {
-  for (const id of ["example", ...CHOICES]) $(id)[$(id).type === "checkbox" ? "checked" : "value"] = work[id];
-  $("undo").disabled = !shelf.canUndo;
+  for (const id of ["example", "mode", "dialect"]) $(id).value = work[id];
+  $("coerce").checked = work[coerceField(work)];
+  $("last").checked = work.last;
+  $("undo").disabled = !store.canUndo;
+  $("redo").disabled = !store.canRedo;
   const readsCalls = work.mode === "calls";
   for (const node of [$("schema-title"), editors.schema.root, $("last-label")]) node.hidden = readsCalls;
   for (const node of [$("tools-title"), editors.tools.root]) node.hidden = !readsCalls;
@@ -101,21 +106,33 @@ function drawControls() {
     tab.tabIndex = isOpen ? 0 : -1;
     $(tab.getAttribute("aria-controls")).hidden = !isOpen;
   }
+  drawFeatures();
+}
+
+function drawFeatures() {
+  const off = [];
   setup.features.forEach(({ name, dialects }, at) => {
     const box = $("features").children[at].firstChild;
     box.disabled = dialects.length > 0 && !dialects.includes(work.dialect);
     box.checked = !box.disabled && !work.without.includes(name);
+    if (!box.disabled && !box.checked) off.push(name);
   });
   if (!$("features").querySelector('[tabindex="0"]:enabled')) enterAt($("features"), $("features").querySelector(":enabled"));
+  $("off").hidden = !off.length;
+  $("off").replaceChildren("Switched off:", ...off.map((name) => (
+    Object.assign(button("warning", () => switchFeature(name, true), name, " ✕"), { ariaLabel: `Switch ${name} on` })
+  )));
+}
+
+function switchFeature(name, isOn) {
+  const others = work.without.filter((other) => other !== name);
+  change({ without: isOn ? others : [...others, name] });
 }
 
 function featureSwitch({ name, summary }) {
   const box = Object.assign(element("input"), { type: "checkbox", value: name, tabIndex: -1 });
-  box.addEventListener("change", () => {
-    const others = work.without.filter((other) => other !== name);
-    change({ without: box.checked ? others : [...others, name] });
-  });
-  return Object.assign(element("label", "", box, ` ${name}`), { title: summary });
+  box.addEventListener("change", () => switchFeature(name, box.checked));
+  return element("label", "", box, element("code", "", name), element("span", "quiet", ...withCode(summary)));
 }
 
 function exampleNamed(name) {
@@ -141,23 +158,24 @@ rove($("tabs"), "button");
 rove($("features"), "input:enabled");
 
 for (const id of TEXTS) $(id).addEventListener("input", () => change({ [id]: $(id).value, example: "" }));
-for (const id of CHOICES) $(id).addEventListener("change", () => change({ [id]: $(id).type === "checkbox" ? $(id).checked : $(id).value }));
-// As in the library, tool calls are coerced unless that is switched off.
-$("mode").addEventListener("change", () => work.mode === "calls" && change({ coerce: true }));
+for (const id of ["mode", "dialect"]) $(id).addEventListener("change", () => change({ [id]: $(id).value }));
+$("coerce").addEventListener("change", () => change({ [coerceField(work)]: $("coerce").checked }));
+$("last").addEventListener("change", () => change({ last: $("last").checked }));
 for (const tab of tabs) {
   const name = tab.id.replace("-tab", "");
   const select = () => name !== work.tab && change({ tab: name }, { asks: name === "tree" || name === "readings" });
   for (const event of ["focus", "click"]) tab.addEventListener(event, select);
 }
 $("example").addEventListener("change", () => {
-  shelf.setAside(work);
+  store.setAside(work);
   open(exampleNamed($("example").value));
 });
-$("undo").addEventListener("click", () => open(shelf.undo()));
+$("undo").addEventListener("click", () => open(store.undo(work)));
+$("redo").addEventListener("click", () => open(store.redo(work)));
 $("clear").addEventListener("click", () => {
-  shelf.clear(work);
+  store.clear(work);
   open(BLANK, { saves: false });
 });
 $("copy").addEventListener("click", copy);
 
-open(shelf.load() ?? exampleNamed(Object.keys(examples)[0]), { saves: false });
+open(store.load() ?? exampleNamed(Object.keys(examples)[0]), { saves: false });

@@ -15,7 +15,8 @@ export function showStatus(answer) {
   $("tried").textContent = count ? `Examples passed: ${count - failed} of ${count}` : "";
 }
 
-function statusOf({ error, truncated, count, counts, risk, stage, calls }) {
+function statusOf({ error, truncated, rewrites, counts, risk, stage, calls }) {
+  const count = rewrites?.length;
   if (error?.code === "empty") return ["", "Paste some text, or choose an example."];
   if (error && error.line === undefined) return ["error", `${TITLES[error.code]}: ${error.message}`];
   if (error) {
@@ -38,22 +39,43 @@ export function showAlternatives({ alternatives = [] }) {
   )));
 }
 
-export function showReadings({ readings, tree }) {
-  $("tree").textContent = tree ?? "";
-  if (!readings?.length) return $("readings").replaceChildren(element("p", "quiet", tree ?? ""));
+export function showReadings({ readings, tree, weighed, withoutSchema, alternatives = [], unfinished }) {
+  const remark = (...words) => element("p", "quiet", ...words);
+  if (!readings?.length) {
+    for (const id of ["tree", "readings"]) $(id).replaceChildren(remark(tree ?? unfinished ?? ""));
+    return;
+  }
+  const [first] = readings;
+  const decided = withoutSchema && "The schema decided on this reading.";
+  const ofOutput = first.cost === null && "The grammar alone does not give this value, so this is the tree of the strict JSON.";
+  const refused = !first.chosen && "The text is refused. This is the tree of its cheapest reading.";
+  const caption = [decided, ofOutput, refused].filter(Boolean).join(" ");
+  $("tree").replaceChildren(...(caption ? [remark(caption)] : []), tree);
+
+  // Other backslashes, or another value in the text, are rivals too, though the grammar does not price them.
+  const known = new Set(readings.map(({ value }) => value));
+  const unpriced = [withoutSchema, ...alternatives].filter((each) => each?.value && !known.has(each.value) && known.add(each.value));
+  const rows = [...readings, ...unpriced];
   const rule = "Each guess has a cost, and the cheapest reading wins. The text is refused if the dialect does not allow that one, or if another ties with it.";
-  $("readings").replaceChildren(element("p", "quiet", rule), ...readings.map(readingItem));
+  const otherwise = withoutSchema?.refused ? ` Without it the text is refused: ${withoutSchema.refused}.` : "";
+  $("readings").replaceChildren(
+    remark(decided ? decided + otherwise : rule),
+    ...rows.map((row) => readingItem(row, withoutSchema)),
+    ...(weighed && rows.length > 1 ? [] : [remark(weighed ? "There is no rival reading." : unfinished ?? "")]),
+  );
 }
 
-function readingItem({ cost, chosen, refused, value, rules, tree }) {
-  const [level, verdict] = chosen ? ["safe", "chosen"] : refused ? ["error", "not allowed"] : ["", "rival"];
+function readingItem({ cost = null, chosen, refused, value, rules, tree }, withoutSchema) {
+  const [level, verdict] = chosen ? ["safe", withoutSchema ? "chosen by the schema" : "chosen"]
+    : refused ? ["error", "not allowed"]
+    : ["", value === withoutSchema?.value ? "rival, which wins without the schema" : "rival"];
   const summary = element(
     "summary", level,
-    element("b", "", `cost ${cost}, ${verdict}`),
-    element("span", "quiet", rules.join(", ") || "no rewrite"),
+    element("b", "", cost === null ? verdict : `cost ${cost}, ${verdict}`),
+    element("span", "quiet", rules ? rules.join(", ") || "no rewrite" : ""),
     element("code", "", refused ?? value),
   );
-  return element("details", "", summary, element("pre", "tree", tree));
+  return element("details", "", summary, element("pre", "tree", tree ?? "It has no cost or tree: it is another value in the text, or has other escapes."));
 }
 
 export function showReference({ names, directives, actions, classes, modules }) {
@@ -76,4 +98,4 @@ export function showReference({ names, directives, actions, classes, modules }) 
   );
 }
 
-const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
+export const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));

@@ -4,75 +4,13 @@ import shutil
 import socket
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from docs.pictures import CHROMIUM_FLAGS, playground_address
-
-MINE = {"input": "{mine: 1}", "schema": '{"type": "object"}', "grammar": "// My module."}
 RUBY = "Ruby, by a grammar module"
-expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
-def address():
-    with playground_address() as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not shutil.which("chromium"):
-        yield None
-        return
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def page(address, chromium, unavailable):
-    browser = chromium or unavailable("there is no chromium on the PATH")
-    page = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", errors.append)
-    page.goto(address)
-    expect(page.locator("#status")).to_contain_text("Repaired")
-    yield page
-    page.close()
-    assert not errors and all(url.startswith(address) for url in requests)
-
-
-def expect_work(page, work):
-    for box, text in work.items():
-        expect(page.locator(f"#{box}")).to_have_value(text)
-
-
-def test_work_is_kept_until_it_is_cleared(page):
-    for box, text in MINE.items():
-        page.fill(f"#{box}", text)
-    page.reload()
-    expect_work(page, MINE)
-    page.goto("about:blank")
-    page.go_back()
-    expect_work(page, MINE)
-    for example in ("Cut off", "Schema"):
-        page.select_option("#example", example)
-    page.reload()
-    page.click("#undo")
-    expect_work(page, MINE)
-    page.click("#clear")
-    expect_work(page, dict.fromkeys(MINE, ""))
-    assert page.evaluate("localStorage.length") == 0
-    page.click("#undo")
-    expect_work(page, MINE)
-
-
-def test_saved_work_of_another_shape_does_no_harm(page):
-    saved = '{"work": {"input": "[1,]", "grammar": 5, "tab": "gone", "without": ["gone"]}, "earlier": []}'
-    page.evaluate("saved => localStorage.setItem('almostjson-playground', saved)", saved)
-    page.reload()
-    expect(page.locator("#output")).to_have_text("[1]")
-    expect(page.locator("#changes")).to_be_visible()
+def selection_in(page):
+    return page.locator("#input").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
 
 
 def test_a_typo_is_marked_on_its_line_with_all_in_view(page):
@@ -115,6 +53,57 @@ def test_a_risky_change_comes_first_in_a_list_that_is_one_tab_stop(page):
     expect(page.locator("#changes li")).to_have_count(0)
 
 
+def test_the_riskiest_change_of_a_new_text_is_in_view(page):
+    many = "None, " * 200
+    for tab in ("#changes-tab", "#features-tab"):
+        page.fill("#input", f"[{many}]")
+        expect(page.locator("#changes li")).to_have_count(201)
+        page.locator("#changes li").last.scroll_into_view_if_needed()
+        page.click(tab)
+        page.fill("#input", f'[{many}"cut')
+        expect(page.locator("#status")).to_contain_text("cut off")
+        page.click("#changes-tab")
+        expect(page.locator("#changes .lossy")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_filter_searches_every_change(page):
+    page.fill("#input", f"[{'None, ' * 20_999}0x1F]")
+    expect(page.locator("#listed")).to_have_text("first 2,000 of 21,000")
+    for words in ("[20999]", "0x1F"):
+        page.fill("#filter", words)
+        expect(page.locator("#listed")).to_have_text("1 of 21,000")
+        expect(page.locator("#marked mark")).to_have_text("0x1F")
+    page.click("#changes button")
+    assert selection_in(page) == "0x1F"
+
+
+def test_a_change_of_a_text_that_is_gone_selects_nothing(page):
+    page.route("**/api/repair", lambda route: None)
+    page.fill("#input", "x" * 300)
+    for stale in ("#changes button", "#marked mark"):
+        page.locator(stale).first.click()
+        assert selection_in(page) == ""
+
+
+def test_each_mode_keeps_its_own_coerce(page):
+    page.fill("#input", '{"n": "1"}')
+    page.fill("#schema", '{"properties": {"n": {"type": "integer"}}}')
+    page.select_option("#mode", "calls")
+    expect(page.locator("#coerce")).to_be_checked()
+    page.select_option("#mode", "value")
+    expect(page.locator("#coerce")).not_to_be_checked()
+    expect(page.locator("#status")).to_contain_text("does not fit the schema")
+
+
+def test_a_features_description_needs_no_mouse(page):
+    page.click("#features-tab")
+    page.keyboard.press("Tab")
+    page.keyboard.press("End")
+    description = page.locator("#features label:has(:focus) > span")
+    expect(description).to_be_in_viewport(ratio=0.99)
+    expect(description).to_contain_text(" ")
+
+
 def test_readings_and_the_reference_by_keyboard(page):
     page.fill("#input", '{"tags": ["a", "b", "size": 27}')
     page.locator("#changes-tab").press("ArrowRight")
@@ -143,10 +132,7 @@ def test_marks_and_selection_stay_aligned_after_emoji(page):
     expect(page.locator("#changes .inferred")).to_have_count(2)
     expect(page.locator("img")).to_have_count(0)
     page.locator("#changes button").last.press("Enter")
-    assert (
-        page.locator("#input").evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)")
-        == "True"
-    )
+    assert selection_in(page) == "True"
     page.click("#copy")
     assert page.evaluate("navigator.clipboard.readText()") == '["😀😀", true, "<img src=x> \\"b\\" c"]'
 

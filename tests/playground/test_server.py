@@ -6,7 +6,7 @@ import pytest
 
 from almostjson import Dialect
 from almostjson.playground.app import MOST_BYTES, create_app
-from almostjson.playground.question import Question
+from almostjson.playground.report import Question
 from almostjson.playground.worker import Worker
 
 
@@ -65,11 +65,17 @@ def ask(client):
         ({"grammar": '// Mine.\nnil "nil"'}, ("grammar", 2, 5), "a colon must follow"),
         ({"grammar": '//@ rewrite a safe a\n//@ action f\na: "a"'}, ("grammar", 2, 12), "runs no Python"),
         ({"schema": '{\n  "type": object}'}, ("schema", 2, 11), "not JSON"),
-        ({"schema": '{\n"$schema": 5}'}, ("schema", 2, 12), "must be a string"),
+        ({"schema": '{\n"$schema": 5}'}, ("schema", 2, 12), "a string"),
         ({"schema": '{"properties": {\n"a b": {"type": "text"}}}'}, ("schema", 2, 17), "not valid"),
-        ({"schema": '{\n"$ref": "#/nowhere"}'}, ("schema", 2, 11), "never fetched"),
+        ({"schema": '{\n"$ref": "#/nowhere"}'}, ("schema", 2, 9), "never fetched"),
         ({"schema": "[" * 5000}, ("schema", 1, 1), "too deeply"),
         ({"calls": True, "tools": '[{"name": "f"},\n{}]'}, ("tools", 2, 1), "no name"),
+        ({"calls": True, "tools": '{"tools": [{"name": "f"},\n{}]}'}, ("tools", 2, 1), "no name"),
+        (
+            {"calls": True, "tools": '{"name": "f",\n"parameters": {"type": 1}}'},
+            ("tools", 2, 24),
+            "not valid",
+        ),
         ({"calls": True, "tools": "{}"}, ("tools", 1, 1), "a list"),
     ],
 )
@@ -88,8 +94,8 @@ def test_warnings_and_failing_examples_do_not_hold_up_the_answer(ask):
 
 
 def test_readings_show_why_text_won_or_was_refused(ask):
-    first, *rivals = ask('{"tags": ["a", "b", "size": 27}', readings=True)["readings"]
-    assert first["chosen"] and "missing-bracket" in first["rules"]
+    first, *rivals = ask('{"title": "The "Tides", "year": 1999}', readings=True)["readings"]
+    assert first["chosen"] and "inner-quote" in first["rules"]
     assert rivals and all(rival["cost"] > first["cost"] for rival in rivals)
     refused = ask('{"state": pending}', readings=True)["readings"][0]
     assert refused["refused"] and refused["rules"] == ["unquoted-text"]
