@@ -100,7 +100,7 @@ def costs(lines):
 
 
 def main():
-    labelled = cases.read("schemas")
+    labelled = cases.read("schemas") + cases.read("schemas-2")
     real = [row for row in cases.read("wild-nested") if "schema" in row]
     if "--rows" in sys.argv:
         for row in real:

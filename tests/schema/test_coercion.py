@@ -144,6 +144,7 @@ COERCED = [
     (Shelf, '{"result": {"count": 1, "top.sku": "a', {"count": 1, "top": {"sku": "a"}}, LOSSY),
     (Tree, '{"size": 1, "children[0].size": 2, "children[0].children[0].size": 3}', {"size": 1, "children": [{"size": 2, "children": [{"size": 3}]}]}, INFERRED),
     (Order, '{"lines[1].sku": 5, "lines[0].qty": +7, "lines[0].sku": 6}', {"lines": [{"qty": 7, "sku": "6"}, {"sku": "5"}]}, INFERRED),
+    (Shelf, """{"top['sku']": "a", "count": 1}""", {"top": {"sku": "a"}, "count": 1}, INFERRED),
     (Room, '{"room.id": "a"}', {"room_id": "a"}, INFERRED),
     (list[str], '[{"item": "a"}, {"text": "b"}]', ["a", "b"], INFERRED),
     (Line, '{"sku": {"sku": "a"}}', {"sku": "a"}, INFERRED),
@@ -407,9 +408,9 @@ def test_a_schema_with_no_type_is_not_escaped_by_another_type(schema, text):
     [
         *(
             (key, True)
-            for key in ("arguments", "input", "tool_input", "deleteFile", "arg0", "$PARAMETER_NAME")
+            for key in ("arguments", "input", "tool_input", "deleteFile", "delete_file_args", "arg0", "$PARAMETER_NAME")
         ),
-        *((key, False) for key in ("exclude", "keep", "output", "name", "error")),
+        *((key, False) for key in ("exclude", "keep", "output", "除外data", "name", "error")),
     ],
 )
 def test_in_a_call_only_a_neutral_key_is_a_wrapper(key, is_wrapper):

@@ -48,7 +48,7 @@ def has_loose_keys(value: Any, slot: Slot) -> bool:
         if not slot.leading and not slot.at(0).describes_entries:
             return False
         return any(has_loose_keys(item, slot.at(min(at, slot.leading))) for at, item in enumerate(value))
-    if slot.spellings and (unknown := value.keys() - slot.properties.keys()):
+    if (unknown := value.keys() - slot.declared) and slot.spellings:
         is_suspect = len(unknown) == len(value) or "type" in unknown or "properties" in unknown
         if (
             is_suspect
@@ -91,7 +91,7 @@ def flattened_paths(value: dict[str, Any], unknown: list[str], shape: Shape) -> 
     paths: dict[str, Path] = {}
     present = {spelling_of(key) for key in value}
     for key in filter(_PATH.fullmatch, unknown):
-        head, *steps = _STEP.findall(key)
+        head, *steps = (step.strip("'\"") for step in _STEP.findall(key))
         names = shape.keys_by_spelling.get(spelling_of(head), [])
         if not names or not present.isdisjoint((spelling_of(head), *map(spelling_of, names))):
             continue
@@ -163,10 +163,11 @@ def is_neutral(key: str, slot: Slot, names: tuple[str, ...], *, in_call: bool) -
     if spelling_of(key) in map(spelling_of, names) or any(shape.is_called(key) for shape in slot.shapes):
         return True
     words = set(words_in(key))
+    qualifiers = _QUALIFIERS.union(*map(words_in, names))
     if "object" not in slot.types and len(words) == 1 and words <= _OF_TEXT:
         return "string" in slot.types
     neutral = _NEUTRAL if in_call else _NEUTRAL | _OF_ANSWERS
-    return not key or (bool(words & neutral) and words <= neutral | _QUALIFIERS)
+    return not key or (bool(words & neutral) and words <= neutral | qualifiers)
 
 
 def may_be_meant_as_text(value: dict[str, Any], slot: Slot, name: str) -> bool:
@@ -195,7 +196,7 @@ def echoes_answer(value: Any, root: Slot) -> bool:
     if not _STRUCTURAL.isdisjoint(value) and echoes(value, root):
         return True
     for key, entry in value.items():
-        if not (isinstance(entry, dict) and key in root.properties and echoes(entry, root.at(key))):
+        if not (isinstance(entry, dict) and key in root.declared and echoes(entry, root.at(key))):
             return False
     return True
 
@@ -208,7 +209,7 @@ def echoes(value: dict[str, Any], slot: Slot) -> bool:
         shape.is_map and "object" in shape.types for shape in slot.shapes
     ):
         return False  # a map may well hold a schema
-    if _STRUCTURAL.isdisjoint(value.keys() - slot.properties.keys()):
+    if _STRUCTURAL.isdisjoint(value.keys() - slot.declared):
         return False
     if isinstance(members := value.get("properties"), dict):
         return all(map(_is_schema, members.values()))  # otherwise it is filled in, and a wrapper

@@ -243,6 +243,11 @@ class Slot:
         return found
 
     @cached_property
+    def declared(self) -> frozenset[str]:
+        """The keys of `properties`, which are found without working out what each member takes."""
+        return frozenset(key for shape in self.shapes for key in shape.properties)
+
+    @cached_property
     def spellings(self) -> frozenset[str]:
         return frozenset(spelling for shape in self.shapes for spelling in shape.keys_by_spelling)
 
@@ -263,7 +268,7 @@ class Slot:
         else:
             inner = [shape.item(step) for shape in self.shapes if "array" in shape.types]
         slot = self._table.slot(*(schemas for slot in inner for schemas in slot._choices))
-        if step in self.properties or step in range(self.leading + 1):
+        if step in self.declared or step in range(self.leading + 1):
             self._inner[step] = slot
         return slot
 
@@ -297,8 +302,11 @@ class Shape:
             for kind, words in (("object", _OF_MEMBERS), ("array", _OF_ITEMS))
             if not all(map(words.isdisjoint, parts))
         }
-        self._bounds = {kind: _bounds_of(parts, kind) for kind in TYPE_OF}
         self.leading = max(map(len, map(_leading_items, parts)), default=0)
+
+    @cached_property
+    def _bounds(self) -> dict[type, list[tuple[Bound, Any]]]:
+        return {kind: _bounds_of(self.parts, kind) for kind in TYPE_OF}
 
     def each(self, keyword: str) -> list[Any]:
         """Its value in each part that has it."""

@@ -27,7 +27,7 @@ TYPE_ALIASES = {
 
 # Marks that only join words. Those at an end (`A-`) or between digits (`1.5`) carry meaning.
 _SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=[^\W_])|(?<=\d)[\s_.-]+(?=[^\W\d_])")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _DECORATED = re.compile(r"""(?P<mark>['"`]|\*\*|)(?P<word>.*[^\W\d])(?P=mark)[.!]?""")
 _LIST_MARK = re.compile(r"[,;|\n，、；]|\s(?:and|or|[&/+•])\s|^\s*[\[{]", re.IGNORECASE)
 
