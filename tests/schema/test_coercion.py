@@ -408,7 +408,15 @@ def test_a_schema_with_no_type_is_not_escaped_by_another_type(schema, text):
     [
         *(
             (key, True)
-            for key in ("arguments", "input", "tool_input", "deleteFile", "delete_file_args", "arg0", "$PARAMETER_NAME")
+            for key in (
+                "arguments",
+                "input",
+                "tool_input",
+                "deleteFile",
+                "delete_file_args",
+                "arg0",
+                "$PARAMETER_NAME",
+            )
         ),
         *((key, False) for key in ("exclude", "keep", "output", "除外data", "name", "error")),
     ],

@@ -7,7 +7,7 @@ import datetime
 import enum
 import json
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pydantic
 import pytest
@@ -44,6 +44,11 @@ class Cat(BaseModel):
 class Dog(BaseModel):
     kind: Literal["dog"]
     age: str
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
 
 
 @dataclasses.dataclass
@@ -111,6 +116,8 @@ def test_each_field_is_none_or_on_its_way_to_the_final_one(written):
         (dict[str, tuple[float, ...]], {"a": ["1"], "b": [2]}, ("b",), "{'a': (1.0,), 'b': (2.0,)}"),
         (pydantic.RootModel[list[int]], ["1"], (), "RootModel[list[int]](root=[1])"),
         (Box, {"Side": "2"}, (), "Box(side=2.0, label=None)"),
+        (Point, ["1"], (), "Point(x=1, y=None)"),
+        (dict[int, pydantic.HttpUrl], {"1": "http://a.example"}, (), "{1: HttpUrl('http://a.example/')}"),
         (list[int], [], None, "[]"),
     ],
 )  # fmt: skip

@@ -6,7 +6,6 @@ validators. So this reads the core schema, which pydantic validates by.
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cache, partial
@@ -58,7 +57,10 @@ class Translation:
             self.needs_lax_mode = True
         if "cls" in core:
             schema = {**schema, "title": getattr(core["cls"], "__name__", "")}
-        if build := _builder(core):
+        is_pydantics_own = core["type"].startswith("function-") and not self._is_user_code(core)
+        if is_pydantics_own and core.get("schema", {}).get("type") in _SCALARS:  # such as HttpUrl
+            schema = {**schema, BUILDERS: [_by_pydantic(core)]}
+        elif build := _builder(core):
             schema = {**schema, BUILDERS: [*schema.get(BUILDERS, ()), build]}
         if "ref" in core:
             self._definitions[core["ref"]] = schema
@@ -169,11 +171,24 @@ def _builder(core: Core) -> Callable[[Any], Any] | None:
     kind = core["type"]
     if kind in ("model", "dataclass"):
         return partial(_bare_instance, core)
-    if kind in _SCALARS.keys() - {"str", "none"} or kind == "enum":
-        plain = {key: value for key, value in core.items() if key not in ("ref", "missing")}
-        validator = cache(lambda: require("pydantic_core", "pydantic").SchemaValidator(plain))
-        return lambda value: validator().validate_json(json.dumps(value))
-    return _COLLECTIONS.get(kind)
+    if kind == "named-tuple":
+        return partial(_padded_tuple, core["cls"])
+    if kind == "dict" and (keys := core.get("keys_schema")) and _builder(keys):
+        return _by_pydantic({"type": "dict", "keys_schema": keys})
+    return (
+        _by_pydantic(core) if kind in _SCALARS.keys() - {"str", "none"} | {"enum"} else _COLLECTIONS.get(kind)
+    )
+
+
+def _by_pydantic(core: Core) -> Callable[[Any], Any]:
+    plain = {key: value for key, value in core.items() if key not in ("ref", "missing")}
+    validator = cache(lambda: require("pydantic_core", "pydantic").SchemaValidator(plain))
+    return lambda value: validator().validate_python(value, strict=False)
+
+
+def _padded_tuple(cls: Any, given: Any) -> Any:
+    by_name = given if isinstance(given, dict) else dict(zip(cls._fields, given, strict=False))
+    return cls._make(map(by_name.get, cls._fields))
 
 
 def _bare_instance(core: Core, given: Any) -> Any:
