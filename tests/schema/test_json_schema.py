@@ -63,7 +63,7 @@ def test_the_schema_class_of_gemini():
     [
         ({"properties": {"a": {"type": "text"}}}, ("properties", "a", "type"), "array, boolean, integer, null, number"),
         ({"items": [{}, {"nullable": True, "type": "text"}]}, ("items", 1, "type"), "'text' is not a type"),
-        ({"properties": {"a": "string"}}, ("properties", "a"), "should be a schema"),
+        ({"properties": {"a": "string"}}, ("properties", "a"), "must be a schema"),
         ({"anyOf": [{"pattern": "("}]}, ("anyOf", 0, "pattern"), "not a regular expression"),
         ({"patternProperties": {"[": {}}}, ("patternProperties", "["), "not a regular expression"),
         ({"items": {"minimum": "low"}}, ("items", "minimum"), "not of type 'number'"),

@@ -226,7 +226,7 @@ def _types(declared: Any, path: Path) -> str | list[str]:
 
 def _expect(holds: bool, wanted: str, value: Any, path: Path) -> None:
     if not holds:
-        raise InvalidSchemaError(f"{clip(repr(value), 60)} should be {wanted}", path)
+        raise InvalidSchemaError(f"{clip(repr(value), 60)} must be {wanted}", path)
 
 
 def _check_pattern(pattern: Any, path: Path) -> None:
