@@ -18,8 +18,9 @@ from almostjson.result import Result, Rewrite
 from almostjson.rules import Risk, Stage
 
 if TYPE_CHECKING:
-    from almostjson.calls import Call, tool_calls
+    from almostjson.calls.call import Call
     from almostjson.calls.native import repair_call
+    from almostjson.calls.reply import Reply, parse_reply, tool_calls
     from almostjson.diagnosis import Diagnosis, diagnose
     from almostjson.streaming.items import aiter_items, iter_items
     from almostjson.streaming.stream import Stream
@@ -34,6 +35,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "RepairError",
+    "Reply",
     "Result",
     "Rewrite",
     "Risk",
@@ -47,6 +49,7 @@ __all__ = [
     "load",
     "loads",
     "parse",
+    "parse_reply",
     "parse_tree",
     "repair",
     "repair_all",
@@ -54,15 +57,17 @@ __all__ = [
     "tool_calls",
 ]
 
-# Imported on first use, since they bring in the whole survey of surrounding text.
+# Imported on first use, since they bring in much that a plain repair does not need.
 _LAZY = {
     "Diagnosis": "diagnosis",
     "diagnose": "diagnosis",
     "Stream": "streaming.stream",
     "iter_items": "streaming.items",
     "aiter_items": "streaming.items",
-    "Call": "calls",
-    "tool_calls": "calls",
+    "Call": "calls.call",
+    "Reply": "calls.reply",
+    "parse_reply": "calls.reply",
+    "tool_calls": "calls.reply",
     "repair_call": "calls.native",
 }
 

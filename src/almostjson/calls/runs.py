@@ -37,6 +37,7 @@ class Run:
 
     cost = 0
     is_whole = False
+    is_closed = False  # its last token is part of the frame, and no name or value
     begins_with_name = False
     has_arguments = False  # whether it got further than a name
     _is_no_call = False
@@ -104,7 +105,7 @@ class Run:
             end = draft.end = stop
         self.state, self.pos = edge.state, end
         if end > start:
-            self.end, self._empty_tokens = end, 0
+            self.end, self._empty_tokens, self.is_closed = end, 0, token.name not in FIELDS
         else:
             self._empty_tokens += 1
         return True

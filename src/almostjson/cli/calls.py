@@ -7,7 +7,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from almostjson.calls import Call, tool_calls
+from almostjson.calls.call import Call
+from almostjson.calls.reply import tool_calls
 from almostjson.cli.files import Document, for_each_document, read_document
 from almostjson.cli.inputs import Inputs
 from almostjson.cli.logs import BadLine, field_of, name_of_line, open_log, text_of

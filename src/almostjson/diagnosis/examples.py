@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from almostjson.calls import tool_calls
+from almostjson.calls.reply import tool_calls
 from almostjson.diagnosis import attempt
 from almostjson.dialect import Dialect, finds_payload
 from almostjson.errors import RepairError

@@ -9,7 +9,8 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
-from almostjson.calls import Call, tool_calls
+from almostjson.calls.call import Call
+from almostjson.calls.reply import tool_calls
 from almostjson.diagnosis import problems_from
 from almostjson.diagnosis.competing import Competitor, competing_readings
 from almostjson.dialect import Dialect

@@ -1,36 +1,10 @@
-"""The tables that rank a reply's candidates, and set the risk of leaving each out.
-
-A row lists features, with `!` before those that must be absent. The first row that fits decides.
-"""
+"""The tables that rank a reply's candidates, and set the risk of leaving each out."""
 
 from __future__ import annotations
 
-from typing import Generic, TypeVar
-
 from almostjson.reply.candidates import Candidate, Grade, Rival
+from almostjson.reply.table import Table
 from almostjson.rules import OTHER_VALUE, STRAY_MEMBERS, SURROUNDING_TEXT, Risk, Rule
-
-Verdict = TypeVar("Verdict")
-
-
-class Table(Generic[Verdict]):
-    """Features are attributes, and are worked out only when a row gets to them."""
-
-    def __init__(self, *rows: tuple[str, Verdict], otherwise: Verdict) -> None:
-        self._rows = [
-            ([(word.lstrip("!"), word[0] != "!") for word in features.split()], verdict)
-            for features, verdict in rows
-        ]
-        self._otherwise = otherwise
-
-    def __call__(self, subject: object) -> Verdict:
-        for features, verdict in self._rows:
-            for feature, wanted in features:
-                if bool(getattr(subject, feature)) is not wanted:
-                    break
-            else:
-                return verdict
-        return self._otherwise
 
 
 def _rule(id: str, risk: Risk, message: str) -> Rule:

@@ -7,7 +7,7 @@ does not tell, and goes on from there when it is run again. So a whole text is o
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -78,6 +78,7 @@ class Segmenter:
         self.fences: list[tuple[Fence, int]] = []  # those that have ended, and where
         self.is_settled = in_reasoning is not None  # no later text can show that this was reasoning
         self.reasoning_start: int | None = None  # of reasoning that is open
+        self.on_marker: Callable[[int, int], None] | None = None  # is told of each fence and reasoning marker
         self._consumer = consumer
         self._begins_block = not in_reasoning
         self._reasoning = source.patterns.regions[Part.REASONING][0]
@@ -108,15 +109,19 @@ class Segmenter:
         self.quotations.pass_over(end)
         return end
 
+    def ignore_reasoning(self) -> None:
+        """For a look inside reasoning."""
+        self._markers = self._outside[0] = Search(self.source, "(?#fence)")
+
     def lone_closer(self, start: int, end: int) -> int | None:
         """Where a marker between these would show that all before it was reasoning."""
         at = end if self.is_settled else self._closers.next_from(start)
         return at if at < end and self._closers.found() else None
 
     def fence_end(self, pos: int) -> int | None:
-        """Where the open fence seems to be closed, on a line of its own."""
+        """The end of the line that seems to close the open fence."""
         found = self._fence_lines.first_from(pos) if self.fence else None
-        return found.start() if found and found["bare"] is not None else None
+        return found.end() if found and found["bare"] is not None else None
 
     @cached_property
     def _closers(self) -> Search:
@@ -158,7 +163,13 @@ class Segmenter:
                 start = segments.pop().start
             segments.append(Segment(role, start, end))
 
-    def _is_quoted(self, start: int, end: int) -> bool:
+    def _take_marker(self, role: Role, start: int, end: int) -> None:
+        if self.on_marker:
+            self.on_marker(start, end)
+        self.take(role, start, end)
+
+    def is_quoted(self, start: int, end: int) -> bool:
+        """For a marker."""
         quotation = self.quotations.around(start, end, within_line=True)
         return quotation is not None and quotation.closed
 
@@ -166,7 +177,7 @@ class Segmenter:
         source, (start, end) = self.source, found.span()
         if source.match("(?#fence)", start):
             return self._at_fence(start, end)
-        if self._is_quoted(start, end) or source.is_mention(start, end) or self.fence_end(end):
+        if self.is_quoted(start, end) or source.is_mention(start, end) or self.fence_end(end):
             return end
         if not source.match(self._reasoning.closer, start):
             return self._open_reasoning(start, end)
@@ -182,7 +193,7 @@ class Segmenter:
         regex = "|".join((self._reasoning.closer, *own, "(?#channel)", self._reasoning.opener))
         self._searches = [self._ends.setdefault(regex, Search(self.source, regex))]
         if start < end:
-            self.take(Role.REASONING_MARKER, start, end)
+            self._take_marker(Role.REASONING_MARKER, start, end)
         self.is_settled, self.reasoning_start = True, end
         return end
 
@@ -191,17 +202,17 @@ class Segmenter:
         if source.match(self._reasoning.opener, start):
             if skip_blank(source.text, self.reasoning_start or 0) < start:
                 return end
-            self.take(Role.REASONING_MARKER, start, end)  # as the prompt did, the reply opens it too
+            self._take_marker(Role.REASONING_MARKER, start, end)  # as the prompt did, the reply opens it too
             self.reasoning_start = end
             return end
-        if self._is_quoted(start, end):
+        if self.is_quoted(start, end):
             return end
         if source.match("(?#channel-opener)", start):
             end = start  # it belongs to the next message
         return self._close_reasoning(start, end)
 
     def _close_reasoning(self, start: int, end: int) -> int:
-        self.take(Role.REASONING_MARKER, start, end)
+        self._take_marker(Role.REASONING_MARKER, start, end)
         self.quotations.restart(end)
         self.is_settled, self.reasoning_start, self._searches = True, None, self._outside
         self._begins_block = True
@@ -213,18 +224,19 @@ class Segmenter:
         label = (opener["json"] or opener["label"] or "") if opener else ""
         marker = source.text[start:end]
         end = opener.end() if opener else end
-        if self._is_quoted(start, end) or source.is_mention(start, end):
+        if self.is_quoted(start, end) or source.is_mention(start, end):
             return end
         if fence and not marker.startswith(fence.marker):
             return end  # a shorter one, or one of another kind, is part of the content
+        if not (opener and (label or not fence)) and not (closer and fence):
+            return end
+        self._take_marker(Role.FENCE_MARKER, start, end)
         if fence:
             self.fences.append((fence, start if label else end))
             self.quotations.forget(fence.start)
         if opener and (label or not fence):
             self.fence = Fence(marker, start, end, label, bool(opener["json"]))
             self._begins_block = True
-        elif closer and fence:
-            self.fence = None
         else:
-            return end
-        return self.take(Role.FENCE_MARKER, start, end)
+            self.fence = None
+        return end

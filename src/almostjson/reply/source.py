@@ -70,6 +70,9 @@ class Source:
     def search(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
         return self.patterns[regex].search(self.text, pos, end)
 
+    def fills(self, regex: str, start: int, end: int) -> bool:
+        return self.patterns[regex].fullmatch(self.text, start, end) is not None
+
     def scan(self, regex: str, pos: int) -> tuple[int, re.Match[str] | None]:
         """The first place where it may match, or else the end, and the match if that is final."""
         found = self.patterns[regex].search(self.text, pos)

@@ -1,0 +1,284 @@
+"""Reads the calls at the places that the segmenter stops at."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from almostjson.calls.context import ReplyContext
+from almostjson.calls.drafts import Draft, Evidence, failed
+from almostjson.calls.policy import Before, Lead, Placed, Verdict, verdict_on
+from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
+from almostjson.calls.runs import Run, best_run
+from almostjson.errors import LimitError
+from almostjson.reply.continuation import no_cost
+from almostjson.reply.segmenter import Role, Segmenter
+from almostjson.reply.source import Source
+from almostjson.retry import clip
+from almostjson.text.strict import skip_blank, value_at
+
+_LONGEST_HEADER = 100  # characters of a call that may name its channel
+
+
+class Found(NamedTuple):
+    """The calls of one frame. The text of those in doubt stays in the content."""
+
+    start: int
+    end: int
+    drafts: list[Draft]
+    is_in_doubt: bool = False
+    is_open: bool = False  # no marker closes it
+
+
+class CallScan:
+    """`found` is in order. It is complete after `finish`, which weighs what only the whole reply shows."""
+
+    def __init__(
+        self, reply: ReplyContext, source: Source, in_reasoning: bool | None, start: int = 0
+    ) -> None:
+        self.reply = reply
+        self.source = source
+        starts = (reply.formats.landmark.places, "(?#token)")
+        self.segmenter = Segmenter(source, self, starts, start, in_reasoning)
+        self.segmenter.on_marker = self._note_marker
+        self.discard()
+        self.before = Before(floor=start)
+
+    def discard(self) -> None:
+        self.found: list[Found] = []
+        self.before = Before()
+        self._stray: re.Match[str] | None = None  # a marker that no call has accounted for yet
+
+    def begin_block(self, pos: int) -> int:
+        return pos
+
+    def _note_marker(self, start: int, end: int) -> None:
+        """A fence between two calls does not part them."""
+        if self.segmenter.reasoning_start is None:
+            self._pass(start)
+        before = self.before
+        if before.is_adjacent and before.floor == before.last_call_end:
+            self.before = before._replace(last_call_end=end)
+        self._raise_floor(end)
+
+    def finish(self) -> list[Found]:
+        self.segmenter.run()
+        reasoning = self.segmenter.reasoning_start
+        if reasoning is None:
+            self._pass(len(self.source.text))
+        self._give_up_on_stray()
+        if reasoning is not None:
+            self._doubt_drafts_from(reasoning)
+        if not self.before.has_prose:
+            return self.found
+        found, self.found = self.found, []
+        for each in found:
+            drafts = [draft for draft in each.drafts if self.holds_among_prose(draft)]
+            for draft in drafts:
+                draft.doubts += [CALL_IN_PROSE] * (draft.evidence < Evidence.MARKER)
+            self.found += [each._replace(drafts=drafts)] if drafts else []
+        return self.found
+
+    def holds_among_prose(self, draft: Draft) -> bool:
+        return draft.evidence >= Evidence.SHAPE or self.reply.is_tool(draft.name)
+
+    def _doubt_drafts_from(self, start: int) -> None:
+        drafted = CallScan(self.reply, self.source, False, start)
+        drafted.segmenter.ignore_reasoning()
+        for each in drafted.finish():
+            self._doubt(each.start, each.end, each.drafts, Verdict.DRAFT)
+
+    def read(self, which: int, found: re.Match[str]) -> int:
+        pos = found.start()
+        if which:
+            return self._at_token(found)
+        self._pass(pos)
+        lead = self.before.lead(self.source, pos)
+        # Code in prose is not worth repairing, and there may be much of it.
+        least = Evidence.SHAPE if self.before.has_prose else Evidence.NONE
+        if not lead or pos < self.before.damaged_data_end:
+            least = Evidence.MARKER
+        run = self.run_at(pos, Evidence.MARKER if self._stray else Evidence.NONE, least)
+        if run and (run.is_whole or run.has_arguments or run.evidence < Evidence.MARKER):
+            placed = Placed(self.reply, self.segmenter, run, self.before, lead)
+            verdict = verdict_on(placed)
+            if verdict is not Verdict.TEXT:
+                return self._take(run, verdict)
+            if end := self._end_of_text(run, placed):
+                return self._leave(run, end)
+        marker = self.reply.formats.marker.match(self.source.text, pos)
+        return self._at_marker(marker, lead) if marker else self._at_unknown_frame(pos)
+
+    def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
+        """In a fence, text with no marker ends with the fence, unless it plainly goes on."""
+        reply, text = self.reply, self.source.text
+        if not reply.formats.landmark.match(text, pos):
+            return None
+        is_marked = evidence is Evidence.MARKER or reply.formats.marker.match(text, pos)
+        end = None if is_marked else self.segmenter.fence_end(pos)
+        if end is None or least is Evidence.MARKER or end == len(text):
+            return best_run(reply, pos, evidence, least)
+        self.source.charge(pos, characters=end // 100)
+        inside = best_run(reply.of_string(text[:end]), pos, evidence, least)
+        for draft in inside.drafts if inside else ():
+            if draft.error:
+                draft.error.doc = text
+        if inside and any(draft.breaks_off for draft in inside.drafts):
+            with suppress(LimitError):
+                beyond = best_run(reply, pos, evidence, least)
+                return beyond if beyond and beyond.is_clean and not beyond.cost else inside
+        return inside
+
+    def _pass(self, end: int) -> None:
+        """Notes whether there is prose between the floor and `end`."""
+        source, before = self.source, self.before
+        if not before.is_adjacent or end <= before.floor or source.fills("(?#SCENERY)", before.floor, end):
+            return
+        if not (self.segmenter.fence and source.fills("(?#COMMENTS)", before.floor, end)):
+            self._note_prose()
+
+    def _note_prose(self) -> None:
+        self._give_up_on_stray()
+        self.before = self.before._replace(is_adjacent=False, has_prose=True)
+
+    def _raise_floor(self, pos: int) -> int:
+        self.before = self.before._replace(floor=pos, is_adjacent=True)
+        return pos
+
+    def _take(self, run: Run, verdict: Verdict) -> int:
+        segmenter, end = self.segmenter, max(run.end, run.start + 1)
+        if self.before.has_prose and any(draft.breaks_off for draft in run.drafts):
+            closer = segmenter.lone_closer(run.start, run.end)
+            if closer and not self.source.is_mention(closer, self.source.text.find(">", closer) + 1):
+                segmenter.quotations.pass_over(closer)
+                return closer  # it was a draft, which the model left open
+        if verdict not in (Verdict.MADE, Verdict.INFERRED):
+            self._stray = None
+            self._doubt(run.start, end, run.drafts, verdict)
+            self._note_prose()
+            self.before = self.before._replace(last_sample_end=end if verdict is Verdict.SAMPLE else -1)
+            segmenter.quotations.pass_over(end)
+            return end
+        for draft in run.drafts if verdict is Verdict.INFERRED else ():
+            draft.doubts.append(CALL_IN_PROSE)
+        header = self.source.patterns["(?#channel-opener)"]
+        if header.search(self.source.text, run.start, min(end, run.start + _LONGEST_HEADER)):
+            segmenter.is_settled = True  # a message on another channel is no reasoning
+        self._stray = None
+        return self._add(Found(run.start, end, run.drafts, is_open=not run.is_closed))
+
+    def _add(self, found: Found) -> int:
+        self.found.append(found)
+        self.before = self.before._replace(last_call_end=found.end)
+        return self._raise_floor(self.segmenter.take(Role.CALL, found.start, found.end))
+
+    def _doubt(self, start: int, end: int, drafts: list[Draft], verdict: Verdict) -> None:
+        for draft in drafts:
+            cause = f"the call may not be meant, since it {verdict.value}"
+            draft.error = broken_call(cause, self.source.text, draft.start)
+        self.found.append(Found(start, end, drafts, is_in_doubt=True))
+
+    def _end_of_text(self, run: Run, placed: Placed) -> int | None:
+        """Of data, or of a call that is only quoted, if it takes no guess to tell."""
+        if run.end <= run.start or (placed.marked and run.begins_with_name):
+            return None
+        if run.drafts or not run.has_arguments or placed.marked:
+            return run.end if run.is_whole and (placed.marked or placed.clean) else None
+        valid = value_at(self.source.text, run.start)
+        plain = None if valid or not run.is_whole else self.reply.values.plainly(run.start, no_cost)
+        if valid or (plain and not plain.is_cut):
+            return valid[1] if valid else plain and plain.end
+        if run.is_whole:
+            self.before = self.before._replace(damaged_data_end=max(run.end, self.before.damaged_data_end))
+        return None
+
+    def _leave(self, run: Run, end: int) -> int:
+        """What is inside it is no call either."""
+        self.segmenter.quotations.around(run.start, end)
+        self.segmenter.quotations.pass_over(end)
+        if not run.has_arguments and not run.drafts:
+            self._give_up_on_stray()
+            return self._raise_floor(self.segmenter.take(Role.TOKEN, run.start, end))
+        last = self.found[-1].drafts[-1:] if self.found and not self.found[-1].is_in_doubt else []
+        arguments = last[0].whole if last else None
+        if arguments and not run.drafts and self.source.fills(r"\s*(?#JOINED)\s*", arguments.end, run.start):
+            error = broken_call(
+                "these arguments belong to no call", self.source.text, run.start, "a tool's name"
+            )
+            return self._add(Found(run.start, end, [failed(error, run.start, end, last[0].evidence)]))
+        self._note_prose()
+        return end
+
+    def _at_token(self, token: re.Match[str]) -> int:
+        start, end = token.span()
+        if (
+            self.segmenter.is_quoted(start, end)
+            or self.source.is_mention(start, end)
+            or self.segmenter.fence_end(end)
+        ):
+            return end
+        self._note_marker(start, end)
+        return self.segmenter.take(Role.TOKEN, start, end)
+
+    def _at_marker(self, marker: re.Match[str], lead: Lead) -> int:
+        """One that begins no call. It is harmless beside a call, in other code, or where it is spoken of."""
+        (start, end), text, before = marker.span(), self.source.text, self.before
+        formats = self.reply.formats
+        if self.segmenter.is_quoted(start, end):
+            return end
+        opens = formats.opener.match(text, start)
+        follows_call = before.floor == before.last_call_end and skip_blank(text, before.floor) == start
+        last = self.found[-1].drafts[-1:] if self.found else []
+        if not opens and (follows_call or (last and last[0].error)):
+            self.before = before._replace(last_call_end=end)
+        elif (
+            formats.is_mention(text, start)
+            or (text[start].isalnum() and not lead)
+            or (self.segmenter.fence and not (opens and before.is_adjacent))
+        ):
+            return end
+        elif opens or not self.source.match("(?#channel)|(?#thought-closer)", start):
+            self._stray = self._stray or marker
+            if not opens and (before.has_prose or self.found):
+                self._give_up_on_stray()  # it is the rest of a call, whatever comes next
+        return self._raise_floor(self.segmenter.take(Role.TOKEN, start, end))
+
+    def _at_unknown_frame(self, pos: int) -> int:
+        """A tool's name between special tokens is a call, in a format that cannot be read."""
+        source, reply = self.source, self.reply
+        frame = source.match("(?#UNKNOWN_FRAME)", pos) if reply.tools else None
+        if frame is None or self.segmenter.is_quoted(pos, frame.start("inside")):
+            return pos
+        words = source.patterns["(?#NAME_IN_FRAME)"].finditer(source.text, *frame.span("inside"))
+        names = (name for word in words for name in (word["name"], *re.findall(r"[\w-]+", word["name"])))
+        name = next((name for name in names if reply.tools and name in reply.tools.schemas), None)
+        if name is None:
+            return pos
+        if source.match("(?#NAMES_A_CALL)", pos):
+            run = self.run_at(skip_blank(source.text, frame.start("inside")), Evidence.NONE, Evidence.NONE)
+            if run and run.drafts and run.has_arguments and run.is_clean:
+                return pos
+        rest = source.match("(?#REST_OF_FRAME)", frame.end())
+        end = rest.end() if rest else frame.end()
+        token = clip(source.text[pos : frame.start("inside")], 40)
+        error = broken_call(f"no family of calls has the marker {token}", source.text, pos, "a call")
+        draft = failed(error, pos, end, Evidence.MARKER)
+        draft.name = name
+        return self._add(Found(pos, end, [draft]))
+
+    def _give_up_on_stray(self) -> None:
+        marker, self._stray = self._stray, None
+        if marker is None:
+            return
+        text, formats, (start, end) = self.source.text, self.reply.formats, marker.span()
+        shown = clip(marker.group().strip(), 40)
+        if not formats.opener.match(text, start):
+            error = broken_call(
+                f"{shown} belongs to a call whose beginning is missing", text, start, "a call"
+            )
+        elif formats.terminals["BEGUN"].match(text, end) and not self.source.is_open:
+            error = cut_call(text, len(text))
+        else:
+            error = broken_call(f"no name and arguments follow {shown}", text, start, "a call")
+        self.found.append(Found(start, end, [failed(error, start, end, Evidence.MARKER)]))
