@@ -193,6 +193,7 @@ _is_call = Table(
     ("names_tool listed ends_sentence", True),
     ("!lead", False),
     ("whole goes_on", False),
+    ("in_code !names_tool", False),
     ("shaped", True),
     ("first", True),
     # A lone name(...) is also how a program calls a function, and how a list of tools shows one.

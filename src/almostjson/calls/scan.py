@@ -93,6 +93,8 @@ class CallScan:
         pos = found.start()
         if which:
             return self._at_token(found)
+        if not self.reply.formats.landmark.match(self.source.text, pos):
+            return self._at_unknown_frame(pos)
         self._pass(pos)
         lead = self.before.lead(self.source, pos)
         # Code in prose is not worth repairing, and there may be much of it.
@@ -113,8 +115,6 @@ class CallScan:
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         """In a fence, text with no marker ends with the fence, unless it plainly goes on."""
         reply, text = self.reply, self.source.text
-        if not reply.formats.landmark.match(text, pos):
-            return None
         is_marked = evidence is Evidence.MARKER or reply.formats.marker.match(text, pos)
         end = None if is_marked else self.segmenter.fence_end(pos)
         if end is None or least is Evidence.MARKER or end == len(text):
@@ -265,6 +265,7 @@ class CallScan:
         error = broken_call(f"no family of calls has the marker {token}", source.text, pos, "a call")
         draft = failed(error, pos, end, Evidence.MARKER)
         draft.name = name
+        self._pass(pos)
         return self._add(Found(pos, end, [draft]))
 
     def _give_up_on_stray(self) -> None:
