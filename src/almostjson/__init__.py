@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from almostjson.calls.native import repair_call
     from almostjson.calls.reply import Reply, parse_reply, tool_calls
     from almostjson.diagnosis import Diagnosis, diagnose
+    from almostjson.streaming.excerpts import Item
     from almostjson.streaming.items import aiter_items, iter_items
     from almostjson.streaming.stream import Stream
 
@@ -32,6 +33,7 @@ __all__ = [
     "GrammarError",
     "GrammarWarning",
     "InvalidSchemaError",
+    "Item",
     "LimitError",
     "Limits",
     "RepairError",
@@ -61,6 +63,7 @@ __all__ = [
 _LAZY = {
     "Diagnosis": "diagnosis",
     "diagnose": "diagnosis",
+    "Item": "streaming.excerpts",
     "Stream": "streaming.stream",
     "iter_items": "streaming.items",
     "aiter_items": "streaming.items",

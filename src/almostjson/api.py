@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from almostjson.decoding import to_text
+from almostjson.decoding import to_text, to_torn_text
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
@@ -103,10 +103,10 @@ def repair_all(
     """
     from almostjson.reply import records
 
-    source = to_text(text)
+    source, is_torn = to_torn_text(text)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
     options = options_of(dialect, limits, "first", held_to, coerce)
-    read = partial(records.all_results, source, budget=check_length(source, limits))
+    read = partial(records.all_results, source, budget=check_length(source, limits), is_torn=is_torn)
     outcomes: list[Result | RepairError] = []
     for outcome in answers(read, options, held_to, risk):
         if isinstance(outcome, RepairError) and not return_errors:

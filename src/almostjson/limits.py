@@ -7,6 +7,10 @@ from typing import NamedTuple
 from almostjson.errors import LimitError
 
 _CHARACTERS_PER_BUDGET = 1_000_000
+HORIZON = 150  # in a stream: the characters that must follow a fault before its repair is committed
+_CHARACTERS_IN_ADVANCE = 300
+_CHARACTERS_PER_STEP = 16
+_COPIED_PER_STEP = 4000
 
 
 class Limits(NamedTuple):
@@ -40,3 +44,26 @@ class Budget:
         self.steps = limits.max_steps
         if length > _CHARACTERS_PER_BUDGET:
             self.steps = self.steps * length // _CHARACTERS_PER_BUDGET
+
+
+class Pace:
+    """Keeps a stream's time linear: reading text again may cost so many steps for each character so far.
+
+    Readings that are likely to matter have an account of their own, so that others cannot starve them.
+    """
+
+    __slots__ = ("_account", "_rate", "_spent")
+
+    def __init__(self, steps_per_character: float) -> None:
+        self._rate = steps_per_character
+        self._spent = [0.0, 0.0]
+        self._account = 0
+
+    def allows(self, length: int, is_likely: bool) -> bool:
+        earned = self._rate * (length + _CHARACTERS_IN_ADVANCE)
+        self._account = int(is_likely and self._spent[0] > earned)
+        return self._spent[self._account] <= earned
+
+    def charge(self, steps: int, characters: int, copied: int = 0) -> None:
+        """For the reading that was last allowed: it searched, passed over characters, and copied some."""
+        self._spent[self._account] += steps + characters / _CHARACTERS_PER_STEP + copied / _COPIED_PER_STEP

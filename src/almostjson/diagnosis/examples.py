@@ -57,7 +57,7 @@ def failures_of_calls(example: Example, dialect: Dialect) -> list[Failure]:
 def _streamed(text: str, expected: str, dialect: Dialect) -> Iterator[Failure]:
     stream = Stream(dialect=dialect)
     try:
-        for character in text:
+        for character in text + "\n":  # a word has not ended until something follows it
             stream.feed(character)
             view = stream.value  # looking is what makes a stream read on
         result = stream.close()

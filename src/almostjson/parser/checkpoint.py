@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from almostjson.errors import RepairError
 from almostjson.grammar.plans import Step
-from almostjson.limits import Budget
+from almostjson.limits import HORIZON, Budget
 from almostjson.parser import policy
 from almostjson.parser.branches import Branch, history_of
 from almostjson.parser.cursor import Cursor, entries_of, named
@@ -18,7 +18,6 @@ from almostjson.parser.reading import Reading
 from almostjson.rules import TRUNCATING
 from almostjson.text.edits import Edit, patch
 
-HORIZON = 150  # characters that must follow a fault before its repair is committed
 _CLOSERS = "]} \t\r\n"
 
 
@@ -45,10 +44,10 @@ class Progress(NamedTuple):
 def resume(
     reader: Reader, text: str, start: Commit, checkpoint: Branch | None, budget: Budget, rest_cost: RestCost
 ) -> Progress:
-    """`start` stands for the beginning of the text. Raises RepairError if there is no one reading."""
+    """`start` stands for where the value begins. Raises RepairError if there is no one reading."""
     if checkpoint:
         checkpoint = checkpoint._replace(history=checkpoint.history.copy())
-    parse = reader.parse(text, 0, budget, rest_cost, checkpoint=checkpoint)
+    parse = reader.parse(text, start.pos, budget, rest_cost, checkpoint=checkpoint)
     if not parse.endings:
         raise RepairError("the text so far has no reading", text, parse.stuck.pos if parse.stuck else 0)
     best, *rivals = (_progress(reader, text, start, ending, parse) for ending in parse.endings)
@@ -65,7 +64,7 @@ def _strict(text: str, progress: Progress) -> str:
 def _progress(reader: Reader, text: str, start: Commit, ending: Cursor, parse: Parse) -> Progress:
     entries = entries_of(ending.log)
     since = entries[0][0] if entries and isinstance(entries[0][0], Commit) else start
-    reading = Reading(since.pos or ending.spans[0], ending.spans[-1], cost=ending.cost)
+    reading = Reading(max(since.pos, ending.spans[0]), ending.spans[-1], cost=ending.cost)
     reading.failures = parse.failures
     edits = reading.edits = reader.edits_within(text, entries, (since.pos, reading.end), parse.failures)
     if refusal := policy.far_fetched(text, reading, reader.grammar):

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Container
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +21,7 @@ from almostjson.compiler.loader import syntax_of
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.grammar.syntax import Syntax
-from almostjson.limits import DEFAULT_LIMITS, Budget, Limits
+from almostjson.limits import DEFAULT_LIMITS, HORIZON, Budget, Limits, Pace
 from almostjson.text.buffer import Buffer
 from almostjson.text.edits import Edit, patch, unbundled
 from almostjson.text.growing import ESCAPE, GrowingJson
@@ -35,15 +36,11 @@ _BLOCK = 8192  # characters that are looked at in one go, so that a failed scan 
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
 _LONGEST_OPENER = 12  # with its prefix
 _DEPTHS = {"Ps": 1, "Pe": -1}  # what a bracket adds to the depth, by its Unicode category
+_STEPS_PER_CHARACTER = 4
+_AFTER_A_SEARCH = 12  # characters, for which the next would likely find the same
 
-# The parser may take so many steps for each character that has arrived, which keeps the time linear.
-_STEPS_PER_CHARACTER = 2
-_STEPS_IN_ADVANCE = 500
-_CHARACTERS_PARSED_PER_STEP = 8
-_CHARACTERS_COPIED_PER_STEP = 4000
-
-# What a backslash may begin in any language, taken whole so that no chunk parts it.
-_ANY_ESCAPE = rf"{ESCAPE}|\\(?:\w{{9}}|\w{{1,8}}(?=\W)|\r\n|\r(?=[\s\S])|[^\w\r])"
+# What a backslash may begin in any language, taken whole so that no chunk parts it. `\frac` is one too.
+_ANY_ESCAPE = rf"(?!\\[bf]){ESCAPE}|\\(?:\w{{9}}|\w{{1,8}}(?=\W)|\r\n|\r(?=[\s\S])|[^\w\r])"
 
 
 class Status(Enum):
@@ -58,10 +55,10 @@ def _nothing_follows(text: str, pos: int) -> int:
 
 
 class ValueReader:
-    """The text begins with the value. `rest_cost` tells whether text after it looks like more of it.
+    """The value begins at `start` in the text. `rest_cost` tells whether what follows looks like more of it.
 
     If it `is_embedded` in other text, even valid strings are weighed as LaTeX and paths, once it has ended.
-    With `watched` it keeps no value, but the `edits`, and in `json.spans` the entries of the array there.
+    With `watched` it keeps no value, but its `offsets`, and in `json.spans` the entries of the array there.
     """
 
     def __init__(
@@ -69,28 +66,33 @@ class ValueReader:
         dialect: Dialect,
         limits: Limits = DEFAULT_LIMITS,
         *,
+        source: Buffer | None = None,
+        start: int = 0,
         rest_cost: RestCost = _nothing_follows,
         is_embedded: bool = True,
         watched: Path | None = None,
     ) -> None:
-        self.source = Buffer()
+        self.source = source or Buffer()
+        self.start = self._end = start
         self.json = GrowingJson(limits.max_depth, watched)
         self.status = Status.INSIDE
-        self.pos = 0  # the text up to here is in `json`; once the value has ended, this is its end
-        self.parsed = 0  # how much text the parser has seen
-        self.is_parsed = True  # no copy since then has changed a character, so `edits` is complete
+        self.pos = start  # the text up to here is in `json`; once the value has ended, this is its end
+        self.parsed = start  # how much text the parser has seen
         self.is_json = True  # the text up to `pos` needed no repair
-        self.edits: list[Edit] = []
+        self._edits: list[Edit] = []
+        self._shift = start  # from `json` to the source, after the last of them
+        self._altered_at: int | None = None  # where a copy has since changed a character
         self._dialect, self._limits, self._rest_cost = dialect, limits, rest_cost
         self._is_embedded = is_embedded
         self._keeps_edits = watched is not None
         self._empty = self.json.snapshot()
         self._checkpoint: Branch | None = None
         self._style: _Style | None = None  # of the open string, unless it is in JSON's quotes
-        self._looked = 0  # for a place to parse at
+        self._has_raw_backslash = False  # then the parser weighs the string's escapes once it has ended
+        self._looked = start  # for a place to parse at
         self._retry_at = 0
         self._unclosed = 0  # brackets, by a count that ignores strings
-        self._spent = 0
+        self._pace = Pace(_STEPS_PER_CHARACTER)
         self._taken = 0
         self._is_overturned = False
 
@@ -115,13 +117,35 @@ class ValueReader:
 
     def feed(self, text: str) -> None:
         self.source.append(text)
-        while self._copy() if self.status is Status.INSIDE else self._wait():
-            pass
+        self.advance(self.source.end)
 
-    def review(self) -> None:
+    def advance(self, end: int, until: Container[Status] = ()) -> int:
+        """Reads the source up to `end`, or to where its status becomes one of `until`. Gives that place."""
+        self._end = end
+        while self._copy() if self.status is Status.INSIDE else self._wait():
+            if self.status in until:
+                self._end = max(self.pos, self.parsed)
+                break
+        return self._end
+
+    def review(self, end: int | None = None) -> None:
         """Parses now, as when no more text is coming. Later values may then depend on when this was."""
-        self._resume(self.pos if self.status is Status.INSIDE else self.source.end)
-        self.feed("")
+        self._resume(end or (self.pos if self.status is Status.INSIDE else self._end))
+        self.advance(self._end)
+
+    @property
+    def edited(self) -> int:
+        """How much of `json` the `offsets` hold for."""
+        return self.json.text.end if self._altered_at is None else self._altered_at
+
+    def offsets(self) -> OffsetMap:
+        growth = sum(len(replacement) - (end - start) for start, end, replacement, _ in self._edits)
+        return OffsetMap(self._edits.copy(), self._shift + growth)
+
+    def forget(self, pos: int, json_pos: int) -> None:
+        """Lets go of the edits and of the JSON before one place."""
+        del self._edits[: bisect_left(self._edits, (pos,))]
+        self.json.text.forget(json_pos)
 
     def needs_parser(self, start: int, end: int) -> bool:
         """Whether text that was copied may mean something else than the copy."""
@@ -132,7 +156,7 @@ class ValueReader:
     def _copy(self) -> bool:
         """Whether there is more to do."""
         json, start = self.json, self.pos
-        text = self.source.between(start, start + _BLOCK)
+        text = self.source.between(start, min(start + _BLOCK, self._end))
         before, pos, is_stuck = -1, 0, False
         while before < pos < len(text) and not is_stuck:
             before = pos
@@ -145,11 +169,13 @@ class ValueReader:
                 pos, is_stuck = self._copy_other(text, pos)
         self.pos = start + pos
         if json.has_ended:
-            self._stop(Status.UNSURE if self.needs_parser(0, self.pos) else Status.ENDED, self.pos - 1)
+            self._stop(
+                Status.UNSURE if self.needs_parser(self.start, self.pos) else Status.ENDED, self.pos - 1
+            )
         elif is_stuck:
             self._stop(Status.UNSURE, self.pos)
         else:
-            return start + len(text) < self.source.end
+            return start + len(text) < self._end
         return True
 
     def _stop(self, status: Status, pos: int) -> None:
@@ -160,15 +186,14 @@ class ValueReader:
         """Takes the opening quote of another kind of string, or what JSON's own may not hold."""
         json = self.json
         if json.string_start is not None:
-            style = _style_of(self._dialect, '"', '"')
-            return self._copy_special(style, text, pos) if style else (pos, True)
+            self._style = _style_of(self._dialect, '"', '"')
+            return self._copy_special(self._style, text, pos) if self._style else (pos, True)
         for quotes in self._syntax.quotes_by_start.get(text[pos], ()) if json.takes_string else ():
             if text.startswith(quotes.opener, pos):
                 self._style = _style_of(self._dialect, quotes.opener, quotes.closer)
                 if not self._style:
                     break
-                json.read('"')
-                self.is_json = self.is_parsed = False
+                self._write('"')
                 return pos + len(quotes.opener), False
             if quotes.opener.startswith(text[pos : pos + _LONGEST_OPENER]):
                 return pos, False
@@ -179,9 +204,9 @@ class ValueReader:
         if end > pos:
             self.json.read(text[pos:end])
         if text.startswith(style.closer, end):
-            self.json.read('"')
-            self._style, self.is_parsed = None, False
-            return end + len(style.closer), False
+            self._write('"')
+            is_in_doubt, self._style, self._has_raw_backslash = self._has_raw_backslash, None, False
+            return end + len(style.closer), is_in_doubt
         if style.closer.startswith(text[end : end + len(style.closer)]):
             return end, False
         return self._copy_special(style, text, end)
@@ -193,9 +218,14 @@ class ValueReader:
         written = _as_json(self._dialect, style.opener, style.closer, special[0])
         if written is None:
             return pos, True
-        self.json.read(written)
-        self.is_json = self.is_parsed = False
+        self._write(written)
+        self._has_raw_backslash |= written.startswith("\\\\") and written != special[0] and not style.is_raw
         return special.end(), False
+
+    def _write(self, strict: str) -> None:
+        if self._altered_at is None:
+            self._altered_at, self.is_json = self.json.text.end, False
+        self.json.read(strict)
 
     def _wait(self) -> bool:
         """Parses at the next place that may settle something. Whether there was one."""
@@ -203,7 +233,8 @@ class ValueReader:
         if has_ended and (self._rest_cost is _nothing_follows or start > self.pos + _AFTERWARDS):
             return False
         first = max(0, start - _LONGEST_OPENER)
-        text, (marks, half_openers) = self.source.between(first, start + _BLOCK), _marks_of(self._syntax)
+        text = self.source.between(first, min(start + _BLOCK, self._end))
+        marks, half_openers = _marks_of(self._syntax)
         for mark in marks.finditer(text, start - first):
             end = self._looked = first + mark.end()
             self._unclosed += _DEPTHS.get(category(mark[0]), 0)
@@ -211,15 +242,15 @@ class ValueReader:
                 return False
             # What may be the value's last character is worth more, since nothing need follow it.
             is_last = self._unclosed <= 0 and not mark[0].isspace() and not has_ended
-            if self._spent > (_STEPS_IN_ADVANCE + _STEPS_PER_CHARACTER * end) * (1 + is_last):
+            if not self._pace.allows(end - self.start, is_last):
                 continue
             if not is_last and (end < self._retry_at or text.endswith(half_openers, 0, mark.end())):
                 continue
             if not has_ended or self._goes_on(end):
                 self._resume(end)
                 return True
-        self._looked = first + len(text)
-        return self._looked < self.source.end
+        self._looked = max(start, first + len(text))
+        return self._looked < self._end
 
     def _goes_on(self, end: int) -> bool:
         first = max(0, self.pos - _LONGEST_OPENER)
@@ -230,9 +261,9 @@ class ValueReader:
         from almostjson.parser.reader import reader_for
 
         text, budget = self.source.whole()[:end], Budget(self._limits, 0)
-        unread = end - (self._checkpoint.cursor.pos if self._checkpoint else 0)
+        unread = end - (self._checkpoint.cursor.pos if self._checkpoint else self.start)
         allowed = budget.steps
-        self._looked = self.parsed = end
+        self._looked = self.parsed = max(end, self.parsed)
         try:
             reader = reader_for(self._dialect, allows_cuts=True)
             self._follow(
@@ -242,8 +273,11 @@ class ValueReader:
             if self.status is not Status.ENDED:
                 self.status = Status.STUCK
             self._retry_at = end + (end - self.pos) // 2
-        self._spent += allowed - budget.steps
-        self._spent += unread // _CHARACTERS_PARSED_PER_STEP + end // _CHARACTERS_COPIED_PER_STEP
+        if allowed - budget.steps > _AFTER_A_SEARCH + unread:
+            self._retry_at = max(
+                self._retry_at, end + (HORIZON // 2 if self._keeps_edits else _AFTER_A_SEARCH)
+            )
+        self._pace.charge(allowed - budget.steps, unread, end)
 
     def _follow(self, text: str, progress: Progress) -> None:
         """Puts the parser's reading in the place of all that came after its commit."""
@@ -265,13 +299,15 @@ class ValueReader:
         offsets = OffsetMap(edits, since.pos)
         self.pos = offsets.start_in_source(len(strict) - unused) if unused > 0 else stop
         self.is_json = self.is_json and not edits
-        self.is_parsed, self._retry_at, self._style = True, 0, None
+        self._altered_at, self._retry_at, self._style = None, 0, None
         if self._keeps_edits:
-            while self.edits and self.edits[-1].start >= since.pos:
-                self.edits.pop()
-            self.edits += unbundled([edit for edit in edits if edit.start < self.pos or unused <= 0])
+            while self._edits and self._edits[-1].start >= since.pos:
+                self._edits.pop()
+            self._edits += unbundled([edit for edit in edits if edit.start < self.pos or unused <= 0])
         if json.has_ended:
             json.text.truncate(json.shown)
+        self._shift = self.pos - json.text.end
+        if json.has_ended:
             self._stop(Status.UNSURE if is_cut else Status.ENDED, stop)
         elif json.string_start is None or self._reopen(
             text, offsets.start_in_source(json.string_start - start)
@@ -299,7 +335,7 @@ class ValueReader:
         from almostjson.parser.checkpoint import Commit
 
         commit = Commit()
-        commit.state = self._empty
+        commit.pos, commit.state = self.start, self._empty
         return commit
 
 
@@ -319,6 +355,7 @@ def _marks_of(syntax: Syntax) -> tuple[re.Pattern[str], tuple[str, ...]]:
 class _Style(NamedTuple):
     opener: str
     closer: str
+    is_raw: bool
     plain: Callable[[str, int], Any]  # matches a run that stands in JSON as it is
     special: Callable[[str, int], re.Match[str] | None]  # the next character or escape, once it is whole
 
@@ -332,7 +369,7 @@ def _style_of(dialect: Dialect, opener: str, closer: str) -> _Style | None:
     # Text that begins like a long closer may be a misspelt one.
     special = [re.escape(closer[:2]), r"\r\n|\r(?=[\s\S])", r"\\" if is_raw else _ANY_ESCAPE, r"[^\\\r]"]
     plain = rf'[^"\\\x00-\x1f{re.escape(closer[0])}]*'
-    return _Style(opener, closer, re.compile(plain).match, re.compile("|".join(special)).match)
+    return _Style(opener, closer, is_raw, re.compile(plain).match, re.compile("|".join(special)).match)
 
 
 @lru_cache(maxsize=4096)

@@ -17,7 +17,7 @@ from almostjson.reply import continuation
 from almostjson.reply.candidates import Candidate, Grade, Rival, Setting
 from almostjson.reply.policy import loss_of
 from almostjson.reply.removals import marks_around, reasoning_in, removals
-from almostjson.reply.scan import Scan
+from almostjson.reply.scan import Context, Scan
 from almostjson.reply.source import Source
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
@@ -30,7 +30,7 @@ _rank = attrgetter("rank")
 class Contest(NamedTuple):
     scan: Scan
     candidates: list[Candidate]  # in order, with the drafts in reasoning that is never closed
-    entrants: list[Candidate]  # those that may be chosen; never empty
+    entrants: list[Candidate]  # those that may be chosen
 
 
 def best_result(text: str, options: Options, budget: Budget, known: Reading | None = None) -> Result:
@@ -44,7 +44,7 @@ def best_result(text: str, options: Options, budget: Budget, known: Reading | No
             text, whole, lambda: sorted([*bom, *whole.margins, *whole.edits], key=attrgetter("start"))
         )
     contest = contest_in(source, known, every_value=options.fit is not None or options.prefer == "last")
-    chosen, others = _choose(contest, options)
+    chosen, others = choose(contest, options)
     reading = settle(text, chosen.reading, options)
     # The record is worked out when it is asked for, where no limit may be met.
     source.budget = Budget(options.limits, len(text))
@@ -57,7 +57,7 @@ def best_result(text: str, options: Options, budget: Budget, known: Reading | No
         if contest.scan.stopped_early:
             with suppress(LimitError):
                 again = Source(text, options.dialect, Budget(options.limits, len(text)))
-                left = _choose(contest_in(again), options)[1]
+                left = choose(contest_in(again), options)[1]
         return _values_of(left, chosen)
 
     return result_of(text, reading, edits, others=other_values)
@@ -72,21 +72,26 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
             return valid
         if not finds_payload(dialect):
             return _read_whole(source, start)
-        return _choose(contest_in(source, every_value=False), Options(dialect))[0].reading
+        return choose(contest_in(source, every_value=False), Options(dialect))[0].reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
             return None
         raise
 
 
-def contest_in(source: Source, known: Reading | None = None, every_value: bool = True) -> Contest:
-    """Raises if there is no entrant. A mention or a draft is one only in salvage, as a last resort."""
-    scan = Scan(source, source.beginning(), known).run(every_value)
+def contest_in(
+    source: Source, known: Reading | None = None, every_value: bool = True, context: Context | None = None
+) -> Contest:
+    """A mention or a draft is an entrant only in salvage, as a last resort.
+
+    Raises if there is none, unless a `context` shows that this is only part of a text.
+    """
+    scan = Scan(source, source.beginning(), known, context=context).run(every_value)
     entrants = [each for each in scan.candidates if each.grade > Grade.MENTIONED]
     candidates = [*scan.candidates, *(_drafts(scan) if entrants or source.salvages else ())]
-    if source.salvages and not entrants:
+    if source.salvages and not (entrants or context):
         entrants = [each for each in candidates if each.grade is not Grade.SLIGHT or not each.reading.error]
-    if not entrants:
+    if not (entrants or context):
         raise _no_json(scan, could_salvage=bool(candidates))
     return Contest(scan, candidates, entrants)
 
@@ -117,7 +122,7 @@ def _no_json(scan: Scan, could_salvage: bool) -> RepairError:
     return RepairError(message, text, pos, code="no-json", expected="a JSON value", hint=hint)
 
 
-def _choose(contest: Contest, options: Options) -> tuple[Candidate, list[Candidate]]:
+def choose(contest: Contest, options: Options) -> tuple[Candidate, list[Candidate]]:
     """The answer, and the candidates that it leaves out."""
     entrants, others = contest.entrants, contest.candidates
     if options.fit and len(others) > 1:

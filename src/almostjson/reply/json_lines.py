@@ -271,11 +271,29 @@ def valid_records(text: str, start: int) -> Iterator[Reading]:
         pos = skip_blank(text, found[1])
 
 
-def records_of_log(text: str, start: int, dialect: Dialect) -> list[Span] | None:
-    """The records and other lines from `start` on, if most are records. None for a reply or one document."""
+class Tally(NamedTuple):
+    """What the lines of a text show of whether it is a log."""
+
+    lines: int = 0
+    whole: int = 0
+    cut: int = 0
+    surplus: int = 0  # of records over stray lines
+    begins_with_record: bool = False
+    is_reply: bool = False  # or one document
+
+    @property
+    def is_log(self) -> bool:
+        return not self.is_reply and (self.whole > 0 or self.cut > 1) and self.surplus >= 0 and self.lines > 1
+
+
+def records_in(text: str, start: int, dialect: Dialect, earlier: Tally) -> tuple[list[Span], Tally]:
+    """The records and other lines from `start` on, and the tally with them."""
     patterns = patterns_of(dialect)
     spans: list[Span] = []
-    whole = cut = begun = strays = 0
+    lines_before, whole, cut, surplus, leads, is_reply = earlier
+    if is_reply:
+        return [], earlier
+    leads = leads if lines_before else bool(patterns[r"\s*(?#opener)"].match(text, start))
     for _, lines in groupby(lines_of([text[start:]], dialect), lambda line: line.part_of or line.number):
         head, *others = lines
         written = "".join(line.text for line in (head, *others))
@@ -285,19 +303,19 @@ def records_of_log(text: str, start: int, dialect: Dialect) -> list[Span] | None
         spans.append((first, first + len(record)))
         if patterns["(?#opener)"].match(record) and not is_markup(record, dialect):
             if not whole and patterns[_AWAITS_ITEM].match(record):
-                return None
-            begun += 1
+                return [], Tally(is_reply=True)
+            surplus += 1
             whole += bool(patterns[_WHOLE].match(record))
             cut += bool(patterns[_CUT_OFF].match(record))
         elif patterns[SCALAR].fullmatch(record):
-            whole, begun = whole + 1, begun + 1
+            whole, surplus = whole + 1, surplus + 1
         elif is_markup(record, dialect) and not patterns["(?#reasoning)"].match(record):
             continue
         elif patterns[MARKER].search(record):
-            return None
-        elif not is_remark(text, start, spans[-1], dialect):
-            strays += 1
-    return spans if (whole or cut > 1) and begun >= strays and len(spans) > 1 else None
+            return [], Tally(is_reply=True)
+        elif not is_remark(text, spans[-1], dialect, leads):
+            surplus -= 1
+    return spans, Tally(lines_before + len(spans), whole, cut, surplus, leads)
 
 
 def holds_data(line: str, dialect: Dialect) -> bool:
@@ -309,10 +327,10 @@ def is_markup(line: str, dialect: Dialect) -> bool:
     return bool(patterns_of(dialect)[_MARKUP].fullmatch(line))
 
 
-def is_remark(text: str, start: int, line: Span, dialect: Dialect) -> bool:
-    """An introduction, or a sentence that is not in the midst of the records that begin at `start`."""
+def is_remark(text: str, line: Span, dialect: Dialect, begins_with_record: bool) -> bool:
+    """An introduction, or a sentence that is not in the midst of a text that begins with a record."""
     patterns, (first, last) = patterns_of(dialect), line
     if text[last - 1] in ":：":
         return True
-    is_amid_records = skip_blank(text, last) < len(text) and patterns[r"\s*(?#opener)"].match(text, start)
+    is_amid_records = begins_with_record and skip_blank(text, last) < len(text)
     return not is_amid_records and bool(patterns[_SENTENCE].fullmatch(text, first, last))

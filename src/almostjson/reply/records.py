@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from almostjson.decoding import bad_byte_in
 from almostjson.dialect import finds_payload
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import Budget
@@ -15,9 +16,10 @@ from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, continuation, json_lines, removals
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.choice import Contest, contest_in
+from almostjson.reply.json_lines import Tally
 from almostjson.reply.outcomes import Entry, Outcome, Placed, moved, moved_error, with_losses
 from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
-from almostjson.reply.scan import among_text
+from almostjson.reply.scan import Context, among_text
 from almostjson.reply.shortcuts import ordinary_result
 from almostjson.reply.source import SCALAR, Source
 from almostjson.result import Result
@@ -28,22 +30,39 @@ _SCALAR_LINE = rf"(?<![^\n])[ \t]*(?P<scalar>{SCALAR})[ \t\r]*(?![^\n])"
 _STEPS_PER_CHARACTER = 4  # each line of a log brings its own allowance, so that no log is too long
 
 
-def all_results(text: str, options: Options, budget: Budget) -> Iterator[Outcome]:
+class Earlier(NamedTuple):
+    """What the text before a stretch of a stream has shown."""
+
+    tally: Tally = Tally()
+    context: Context = Context(begins_block=True)
+
+
+def all_results(
+    text: str, options: Options, budget: Budget, is_torn: bool = False, earlier: Earlier | None = None
+) -> Iterator[Outcome]:
+    """If it `is_torn`, the text has bytes that were not UTF-8. Each costs a log one line."""
     source = Source(text, options.dialect, budget)
     start = source.beginning()
     valid = list(json_lines.valid_records(text, start))
-    if valid and skip_blank(text, valid[-1].end) == len(text):
+    if valid and skip_blank(text, valid[-1].end) == len(text) and not is_torn:
         return (_outcome(source, reading, options) for reading in valid)
-    records = json_lines.records_of_log(text, start, options.dialect)
-    return with_losses(
-        text, _in_log(source, start, records, options) if records else _in_text(source, options)
-    )
+    records, tally = json_lines.records_in(text, start, options.dialect, (earlier or Earlier()).tally)
+    if tally.is_log:
+        return with_losses(text, _in_log(source, records, tally, options, is_torn))
+    if is_torn and (error := bad_byte_in(text, 0, len(text))):
+        raise error
+    return with_losses(text, _in_text(source, options, context=earlier and earlier.context))
 
 
-def _in_log(source: Source, start: int, records: list[Span], options: Options) -> Iterator[Entry]:
+def _in_log(
+    source: Source, records: list[Span], tally: Tally, options: Options, is_torn: bool
+) -> Iterator[Entry]:
     """Each record is read alone, so that a broken one cannot take its neighbours with it."""
     text = source.text
     for first, last in records:
+        if is_torn and (torn := bad_byte_in(text, first, last)):
+            yield Placed(first, torn)
+            continue
         valid = value_at(line := text[first:last], 0)
         if valid and valid[1] == len(line):
             yield _placed(source, Reading(first, last, valid[0]), options)
@@ -54,12 +73,12 @@ def _in_log(source: Source, start: int, records: list[Span], options: Options) -
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
-            yield from _stray(source, start, first, last)
+            yield from _stray(source, first, last, tally)
         else:
             yield from (moved(entry, text, first) for entry in entries)
 
 
-def _stray(source: Source, start: int, first: int, last: int) -> Iterator[Entry]:
+def _stray(source: Source, first: int, last: int, tally: Tally) -> Iterator[Entry]:
     """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
     text, dialect = source.text, source.dialect
     line = Source(text[first:last], dialect, source.budget)
@@ -68,7 +87,7 @@ def _stray(source: Source, start: int, first: int, last: int) -> Iterator[Entry]
     if json_lines.holds_data(line.text, dialect):
         error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
         yield Placed(first, error)
-    elif not json_lines.is_remark(text, start, (first, last), dialect):
+    elif not json_lines.is_remark(text, (first, last), dialect, tally.begins_with_record):
         yield Edit(first, last, "", STRAY_LINE)
 
 
@@ -81,11 +100,13 @@ def _in_line(line: Source, options: Options, valid: tuple[Any, int] | None) -> l
     return _in_text(line, options)
 
 
-def _in_text(source: Source, options: Options, known: Reading | None = None) -> list[Entry]:
+def _in_text(
+    source: Source, options: Options, known: Reading | None = None, context: Context | None = None
+) -> list[Entry]:
     if not finds_payload(source.dialect):
         return [_placed(source, reading, options) for reading in _one_after_another(source)]
-    contest = contest_in(source, known)
-    taken = _records_among(source, contest)
+    contest = contest_in(source, known, context=context)
+    taken = _records_among(source, contest, is_part=context is not None)
     readings = [candidate.reading for candidate in taken]
     covers = [Edit(each.start, each.stop, "", LESSER_VALUE) for each in readings]
     losses = removals.outside(list(_losses(source, contest, taken)), covers)
@@ -99,9 +120,9 @@ def _in_text(source: Source, options: Options, known: Reading | None = None) -> 
     return sorted([*entries, *losses], key=lambda entry: entry.start)
 
 
-def _records_among(source: Source, contest: Contest) -> list[Candidate]:
-    """Those that look like answers, and any that has a line to itself."""
-    grade, setting = max(candidate.rank for candidate in contest.entrants)
+def _records_among(source: Source, contest: Contest, is_part: bool) -> list[Candidate]:
+    """Those that look like answers, and any that has a line to itself. The rest of a text has good ones."""
+    grade, setting = (Grade.REAL, Setting.BARE) if is_part else max(each.rank for each in contest.entrants)
     return [
         each
         for each in contest.entrants

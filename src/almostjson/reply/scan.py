@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
+from typing import NamedTuple
 
 from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of
@@ -15,7 +17,7 @@ from almostjson.reply.blockquotes import Blockquote, blockquote_at
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.other_formats import front_matter_end
 from almostjson.reply.policy import grade_of
-from almostjson.reply.segmenter import Role, Segmenter
+from almostjson.reply.segmenter import Fence, Role, Segmenter
 from almostjson.reply.source import CLOSER, KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
 from almostjson.text.edits import Edit, Span
 from almostjson.text.strict import skip_blank, value_at
@@ -46,7 +48,16 @@ _MEMBERS_AND_CLOSER = (
 _BRACES = r"(?:(?#object-opener)\s*){1,1000}(?=(?#object-opener)\s*(?#object-opener))"
 _FIELDS = r"(?#object-opener)\w+(?:=|(?#colon))"  # after a name, as Java and Go print an object
 _REST_OF_STRING = r"(?:(?!(?#closing-quote)).){0,200}(?#closing-quote)\s*(?=(?#comma)|(?#closer))"
+_OUTSIDE_REASONING = (Role.PROSE, Role.VALUE, Role.FENCE_MARKER)
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
+
+
+class Context(NamedTuple):
+    """What a scan that begins in the middle of a reply must know of the text before it."""
+
+    fence: Fence | None = None
+    is_settled: bool = False  # as the segmenter has it
+    begins_block: bool = False
 
 
 class Scan:
@@ -56,7 +67,12 @@ class Scan:
     """
 
     def __init__(
-        self, source: Source, start: int, known: Reading | None = None, is_quoted: bool = False
+        self,
+        source: Source,
+        start: int,
+        known: Reading | None = None,
+        is_quoted: bool = False,
+        context: Context | None = None,
     ) -> None:
         self.source = source
         starts = (*_STARTS, *users_first_tokens(source.dialect))
@@ -68,9 +84,15 @@ class Scan:
         self._false_starts = 0
         self._quoted_line = len(source.text) if is_quoted else -1  # the last that was looked at
         self._may_stop = False
+        self._goes_on_at = -1
         self.discard()
+        self.has_discarded = False
+        if context:
+            self.segmenter.fence, self.segmenter.is_settled = context.fence, context.is_settled
+            self._goes_on_at, self._first = -1 if context.begins_block else start, -1
 
     def discard(self) -> None:
+        self.has_discarded = True
         self.candidates: list[Candidate] = []
         self.foreign: list[Span] = []
         self._blocks: list[tuple[int, Setting]] = []  # the text, each fence, and what follows reasoning
@@ -87,13 +109,33 @@ class Scan:
 
     def is_in_code(self, pos: int) -> bool:
         """Whether it is in a fence of another language."""
+        fence = self._fence_at(pos)
+        return bool(fence and fence.label and not fence.is_json)
+
+    def _fence_at(self, pos: int) -> Fence | None:
         fences, last = self.segmenter.fences, self.segmenter.fence
         at = bisect_right(fences, pos, key=lambda each: each[1])
         fence = fences[at][0] if at < len(fences) else last
-        return bool(fence and fence.content <= pos and fence.label and not fence.is_json)
+        return fence if fence and fence.content <= pos else None
+
+    def checkpoint(self, limit: int) -> tuple[int, Context] | None:
+        """The last end of a value or of reasoning up to `limit`, from which a later scan can resume."""
+        ends = {each.reading.stop for each in self.candidates if not (each.broken or each.in_quotation)}
+        found, is_settled = None, self.segmenter.is_settled
+        markers = [each for each in self.segmenter.segments if each.role is Role.REASONING_MARKER]
+        for segment, following in pairwise(self.segmenter.segments):
+            ends_reasoning = segment.role is Role.REASONING_MARKER and following.role in _OUTSIDE_REASONING
+            if segment.end <= limit and (ends_reasoning or segment.end in ends):
+                found = segment.end, ends_reasoning
+        if found is None:
+            return None
+        is_settled = is_settled and not (markers and markers[0].start >= found[0])
+        return found[0], Context(self._fence_at(found[0]), is_settled, found[1])
 
     def begin_block(self, pos: int) -> int:
         """Reads a value that follows comments, or a scalar that is all of the text or fence."""
+        if pos == self._goes_on_at:
+            return pos
         source, first = self.source, skip_blank(self.source.text, pos)
         setting, is_code = self._setting_at(first, is_apart=True), self.is_in_code(first)
         self._blocks.append((first, setting))
@@ -257,7 +299,7 @@ class Scan:
         return self._false_starts <= _MOST_DOUBTFUL or bool(fence and fence.is_json)
 
     def _leads(self, start: int) -> bool:
-        return self._blocks[-1][0] == start
+        return bool(self._blocks) and self._blocks[-1][0] == start
 
     def _previous(self, start: int) -> Candidate | None:
         last = self.candidates[-1] if self.candidates else None
@@ -313,6 +355,7 @@ class Scan:
         ):
             candidate.setting = Setting.QUOTED
         candidate.grade = grade
+        candidate.in_quotation = quotation is not None and quotation.kind != Part.INLINE_QUOTATION
         self.candidates.append(candidate)
         return segmenter.take(Role.VALUE, reading.start, end)
 

@@ -1,176 +1,325 @@
 """The entries of one array, each as soon as it is settled.
 
-While the text arrives, a reading covers the array's opening, the last entry that was given and what follows
-it. At the end the whole text is repaired, and must agree with all that was given.
+At the end the whole text is repaired, and must agree with all that was given.
 """
 
 from __future__ import annotations
 
 import json
+import re
 import sys
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
+from almostjson.decoding import undecodable
 from almostjson.errors import LimitError, Problem, RepairError, SchemaError
+from almostjson.grammar.names import RuleId
+from almostjson.limits import HORIZON, Budget, exceeded
 from almostjson.options import Fit, Options
-from almostjson.reply import shortcuts
-from almostjson.result import Result
-from almostjson.rules import Risk
+from almostjson.parser.collisions import mark_collisions
+from almostjson.parser.incremental import Status, ValueReader
+from almostjson.parser.policy import result_of, settle
+from almostjson.parser.reading import Reading
+from almostjson.reply import appearance, continuation, shortcuts
+from almostjson.reply.outcomes import Outcome
+from almostjson.reply.source import STRING, Source
+from almostjson.result import Result, offsets_of
+from almostjson.rules import TRUNCATING, Risk
 from almostjson.schema.acceptance import check_risk, too_risky
-from almostjson.streaming.arrays import LOOK_AHEAD, Array, array_at
-from almostjson.streaming.draft import cut_draft, draft_before_any_fault, signs_of_no_escaping
-from almostjson.streaming.excerpts import excerpt
-from almostjson.streaming.request import Request
-from almostjson.streaming.view import View
-from almostjson.streaming.watcher import Watcher, overturned
-from almostjson.text.edits import Edit
+from almostjson.streaming.answer import Answer, up_to_cut
+from almostjson.streaming.arrival import Arrival, overturned
+from almostjson.streaming.excerpts import placed
+from almostjson.text.buffer import Buffer
+from almostjson.text.edits import Edit, Span, moved, risk_of
+from almostjson.text.growing import GrowingJson
 from almostjson.text.lines import Place, line_and_column
-from almostjson.text.positions import Path, format_path, has_entry
+from almostjson.text.positions import OffsetMap, Path, format_path, has_entry
 
-_NEVER = sys.maxsize
+_STEP = 16  # characters between looks, counted from the start, so that the chunks make no difference
+_LONG_STEP = 128  # within a long entry
+_LONG = 1000
+_ONLY_A_COMMA = re.compile(r"\s*,\s*").fullmatch
+# Another entry of its kind has begun. A string's end is never that sure.
+_ITS_LIKE = re.compile(r"(?:([{\[])\s*,\s*\1\s*[^\s\]}]|[-0-9]\s*,\s*[-0-9]|[tf]\s*,\s*[tf]|n\s*,\s*n)").match
+_BEFORE_ENTRY = r"(?:\s|(?#comma))*"
+_REST_OF_ENTRY = rf"(?:{STRING}|(?!(?#comma)|(?#opener)|(?#closer))[\s\S])*"
 
 
-class EntryWatcher(Watcher):
-    def __init__(self, request: Request, path: Path) -> None:
-        super().__init__(request)
-        self._path = path
-        self._given: list[str] = []  # the JSON of each entry
-        self._signs = ""  # of how the text so far was escaped; they stand as a first entry in the head
-        self._passed_over: int | None = None  # the start of a payload that may be only a sample
-        if self.options.prefer == "last":
-            self.due = _NEVER  # any later value may take its place
+class _Entry(NamedTuple):
+    start: int
+    alone: Result
+    hash: int
+    before: Sequence[Edit]  # the edits since the entry before it
 
-    @property
-    def _pending_path(self) -> Path:
-        """The head leaves out the items before those on the path."""
-        return tuple(0 if self.count and isinstance(part, int) else part for part in self._path)
 
-    @property
-    def _entries_in_head(self) -> int:
-        return bool(self._signs) + bool(self.count)
+class Entries:
+    def __init__(self, arrival: Arrival, path: Path, skips_faults: bool) -> None:
+        self._arrival, self._path, self._skips_faults = arrival, path, skips_faults
+        self._text = arrival.text
+        fits = self._may_hold_array if arrival.schema else None
+        self._answer = Answer(arrival.text, arrival.early_options, fits, path)
+        self._given = array("q")  # a hash of each entry's value
+        self._last, self._last_end = "", 0  # the JSON of the last of them, and where that ends
+        self._place = Place()  # where it ends in the stream
+        self._pos = self._reviewed = 0
+        self._due = _STEP
+        self._has_erred = False
+        self._is_past_fault = False  # from here on, each entry is read alone
 
-    def shows_an_item(self) -> bool:
-        return self.view(self.head).is_complete((*self._pending_path, self._entries_in_head))
+    def feed(self, chunk: str | bytes) -> Iterator[Outcome]:
+        self._text.append(self._arrival.decoder.decode(chunk))
+        return self._read() if self._text.end >= self._due or self._arrival.decoder.failure else iter(())
 
-    def read(self) -> Iterator[Result]:
-        start, is_sample = self.place.pos, False
-        if not self.count:
-            view = self.view()
-            if view.start is None:
-                return
-            start, is_sample = start + view.start, not view.is_announced
-            if start == self._passed_over:
-                return self.skip_to(self.place.pos + view.end) if view.is_complete(()) else None
-        if self.is_worth_reading():
-            yield from self._read_from(start, is_sample)
+    def _read(self) -> Iterator[Outcome]:
+        text, options, failure = self._text, self._arrival.options, self._arrival.decoder.failure
+        end = min(text.end, options.limits.max_length)
+        while self._due <= end:
+            pos = self._pos = self._due
+            self._due += _LONG_STEP if pos - self._place.pos > _LONG else _STEP
+            if self._is_past_fault:
+                yield from self._one_by_one(pos)
+            elif options.prefer != "last":  # or else any later value may take its place
+                self._answer.advance(pos)
+                yield from self._settled()
+        if end < text.end or failure:
+            yield from self._up_to(end)
+            whole = text.whole()
+            if failure and end == text.end:
+                raise undecodable(failure, whole)
+            raise exceeded("max_length", options.limits, whole, end)
 
-    def read_up_to(self, fault: int) -> Iterator[Result]:
-        start = self.place.pos
-        if not self.count:
-            view = View(self.draft_options)
-            view.extend(self.transcript.between(start, fault))
-            if view.start is None:
-                return
-            start += view.start
-        yield from self._read_from(start, False, fault)
-
-    def _read_from(self, start: int, is_sample: bool, fault: int | None = None) -> Iterator[Result]:
-        """`is_sample` if the payload may be only that. After a `fault`, no more text is coming."""
-        shift = start - len(self.head)  # from the text that is read to the stream
-        draft = draft_before_any_fault(self.head + self.transcript.since(start), self.draft_options)
-        array = array_at(draft, self._pending_path) if draft else None
-        first = self._entries_in_head
-        if array is None or (first and not array.has(first - 1, self.context)):
+    def _settled(self, fault: int | None = None) -> Iterator[Outcome]:
+        """After a `fault` no more text counts, and all the entries before it are settled."""
+        answer, offsets = self._answer, None
+        reader, candidate = answer.reader, answer.candidate
+        if reader is None or (candidate and candidate.in_quotation):
             return
-        if not array.draft.edits:
-            self.hurry()
-        for index in range(first, len(array.entries)):
-            end = array.span_of(index)[1] + shift
-            if not array.is_finished(index) or (fault is not None and end > fault):
+        strict, spans = reader.json.text, reader.json.spans
+        while spans:
+            span = start, end = spans[0]
+            if start < self._last_end:
+                spans.popleft()
+                continue
+            ahead = strict.between(start, start + 1) + strict.between(end, end + HORIZON)
+            offsets = offsets or reader.offsets()
+            ends_at = offsets.end_in_source(end)  # only roughly, beyond what is `edited`
+            is_old = fault is not None or self._pos >= ends_at + HORIZON
+            if not is_old and not (answer.is_announced and _ITS_LIKE(ahead)):
+                self._due = min(self._due, self._pos + _STEP)
                 return
-            is_recent = fault is None and self.transcript.end < end + LOOK_AHEAD
-            if is_recent and (is_sample or not array.is_beyond_doubt(index)):
-                return self.wait_for(end + LOOK_AHEAD)
-            try:
-                item = self._give(array, index, shift)
-            except RepairError:
-                if self.count or not is_sample:
-                    raise
-                self._passed_over = start
+            if self._review(reader, ends_at, is_old):
+                offsets = None
+                continue
+            is_finished = ahead[0] in "{[" or ahead[1:].strip()
+            if reader.edited < end or not is_finished or not self._follows_last(strict, start):
+                break
+            if fault is not None and ends_at > fault:
+                break
+            if not is_old and risk_of(offsets.edits_of((self._last_end, strict.end))) is not Risk.SAFE:
                 return
-            yield item
-        if self.count and array.has_ended and self.transcript.end > self.place.pos + LOOK_AHEAD:
-            self.due = _NEVER
+            entry = self._entry(strict.between(start, end), span, offsets)
+            outcomes = self._outcomes(entry)
+            if isinstance(outcomes[0], RepairError) and not (self._given or answer.is_announced or fault):
+                return answer.reject()  # it was only a sample
+            answer.is_final = True
+            self._move_past(entry, end)
+            reader.forget(entry.start, start)
+            yield from outcomes
+        is_lost = reader.status is Status.STUCK and (fault is not None or self._pos > reader.pos + _LONG)
+        if is_lost and self._skips_faults and (self._given or answer.is_announced):
+            self._pass_fault(reader)
 
-    def read_to_the_end(self) -> Iterator[Result]:
-        text = self.transcript.whole()
-        try:
-            result = self._repaired(text)
-        except RepairError as error:
-            yield from self.read_up_to(error.pos)
-            raise
-        if not self.count:
-            self.place = Place()  # what was passed over may be the answer after all
-        array = array_at(cut_draft(result), self._path)
-        self._check_given(array, result)
-        if array is None:
-            raise _no_array(check_risk(result, self.max_risk), self._path)
-        for index in range(self.count, len(array.entries)):
-            if not array.draft.is_whole(array.entries[index]) and self.max_risk is not Risk.LOSSY:
-                break  # the whole text's error names the place of the cut
-            yield self._give(array, index, 0)
-        check_risk(result, self.max_risk)
+    def _review(self, reader: ValueReader, end: int, is_old: bool) -> bool:
+        """Has the parser look at an entry that ends there, once with what follows. Whether it did now."""
+        wanted = min(self._pos, end + HORIZON * is_old)
+        if self._reviewed >= wanted or not reader.needs_parser(self._place.pos, end):
+            return False
+        self._reviewed = self._pos
+        if is_old and reader.status is Status.UNSURE:
+            reader.review()
+        if reader.status is Status.INSIDE or reader.edited < reader.json.text.end:
+            reader.review(reader.pos)
+        return True
+
+    def _follows_last(self, strict: Buffer, start: int) -> bool:
+        """If not, the reading has changed, and the end of the text decides."""
+        last, end = self._last, self._last_end
+        return not last or (
+            strict.between(end - len(last), end) == last and bool(_ONLY_A_COMMA(strict.between(end, start)))
+        )
+
+    def _entry(self, strict: str, span: Span, offsets: OffsetMap, cut: Sequence[Edit] = ()) -> _Entry:
+        start, end = offsets.start_in_source(span[0]), offsets.end_in_source(span[1])
+        written, reading = self._text.between(start, end), Reading(0, end - start, json.loads(strict))
+        reading.edits, reading.strict = moved(offsets.edits_of(span) or cut, -start), strict
+        mark_collisions(written, reading)
+        others = partial(_alternatives, written, self._arrival.early_options)
+        alone = Result(reading.value, written, (0, len(written)), reading.edits, None, others)
+        return _Entry(start, alone, _hash_of(reading.value), offsets.edits_between(self._last_end, span[0]))
+
+    def _outcomes(self, entry: _Entry) -> list[Outcome]:
+        """The item, after any error for what stands before it. A cut there is only that of a `{{`."""
+        max_risk = self._arrival.max_risk
+        item = self._arrival.item(entry.alone, self._place_of(entry.start), self._text)
+        for start, _, _, rule in entry.before:
+            if rule.risk is not Risk.SAFE and rule.risk > max_risk and rule.id not in TRUNCATING:
+                span = start, start
+                gap = Result(None, self._text.between(0, entry.start), span, [Edit(*span, "", rule)], span)
+                self._has_erred = True
+                return [too_risky(gap, max_risk), item]
+        self._has_erred |= isinstance(item, RepairError) and item.code == "risk"
+        return [item]
+
+    def _move_past(self, entry: _Entry, end: int) -> None:
+        self._given.append(entry.hash)
+        self._last, self._last_end = entry.alone.text, end
+        self._place = self._place_of(entry.start + len(entry.alone.source))
+
+    def _place_of(self, pos: int) -> Place:
+        place = self._place if self._place.pos <= pos else Place()
+        return place.after(self._text.between(place.pos, pos))
+
+    def _up_to(self, fault: int) -> Iterator[Outcome]:
+        if self._is_past_fault:
+            return self._one_by_one(fault)
+        self._pos = min(self._text.end, self._arrival.options.limits.max_length)
+        self._answer.advance(self._pos)
+        return self._settled(fault)
+
+    # Past an entry that cannot be read.
+
+    def _pass_fault(self, reader: ValueReader) -> None:
+        if reader.json.array_start is not None and reader.json.depth > len(self._path):
+            self._is_past_fault = True
+            if not self._given:
+                reader.review(reader.pos)
+                self._place = self._place_of(reader.offsets().end_in_source(reader.json.array_start + 1))
+
+    def _one_by_one(self, stop: int, is_final: bool = False) -> Iterator[Outcome]:
+        """Entries are told apart by their brackets and commas alone."""
+        shift, options = self._place.pos, self._arrival.early_options
+        source = Source(
+            self._text.between(shift, stop), options.dialect, Budget(options.limits, stop - shift)
+        )
+        text, end = source.text, 0
+        while (start := source.patterns[_BEFORE_ENTRY].match(text, end).end()) < len(text):  # type: ignore[union-attr]
+            if source.match("(?#closer)", start):
+                self._due = self._arrival.options.limits.max_length + 1
+                return
+            end = appearance.balanced_end(source, start) if source.match("(?#opener)", start) else start
+            if end == start:
+                end = source.patterns[_REST_OF_ENTRY].match(text, start).end()  # type: ignore[union-attr]
+            if end > len(text) - (1 if is_final else HORIZON):
+                break
+            place, written = self._place_of(start + shift), text[start:end].rstrip()
+            self._place = place.after(text[start:end])
+            try:
+                found = source.reader.read(written, 0, source.budget, continuation.cost_if_whole_text)
+                reading = settle(written, found, options)
+            except RepairError as error:
+                yield placed(error, place, self._text)
+            else:
+                yield self._arrival.item(
+                    result_of(written, reading, partial(getattr, reading, "edits")), place, self._text
+                )
+        self._due += (stop - self._place.pos) // _STEP
+        if is_final:
+            message = f"the text was cut off inside {format_path(self._path)}"
+            yield RepairError(message, self._text.whole(), stop, code="risk", rule=RuleId.CUT_OFF)
+
+    # The end.
+
+    def finish(self) -> Iterator[Outcome]:
+        self._text.append(self._arrival.decoder.finish())
+        yield from self._read()
+        if not self._is_past_fault:
+            try:
+                result = self._repaired(self._text.whole())
+            except RepairError as error:
+                yield from self._up_to(error.pos)
+                if not self._is_past_fault:
+                    raise
+            else:
+                yield from self._rest_of(result)
+                return
+        yield from self._one_by_one(self._text.end, is_final=True)
 
     def _repaired(self, text: str) -> Result:
-        options = self.options._replace(fit=self._fit if self.schema else None)
+        arrival = self._arrival
+        options = arrival.options._replace(fit=self._fit if arrival.schema else None)
         try:
             return shortcuts.best_result(text, options)
         except RepairError as refusal:
-            if self.draft_options.dialect != options.dialect and not isinstance(refusal, LimitError):
+            if arrival.early_options.dialect != options.dialect and not isinstance(refusal, LimitError):
                 with suppress(RepairError):
-                    return shortcuts.best_result(text, options._replace(dialect=self.draft_options.dialect))
+                    return shortcuts.best_result(
+                        text, options._replace(dialect=arrival.early_options.dialect)
+                    )
             raise
+
+    def _rest_of(self, result: Result) -> Iterator[Outcome]:
+        values, max_risk = self._array_in(result.value), self._arrival.max_risk
+        if (index := self._first_changed(values or [])) is not None:
+            pos = result.locate((*self._path, index) if has_entry(values, index) else ())[0]
+            raise overturned(index, result.source, pos)
+        if values is None:
+            raise _no_array(check_risk(result, max_risk), self._path)
+        if len(values) > len(self._given):
+            yield from self._last_entries(result, len(values))
+        if result.risk > max_risk:
+            error = too_risky(result, max_risk)
+            if result.truncated or not self._has_erred:
+                yield error
+
+    def _last_entries(self, result: Result, count: int) -> Iterator[Outcome]:
+        strict, offsets, walker = result.text, offsets_of(result), GrowingJson(sys.maxsize, self._path)
+        walker.read(up_to_cut(result))
+        arrived = walker.spans[-1][1] if walker.spans else 0
+        if result.truncated:
+            walker = GrowingJson(sys.maxsize, self._path)
+            walker.read(strict)
+        spans, given = list(walker.spans)[-count:], len(self._given)  # a repeated key may hold others
+        self._last_end = spans[given - 1][1] if given else 0
+        for start, end in spans[given:]:
+            if end > arrived and self._arrival.max_risk is not Risk.LOSSY:
+                return  # the whole text's error names the place of the cut
+            # A number that the cut may have shortened has no edit of its own.
+            cut = offsets.edits_of((end, end + 1))[:1] if end > arrived else []
+            entry = self._entry(
+                strict[start:end], (start, end), offsets, [each._replace(replacement="") for each in cut]
+            )
+            yield from self._outcomes(entry)
+            self._move_past(entry, end)
+
+    def _array_in(self, value: Any) -> list[Any] | None:
+        for step in self._path:
+            value = value[step] if has_entry(value, step) else None
+        return value if isinstance(value, list) else None
+
+    def _may_hold_array(self, value: Any, is_open: bool) -> bool:
+        return is_open or self._array_in(value) is not None
+
+    def _first_changed(self, values: list[Any]) -> int | None:
+        hashes = zip_longest(self._given, map(_hash_of, values[: len(self._given)]))
+        return next((index for index, (given, now) in enumerate(hashes) if given != now), None)
 
     def _fit(self, value: Any) -> Fit:
         """A value fits as well as the worst of its entries. Those that were given are not validated again."""
-        for part in self._path:
-            value = value[part] if has_entry(value, part) else None
-        if not isinstance(value, list) or self.schema is None:
+        values, schema = self._array_in(value), self._arrival.schema
+        if values is None or schema is None:
             return Fit.MISSES
-        is_ours = value[: self.count] == [json.loads(given) for given in self._given[: len(value) + 1]]
-        pending = value[self.count :] if is_ours else value
-        if self.schema.validator.runs_user_code:
+        pending = values[len(self._given) :] if self._first_changed(values) is None else values
+        if schema.validator.runs_user_code:
             pending = pending[:1]  # only the next verdict is remembered, and validators must run once
-        return min(map(self.schema.fit, pending), default=Fit.FITS if value else Fit.UNRELATED)
+        return min(map(schema.fit, pending), default=Fit.FITS if values else Fit.UNRELATED)
 
-    def _check_given(self, array: Array | None, result: Result) -> None:
-        for index, given in enumerate(self._given):
-            if not (array and array.has(index, given)):
-                pos = array.span_of(index)[0] if array and index < len(array.entries) else result.span[0]
-                raise overturned(index, result.source, pos)
 
-    def _give(self, array: Array, index: int, shift: int) -> Result:
-        self._check_risk(array.edits_before(index), shift)
-        start, end = array.span_of(index)
-        written = array.draft.source[start:end]
-        others = partial(_alternatives, written, self.draft_options)
-        alone = excerpt(array.entries[index].value, written, start, array.edits_of(index), others)
-        item = self.accepted(alone, self.place_of(start + shift), self.transcript)
-        self._given.append(array.json_of(index))
-        self._signs = signs_of_no_escaping([*array.edits_before(index), *array.edits_of(index)], self._signs)
-        opening = f'{array.opening}"{self._signs}", ' if self._signs else array.opening
-        self.move_on(end + shift, alone.source, self._given[-1], opening)
-        return item
-
-    def _check_risk(self, edits: Sequence[Edit], shift: int) -> None:
-        """For edits that are in no entry."""
-        for edit in edits:
-            if edit.rule.risk > self.max_risk:
-                span = edit.start + shift, edit.start + shift
-                stub = Result(None, self.transcript.since(0), span, [Edit(*span, "", edit.rule)], span)
-                raise too_risky(stub, self.max_risk)
+def _hash_of(value: Any) -> int:
+    return hash(repr(value))  # in Python, True would equal 1
 
 
 def _alternatives(entry: str, options: Options) -> list[Any]:

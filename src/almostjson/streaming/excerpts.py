@@ -1,42 +1,31 @@
-"""An item is read and checked as a text of its own. Here it is cut out, and then given its place again."""
+"""An item is read and checked as a text of its own, and then given its place in the stream again."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from almostjson.errors import RepairError, SchemaError
-from almostjson.result import Result, Rewrite, recorded_edits
-from almostjson.streaming.transcript import Transcript
-from almostjson.text.edits import Edit, Span
+from almostjson.result import Instance, Result, Rewrite, recorded_edits
+from almostjson.text.buffer import Buffer
+from almostjson.text.edits import Span, moved
 from almostjson.text.lines import Place, line_and_column
-
-Alternatives = Callable[[], Sequence[Any]]
 
 _MOST_BLANKS = 1 << 18  # further into a stream that forgets its text, an error's `doc` is only what is left
 
 
-def excerpt(value: Any, written: str, start: int, edits: Iterable[Edit], others: Alternatives) -> Result:
-    """The result whose source is only what was `written` at `start`."""
-    return Result(value, written, (0, len(written)), _moved(edits, -start), None, others)
-
-
-def _moved(edits: Iterable[Edit], by: int) -> list[Edit]:
-    return [Edit(start + by, end + by, replacement, rule) for start, end, replacement, rule in edits]
-
-
-class Item(Result):
+class Item(Result[Instance]):
     """A result whose offsets, lines and columns count from the start of its stream."""
 
-    __slots__ = ("_alone", "_place", "_transcript")
+    __module__ = "almostjson"  # for pickles
+    __slots__ = ("_alone", "_place", "_stream")
 
-    def __init__(self, alone: Result, place: Place, transcript: Transcript | None = None) -> None:
-        self._alone, self._place, self._transcript = alone, place, transcript
+    def __init__(self, alone: Result, place: tuple[int, int, int], stream: Buffer | None = None) -> None:
+        self._alone, self._place, self._stream = alone, Place(*place), stream
         super().__init__(
             alone.value,
             "",
             self._in_stream(alone.span),
-            lambda: _moved(recorded_edits(alone), place.pos),
+            lambda: moved(recorded_edits(alone), place[0]),
             self._in_stream((0, len(alone.source))),
             lambda: alone.alternatives,
         )
@@ -48,7 +37,7 @@ class Item(Result):
     @property
     def source(self) -> str:
         """The stream up to the item's end, with blanks for what the stream did not keep."""
-        return _text_before(self._place, self._transcript) + self._alone.source
+        return _text_before(self._place, self._stream) + self._alone.source
 
     @source.setter
     def source(self, _: str) -> None:
@@ -69,7 +58,7 @@ class Item(Result):
         return self._rewrites
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Item, (self._alone, self._place)
+        return Item, (self._alone, tuple(self._place))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result):
@@ -79,22 +68,21 @@ class Item(Result):
     __hash__ = Result.__hash__
 
 
-def _text_before(place: Place, transcript: Transcript | None) -> str:
-    if transcript:
-        return transcript.between(0, place.pos)
+def _text_before(place: Place, stream: Buffer | None) -> str:
+    if stream:
+        return stream.between(0, place.pos)
     return ("\n" * (place.line - 1) + " " * (place.column - 1)).rjust(place.pos)
 
 
-def placed(error: RepairError, start: int, place: Place, transcript: Transcript | None) -> RepairError:
-    """Moves an error into its stream. From `start` on, its `doc` is the stream's text at `place`."""
-    doc = error.doc[start:]
+def placed(error: RepairError, place: Place, stream: Buffer | None) -> RepairError:
+    """Moves an error into its stream, where its `doc` stands at `place`."""
+    doc = error.doc
 
     def in_stream(pos: int) -> Place:
-        pos = max(0, pos - start)
         return place.plus(Place(pos, *line_and_column(doc, pos)))
 
     error.pos, error.lineno, error.colno = in_stream(error.pos)
-    error.doc = _text_before(place, transcript) + doc if transcript or place.pos <= _MOST_BLANKS else doc
+    error.doc = _text_before(place, stream) + doc if stream or place.pos <= _MOST_BLANKS else doc
     if isinstance(error, SchemaError):
         error.problems = [each._replace(**in_stream(each.pos)._asdict()) for each in error.problems]
     return error

@@ -43,6 +43,8 @@ class Buffer:
         return self._blocks[0]
 
     def truncate(self, end: int) -> None:
+        if end < self._starts[0]:
+            self._blocks, self._starts = [""], [end]
         kept = bisect_right(self._starts, end)
         del self._blocks[kept:], self._starts[kept:]
         self._blocks[-1] = self._blocks[-1][: end - self._starts[-1]]

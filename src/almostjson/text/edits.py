@@ -52,6 +52,10 @@ def unbundled(edits: Edits) -> Edits | list[Edit]:
     ]
 
 
+def moved(edits: Iterable[Edit], by: int) -> list[Edit]:
+    return [Edit(start + by, end + by, replacement, rule) for start, end, replacement, rule in edits]
+
+
 def patch(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
     """`text[start:end]` with sorted edits applied."""
     pieces = []

@@ -61,6 +61,7 @@ class GrowingJson:
         self.is_stuck = False  # the text that `read` left is no JSON, whatever follows
         self.string_start: int | None = None  # of the string that is open
         self.spans: deque[Span] = deque()
+        self.array_start: int | None = None  # a repeated key may bring another
         self._max_depth = max_depth
         self._watched = watched
         self._pieces: list[str] = []  # of the open string
@@ -160,12 +161,12 @@ class GrowingJson:
     def _open(self, text: str, pos: int, shift: int) -> int:
         depth, step = self._depth, self._size if self._key is None else self._key
         on_path = self._on_path and (not depth or (self._watched or ())[depth - 1 : depth] == (step,))
-        if len(text) - pos > _WORTH_SCANNING and not on_path:
-            is_shallow = text.count("{", pos) + text.count("[", pos) <= self._max_depth - depth
-            if is_shallow and (end := self._take_value(text, pos, shift)):
-                return end
+        if len(text) - pos > _WORTH_SCANNING and not on_path and (end := self._take_value(text, pos, shift)):
+            return end
         closer = "}" if text[pos] == "{" else "]"
         self._enter(_Container(self._container(), closer, [], 0, None, pos + shift, depth + 1, on_path))
+        if on_path and depth == len(self._watched or ()):
+            self.array_start = pos + shift if closer == "]" else None
         self._expects = _FIRST_KEY if closer == "}" else _FIRST_VALUE
         self.shown = pos + shift + 1
         return pos + 1
@@ -174,6 +175,9 @@ class GrowingJson:
         try:
             value, end = scan_once(text, pos)
         except NOT_JSON:
+            return 0
+        room = self._max_depth - self._depth
+        if end - pos > 2 * room and text.count("{", pos, end) + text.count("[", pos, end) > room:
             return 0
         self._add(value, pos + shift, end + shift)
         return end

@@ -133,6 +133,23 @@ class OffsetMap:
             return pos + self._origin
         return self._edits[index].end + max(0, pos - self.replacements[index][1])
 
+    def edits_of(self, span: Span) -> list[Edit]:
+        """Those that write part of the span or delete text within it, each with only its share."""
+        start, end = span
+        return [
+            edit._replace(replacement=edit.replacement[max(0, start - first) : end - first])
+            for at in range(self._first_from(start), bisect_left(self._starts, end))
+            for edit, first in [(self._edits[at], self._starts[at])]
+        ]
+
+    def edits_between(self, start: int, end: int) -> Sequence[Edit]:
+        """Those between a value that ends at `start` and one that starts at `end`."""
+        return self._edits[bisect_left(self._starts, start) : self._first_from(end)]
+
+    def _first_from(self, pos: int) -> int:
+        first = bisect_left(self.replacements, (pos, pos + 1))
+        return first - (first > 0 and self.replacements[first - 1][1] > pos)
+
 
 class Locator:
     """Finds values in the source by their paths. Each container is scanned once, when a path enters it."""
