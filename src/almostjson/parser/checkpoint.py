@@ -17,6 +17,7 @@ from almostjson.parser.reader import Reader
 from almostjson.parser.reading import Reading
 from almostjson.rules import TRUNCATING
 from almostjson.text.edits import Edit, patch
+from almostjson.text.strict import skip_blank
 
 _CLOSERS = "]} \t\r\n"
 
@@ -38,7 +39,9 @@ class Progress(NamedTuple):
     edits: list[Edit]
     stop: int
     is_cut: bool
-    checkpoint: Branch | None  # a later place to resume from, whose log is a new commit
+    last_token: int = 0  # where it starts; a string in doubt counts as one
+    is_settled: bool = True  # no fault lies within the horizon
+    checkpoint: Branch | None = None  # a later place to resume from, whose log is a new commit
 
 
 def resume(
@@ -54,6 +57,9 @@ def resume(
     for rival in rivals:
         if rival.since is not best.since or _strict(text, rival) != _strict(text, best):
             raise RepairError("the text so far has several readings", text, parse.failures[-1])
+    before = next((each[0] for each in reversed(parse.history) if each[0] < best.stop), start.pos)
+    is_settled = all(failure + HORIZON <= len(text) for failure in parse.failures)
+    best = best._replace(last_token=skip_blank(text, before), is_settled=is_settled)
     return best._replace(checkpoint=_next_checkpoint(text, best, parse))
 
 
@@ -72,12 +78,12 @@ def _progress(reader: Reader, text: str, start: Commit, ending: Cursor, parse: P
     is_cut = any(edit.rule.id in TRUNCATING for edit in edits)
     at = next((at for at in range(len(edits)) if _is_guess_at_end(text, edits, at)), None)
     if at is None:
-        return Progress(since, [edit for edit in edits if edit.end <= reading.end], reading.end, is_cut, None)
+        return Progress(since, [edit for edit in edits if edit.end <= reading.end], reading.end, is_cut)
     cut, kept = edits[at], edits[:at]
     written = cut.replacement.rstrip(_CLOSERS)
     if len(written) > 1 and written.endswith('"'):  # the one edit also writes the string's text
-        return Progress(since, [*kept, cut._replace(replacement=written[:-1])], cut.end, True, None)
-    return Progress(since, kept, cut.start, True, None)
+        return Progress(since, [*kept, cut._replace(replacement=written[:-1])], cut.end, True)
+    return Progress(since, kept, cut.start, True)
 
 
 def _is_guess_at_end(text: str, edits: Sequence[Edit], at: int) -> bool:
@@ -94,8 +100,7 @@ def _next_checkpoint(text: str, progress: Progress, parse: Parse) -> Branch | No
 
     A comma settles what kind its container is, so no later edit is needed before it.
     """
-    horizon = len(text) - HORIZON
-    limit = min(progress.stop, horizon if max(parse.failures, default=horizon) > horizon else len(text))
+    limit = progress.stop if progress.is_settled else min(progress.stop, len(text) - HORIZON)
     history, edits = parse.history, progress.edits
     starts = [edit.start for edit in edits]
     for at in reversed(range(1, len(history))):

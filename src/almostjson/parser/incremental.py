@@ -216,7 +216,7 @@ class ValueReader:
         if special is None:
             return pos, False
         written = _as_json(self._dialect, style.opener, style.closer, special[0])
-        if written is None:
+        if written is None or special[0] in style.stops:
             return pos, True
         self._write(written)
         self._has_raw_backslash |= written.startswith("\\\\") and written != special[0] and not style.is_raw
@@ -228,29 +228,29 @@ class ValueReader:
         self.json.read(strict)
 
     def _wait(self) -> bool:
-        """Parses at the next place that may settle something. Whether there was one."""
+        """Parses at the next place that may settle something. Whether there is more to do."""
         start, has_ended = self._looked, self.status is Status.ENDED
-        if has_ended and (self._rest_cost is _nothing_follows or start > self.pos + _AFTERWARDS):
+        stop = min(self._end, self.pos + _AFTERWARDS) if has_ended else self._end
+        if start >= stop or (has_ended and self._rest_cost is _nothing_follows):
             return False
         first = max(0, start - _LONGEST_OPENER)
-        text = self.source.between(first, min(start + _BLOCK, self._end))
-        marks, half_openers = _marks_of(self._syntax)
-        for mark in marks.finditer(text, start - first):
+        text = self.source.between(first, min(start + _BLOCK, stop))
+        for mark in _marks_of(self._syntax).finditer(text, start - first):
             end = self._looked = first + mark.end()
-            self._unclosed += _DEPTHS.get(category(mark[0]), 0)
-            if has_ended and end > self.pos + _AFTERWARDS:
-                return False
+            change = _DEPTHS.get(category(mark[0]), 0)
+            self._unclosed += change
             # What may be the value's last character is worth more, since nothing need follow it.
-            is_last = self._unclosed <= 0 and not mark[0].isspace() and not has_ended
-            if not self._pace.allows(end - self.start, is_last):
-                continue
-            if not is_last and (end < self._retry_at or text.endswith(half_openers, 0, mark.end())):
-                continue
-            if not has_ended or self._goes_on(end):
+            is_last = self._unclosed <= 0 and not has_ended and (change < 0 or not self.json.depth)
+            is_due = is_last or end >= self._retry_at
+            if (
+                is_due
+                and self._pace.allows(end - self.start, is_last)
+                and (not has_ended or self._goes_on(end))
+            ):
                 self._resume(end)
                 return True
-        self._looked = max(start, first + len(text))
-        return self._looked < self._end
+        self._looked = first + len(text)
+        return self._looked < stop
 
     def _goes_on(self, end: int) -> bool:
         first = max(0, self.pos - _LONGEST_OPENER)
@@ -281,7 +281,7 @@ class ValueReader:
 
     def _follow(self, text: str, progress: Progress) -> None:
         """Puts the parser's reading in the place of all that came after its commit."""
-        json, (since, edits, stop, is_cut, checkpoint) = self.json, progress
+        json, (since, edits, stop, is_cut, last_token, is_settled, checkpoint) = self.json, progress
         strict, start = patch(text, edits, since.pos, stop), since.state.length
         if self._taken > start and not strict.startswith(json.text.between(start, self._taken)):
             self._is_overturned = True
@@ -309,22 +309,19 @@ class ValueReader:
         self._shift = self.pos - json.text.end
         if json.has_ended:
             self._stop(Status.UNSURE if is_cut else Status.ENDED, stop)
-        elif json.string_start is None or self._reopen(
-            text, offsets.start_in_source(json.string_start - start)
-        ):
+        elif json.string_start is None or self._reopen(text, last_token, is_settled):
             self.status = Status.INSIDE
         else:
             self._stop(Status.UNSURE, stop)
 
-    def _reopen(self, text: str, start: int) -> bool:
+    def _reopen(self, text: str, start: int, is_settled: bool) -> bool:
         """Whether the copy can go on in the string that is open from `start`."""
-        opening = self._syntax.pattern(r"\w{0,2}(?=(?#opening-quote))").match(text, start)
-        for quotes in self._syntax.quotes_by_start.get(text[opening.end()], ()) if opening else ():
-            if opening and text.startswith(quotes.opener, opening.end()):
-                opener = opening[0] + quotes.opener
-                self._style = _style_of(self._dialect, opener, quotes.closer) if opener != '"' else None
-                return opener == '"' or self._style is not None
-        return False
+        prefix = self._syntax.pattern(r"\w{0,2}(?=(?#opening-quote))").match(text, start)
+        for quotes in self._syntax.quotes_by_start.get(text[prefix.end()], ()) if prefix else ():
+            if prefix and text.startswith(quotes.opener, prefix.end()):
+                self._style = _style_of(self._dialect, prefix[0] + quotes.opener, quotes.closer, is_settled)
+                break
+        return self._style is not None
 
     @cached_property
     def _syntax(self) -> Syntax:
@@ -340,36 +337,41 @@ class ValueReader:
 
 
 @lru_cache(maxsize=16)
-def _marks_of(syntax: Syntax) -> tuple[re.Pattern[str], tuple[str, ...]]:
-    """The characters that may end a token or a fault, and the beginnings of long quotes, which end none."""
-    ends_of_quotes = {each[-1] for quotes in syntax.quotes for each in (quotes.opener, quotes.closer)}
-    marks = "".join(
+def _marks_of(syntax: Syntax) -> re.Pattern[str]:
+    """A character that may end a token or a fault, as the middle of a long quote does not."""
+    quotes = {each for pair in syntax.quotes for each in (pair.opener, pair.closer)}
+    marks = [
         each
         for each in string.punctuation
-        if each in ends_of_quotes or category(each) in _DEPTHS or syntax.pattern("(?#comma)").match(each)
-    )
-    halves = {each.opener[:end] for each in syntax.quotes for end in range(2, len(each.opener))}
-    return re.compile(rf"[\n{re.escape(marks)}]|[^\w\s\0-\x7f]"), tuple(halves)
+        if category(each) in _DEPTHS or syntax.pattern("(?#comma)").match(each)
+    ]
+    marks += [each[-1] for each in quotes]
+    halves = {each[:end] for each in quotes for end in range(2, len(each))}
+    no_half = "".join(f"(?<!{re.escape(each)})" for each in halves)
+    wholes = "".join(f"|(?<={re.escape(each)})" for each in quotes if len(each) > 1)
+    return re.compile(rf"(?:[\n{re.escape(''.join(marks))}]|[^\w\s\0-\x7f])(?:{no_half}{wholes})")
 
 
 class _Style(NamedTuple):
     opener: str
     closer: str
     is_raw: bool
+    stops: str
     plain: Callable[[str, int], Any]  # matches a run that stands in JSON as it is
     special: Callable[[str, int], re.Match[str] | None]  # the next character or escape, once it is whole
 
 
 @lru_cache(maxsize=64)
-def _style_of(dialect: Dialect, opener: str, closer: str) -> _Style | None:
-    """None if the dialect has no such string."""
+def _style_of(dialect: Dialect, opener: str, closer: str, is_sure: bool = True) -> _Style | None:
+    """None if the dialect has no such string. Unless it `is_sure` to be open, a closing bracket stops it."""
     if _as_json(dialect, opener, closer, "") is None:
         return None
     is_raw = _as_json(dialect, opener, closer, "\\n") == "\\\\n"
     # Text that begins like a long closer may be a misspelt one.
     special = [re.escape(closer[:2]), r"\r\n|\r(?=[\s\S])", r"\\" if is_raw else _ANY_ESCAPE, r"[^\\\r]"]
-    plain = rf'[^"\\\x00-\x1f{re.escape(closer[0])}]*'
-    return _Style(opener, closer, is_raw, re.compile(plain).match, re.compile("|".join(special)).match)
+    stops = "" if is_sure else "".join(each for each in string.punctuation if category(each) == "Pe")
+    plain = rf'[^"\\\x00-\x1f{re.escape(closer[0] + stops)}]*'
+    return _Style(opener, closer, is_raw, stops, re.compile(plain).match, re.compile("|".join(special)).match)
 
 
 @lru_cache(maxsize=4096)

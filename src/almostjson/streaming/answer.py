@@ -23,6 +23,7 @@ from almostjson.reply.candidates import Candidate, Grade
 from almostjson.reply.choice import Contest, choose
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.scan import Context, Scan
+from almostjson.reply.segmenter import Role
 from almostjson.reply.source import QUOTE, Source, users_first_tokens
 from almostjson.result import Result, offsets_of, recorded_edits
 from almostjson.rules import TRUNCATING
@@ -213,8 +214,10 @@ class Answer:
             for each in ([] if scan.has_discarded else self._earlier) + scan.candidates
             if each.reading.start > self._rejected and _is_entrant(each, each.reading.start == followed, end)
         ]
-        self.candidate = chosen = self._best(scan, entrants, end)
-        self._is_trusted = True
+        chosen = self._best(scan, entrants, end)
+        if chosen is None and self._may_yet_be_read(scan):
+            return
+        self.candidate, self._is_trusted = chosen, True
         if chosen is None:
             self.reader = None
         elif chosen.reading.start != followed:
@@ -225,6 +228,15 @@ class Answer:
             self._checkpoint = checkpoint
             best = self._best(scan, [each for each in entrants if each.reading.start < checkpoint[0]], end)
             self._earlier = [best] if best else []
+
+    def _may_yet_be_read(self, scan: Scan) -> bool:
+        """A value that was going well stays while it has no reading, unless it was a draft."""
+        reader = self.reader
+        if not (reader and self._is_trusted and reader.status is not Status.ENDED):
+            return False
+        return not any(
+            role is Role.REASONING and end > reader.start for role, _, end in scan.segmenter.segments
+        )
 
     def _best(self, scan: Scan, entrants: list[Candidate], end: int) -> Candidate | None:
         def fit(value: Any) -> Fit:

@@ -14,7 +14,7 @@ from almostjson.decoding import Decoder, bad_byte_in, undecodable
 from almostjson.dialect import extensions_of, finds_payload
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import HORIZON, Budget, Pace, exceeded
-from almostjson.reply.json_lines import RecordSplitter, records_in
+from almostjson.reply.json_lines import RecordSplitter, Tally, records_in
 from almostjson.reply.outcomes import Outcome
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.policy import LEFT_OUT_RULES
@@ -105,8 +105,8 @@ class Records:
         value, stop = value_at(text, start) or (None, 0)
         if not stop or skip_blank(text, stop) < len(text):
             return []
-        lines, whole, cut, surplus, leads, is_reply = tally = self._earlier.tally
-        tally = tally._make(
+        lines, whole, cut, surplus, leads, is_reply = self._earlier.tally
+        tally = Tally._make(
             (lines + 1, whole + 1, cut, surplus + 1, leads if lines else text[start] in "{[", is_reply)
         )
         self._earlier = Earlier(tally, self._earlier.context._replace(begins_block=False))
