@@ -11,6 +11,7 @@ from almostjson.dialect import BUILT_IN
 from almostjson.grammar.names import RuleId
 from almostjson.parser.collisions import repeated_keys
 from almostjson.result import Result, offsets_of
+from almostjson.text.edits import unbundled
 from almostjson.text.positions import Path, lines_and_columns, walk
 from almostjson.text.strict import holds_json
 
@@ -74,8 +75,9 @@ def _latex_in(string: str) -> Iterator[re.Match[str]]:
     if _MAY_BE_LATEX.search(string):
         from almostjson.parser.reader import reader_for
 
-        reader = reader_for(BUILT_IN["llm"])
-        quoting = reader.grammar.rules[RuleId.INNER_QUOTE]
-        for edit in reader.escapes.edits(string, 1, len(string) - 1, quoting, '"'):
-            if command := _MAY_BE_LATEX.match(string, edit.start):
+        escapes = reader_for(BUILT_IN["llm"]).escapes
+        for edit in unbundled(escapes.read(string, 1, len(string) - 1, escapes.json_quotes).edits):
+            if edit.rule.id == RuleId.LITERAL_BACKSLASH and (
+                command := _MAY_BE_LATEX.match(string, edit.start)
+            ):
                 yield command

@@ -43,6 +43,7 @@ AS_WRITTEN = [
     "gcc a.c \\\n  -o a",
 ]
 WEIGHED = [
+    (r"\x1b[0m\n", "\x1b[0m\n"),
     (r"\d, then\nNext", "\\d, then\nNext"),
     ("one\ntwo\\nthree", "one\ntwo\nthree"),
     ("\\\\frac{1}{2}\nx", "\\frac{1}{2}\nx"),
@@ -56,7 +57,6 @@ WEIGHED = [
 CERTAIN = [
     (r"caf\u00e9 \d", "café \\d"),
     (r"caf\xe9", "café"),
-    (r"\x1b[0m\n", "\x1b[0m\n"),
     ('say \\"a\\"\nnow', 'say "a"\nnow'),
     (r"C:\Users\Ada", r"C:\Users\Ada"),
 ]
@@ -122,8 +122,8 @@ def test_a_set_is_safe_only_in_python(text, dialect, risk):
 
 
 def test_a_long_string_takes_few_rewrites():
-    result = check('["' + "a\n" * 45_000 + r'\q\n"]')
-    assert result.value == ["a\n" * 45_000 + "\\q\n"]
+    result = check('["' + "a\n" * 45_000 + r'\q\nNext"]')
+    assert result.value == ["a\n" * 45_000 + "\\q\nNext"]
     assert result.risk == "inferred" and len(result.rewrites) < 10_000
 
 

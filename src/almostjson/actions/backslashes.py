@@ -1,244 +1,375 @@
-"""Weighs whether the backslashes of a string are escapes or text."""
+"""Weighs whether the backslashes of a string are escapes or text, by what the document shows of its writer."""
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
-from enum import Enum, auto
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, compress
 from typing import NamedTuple
 
-from almostjson.grammar.composed import Terminal
-from almostjson.text.edits import Span
+from almostjson.actions.hints import Hints
 
 
 class Kind:
-    """The words of `//@ escape`."""
+    """The words of `//@ escape` for a token. Any other word names a cue."""
 
     NEWLINE = "newline"  # a raw line end
     CONTROL = "control"  # another raw control character
     DECODE = "decode"  # read as Python reads it
     CHARACTER = "character"  # stands for what follows the backslash
-    NEEDLESS = "needless"  # likewise, unless the string's other backslashes are text
     NOTHING = "nothing"  # stands for nothing
     STRAY = "stray"  # the backslash starts no escape
-    COMMAND = "command"  # it is text in any string that needs a repair
-    SUSPECT = "suspect"  # it is text if the string was not escaped
-    # These mark stretches in which backslashes are at home.
-    PATH = "path"
-    PATTERN = "pattern"
-    LITERAL = "literal"
-    SOURCE = "source"
-    HINT = "hint"
     # These need no terminal.
     VALID = "valid"
     QUOTE = "quote"
 
 
-CUES = (Kind.PATH, Kind.PATTERN, Kind.LITERAL, Kind.SOURCE, Kind.HINT)
+class Tokens:
+    """The inside of a string, cut at each backslash."""
+
+    def __init__(self, text: str, parts: list[str], raw: dict[str, int]) -> None:
+        self.text = text
+        self.parts = parts  # plain text and tokens by turns
+        self.tokens = parts[1::2]
+        self.counts = Counter(self.tokens)
+        self.raw = raw  # how often each character that JSON cannot hold stands in the plain text
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return list(accumulate(map(len, self.parts)))[:-1:2]
+
+    def where(self, tokens: Collection[str]) -> list[int]:
+        if self.counts.keys().isdisjoint(tokens):
+            return []
+        return list(compress(self.offsets, map(tokens.__contains__, self.tokens)))
+
+    def among(self, tokens: Collection[str], places: list[int]) -> list[int]:
+        """The places at which one of these tokens starts."""
+        return places and list(set(places).intersection(self.where(tokens)))
 
 
-class Habit(Enum):
-    """What the text around a string shows of its writer."""
+class Signs(NamedTuple):
+    """What a string shows of its writer, in counts that add up over a document."""
 
-    ESCAPES = auto()
-    RAW_LINES = auto()  # leaves line ends raw
-    SLIPS = auto()  # doubles backslashes, but missed some
-    RAW_BACKSLASHES = auto()
-
-
-class Doubt(NamedTuple):
-    """An escape that may be text."""
-
-    at: int
-    letter: str  # what follows the backslash
-    kind: str
+    strays: int = 0  # backslashes that can only be text
+    doubled: int = 0  # two that stand for one
+    raw_lines: int = 0
+    raw_quotes: int = 0
+    excess: int = 0  # marks that were escaped for no need
 
 
-class _Escapes(NamedTuple):
-    pairs: list[Doubt]  # two backslashes
-    quotes: list[Doubt]
-    codes: list[Doubt]  # with a u
-    singles: list[Doubt]  # all others
+class Writer(NamedTuple):
+    slips: bool  # left some backslash single
+    raw_backslashes: bool  # left at least half of them single
+    raw_lines: bool
+    raw_quotes: bool
+    escapes_too_much: bool
 
 
-def _by_letter(doubts: list[Doubt]) -> _Escapes:
-    escapes = _Escapes([], [], [], [])
-    lists = {"\\": escapes.pairs, '"': escapes.quotes, "u": escapes.codes}
-    for doubt in doubts:
-        lists.get(doubt.letter, escapes.singles).append(doubt)
-    return escapes
+def total(signs: Iterable[Signs]) -> Signs:
+    return Signs(*map(sum, zip(*signs, strict=True)))
 
 
-# A pair that stands for one backslash: before a command, a class or a name, or beside another pair.
-DOUBLED = r"\\\\(?<!\\\\\\)(?:[^\W_]|[(){\[.]|\\\\(?!\\))"
-_BREAK = r"(?:\\[nrt]){1,9}(?:[\w\s*#-])"  # in a regular expression, an operator would follow
-_LAYOUT = r"\\(?:(?<=\n\\)t|(?<!\\\\)n(?=\r?\n|  |[A-Z0-9-]))"  # escapes that lay out lines
-_AMID_CODE = r"(?<=[^\s\w.,:;!?$])\\[tr](?![\s\w]|\\[nt])"  # no layout, between two marks
-_IN_A_TABLE = r"\\b(?<!\\\\b)egin\{"  # where LaTeX ends each row with two backslashes
-_ROW_END = r"\\\\(?![a-zA-Z]{2}|[()\]]|\[(?![0-9])|\\\\)"
-_WHOLE_PAIRS = r"(?<!\b[rR].)(?<!\b[rR]\\.)(?:\\\\$|[A-Z]:\\\\\w)"  # a literal of one backslash, or of a path
-# Looking for a cue is slow, and needless unless these find a backslash that it could hold.
-_QUICK_TESTS = {
-    Kind.PATH: r"""(?x) \\ (?: (?<=[\w:.%~)]\\) (?: [nrt][a-z0-9_.] | [bfx_uU\r\n] )  # after a name
-                             | (?<![^\s"'(=]\\) [\\bfnrt] [\w.-]+ \\ [\w.] )  # as the root""",
-    Kind.PATTERN: r"\\(?:[nrt](?![\w\s*#-])(?!(?:\\[nrt]){1,8}[\w\s*#-])|[bf/x_'])",
-    Kind.LITERAL: r"""(?x) ["'`] (?: (?<!\w.) | (?<=\b[a-zA-Z].) | (?<=\b[rbfu]{2}.) )  # no apostrophe
-                           .{0,200}? \\ """,
-}
+def writer_of(signs: Signs) -> Writer:
+    strays, doubled, raw_lines, raw_quotes, excess = signs
+    return Writer(strays > 0, 0 < strays >= doubled, raw_lines > 0, raw_quotes > 0, excess > 0 == strays)
+
+
+class Verdict:
+    """A backslash is named by its offset, or all that are spelled alike by their token."""
+
+    def __init__(self) -> None:
+        self.text: set[int | str] = set()
+        self.dropped: set[int | str] = set()
+        self.continued: set[int] = set()  # a backslash that is text, and then an escaped line break
+        self.doubts: Iterable[int] = ()  # escapes that may be text too
+
+
+_PAIR, _QUOTE, _APOSTROPHE, _BREAK, _SHORT_CODE = "\\\\", '\\"', "\\'", "\\n", "\\u"
+_CONTROLS = {"\\b", "\\f", "\\n", "\\r", "\\t"}
+_BRACKETS = {"\\(", "\\)", "\\[", "\\]", "\\{", "\\}"}
+_NO_LATEX = {"\\.", "\\-", "\\*"}
 _MANY_BREAKS = 10
 
 
 class Evidence:
-    """The signs that a string was not escaped, and what follows from them."""
-
-    raw_newlines = raw_quotes = strays = 0
-    kept: Doubt | None = None  # the first that was read as an escape
-    is_in_doubt = False  # whether the escapes that were kept may be text too
+    """The backslashes of one string: the signs that they give, and what a given writer meant by them."""
 
     def __init__(
-        self, text: str, start: int, end: int, closer: str, habit: Habit, cues: Mapping[str, Terminal]
+        self, tokens: Tokens, kinds: dict[str, str], hints: Hints, closer: str, is_block: bool
     ) -> None:
-        self.text = text
-        self.start = start
-        self.end = end
-        self.closer = closer
-        self._habit = habit
-        self._cues = cues
+        self._tokens = tokens
+        self._counts = counts = tokens.counts
+        self._kinds = kinds
+        self._hints = hints
+        self._closer = closer
+        self._is_block = is_block
+        self._raw_lines = tokens.raw.get("\n", 0) + tokens.raw.get("\r\n", 0)
+        self._raw_quotes = tokens.raw.get('"', 0)
+        self._escapes: set[str] = set()  # of any of the sorts below, or of a backslash or a quote
+        self._codes: set[str] = set()  # with a u
+        self._singles: set[str] = set()  # JSON's of one letter, and the foreign ones
+        self._foreign: set[str] = set()  # Python's and JavaScript's
+        self._marks: set[str] = set()  # stray, before a character that may have been escaped for no need
+        self._letters = 0  # how many others are stray
+        for token, kind in kinds.items():
+            if token[1:] == closer != '"':
+                continue
+            if kind == Kind.STRAY:
+                if len(token) != 2 or token[1].isspace() or (token.isascii() and token[1].isalnum()):
+                    self._letters += counts[token]
+                else:
+                    self._marks.add(token)
+                continue
+            self._escapes.add(token)
+            if token not in (_PAIR, _QUOTE):
+                (self._codes if token[1] == "u" else self._singles).add(token)
+            if kind != Kind.VALID:
+                self._foreign.add(token)
+        self._doubled = len(hints.starts("doubled")) - len(hints.shares) if _PAIR in counts else 0
+        # Such as \0 and \v, which are escapes in other languages.
+        self._unsure = self._strays_at(hints.starts("foreign")) if 0 < self._letters < _MANY_BREAKS else []
+        self._strays = self._letters - len(self._unsure)
+        self.has_choice = bool(self._escapes or self._marks or self._unsure or _SHORT_CODE in counts)
 
-    def text_among(self, doubts: list[Doubt]) -> list[Doubt]:
-        """Those that are text."""
-        unescaped = bool(self.strays or self.raw_newlines or self.raw_quotes) or self._shows_itself(doubts)
-        weighed = unescaped or self._habit in (Habit.RAW_BACKSLASHES, Habit.RAW_LINES)
-        is_source = bool(self.raw_newlines) and self._is_source()
-        literal = self._weigh(doubts, is_source) if weighed else []
-        self.is_in_doubt |= unescaped or bool(literal) or self._habit not in (Habit.ESCAPES, Habit.RAW_LINES)
-        if not unescaped and self._habit is Habit.RAW_LINES:
-            literal = []  # a valid string means what JSON says; it is only flagged
-        certain = '"' if is_source else '"u'
-        settled = set(literal)
-        left = (doubt for doubt in doubts if doubt.letter not in certain and doubt not in settled)
-        self.kept = self.kept or next(left, None)
-        return literal
+    def _strays_at(self, places: list[int]) -> list[int]:
+        return places and self._tokens.among(self._kinds.keys() - self._escapes, places)
 
-    def _shows_itself(self, doubts: list[Doubt]) -> bool:
-        r"""Whether another language's escape is likelier a stray backslash, as in `D:\x64`."""
-        if any(doubt.kind == Kind.NOTHING for doubt in doubts):
-            return True  # a line end is raw, after all
-        foreign = [doubt for doubt in doubts if doubt.kind in (Kind.DECODE, Kind.NEEDLESS)]
-        if self.closer != '"':  # Python writes only what cannot be seen as a code
-            foreign = [doubt for doubt in foreign if self.text[doubt.at + 2] in "234567"]
-        found = bool(foreign) and bool(_within(self._paths(), foreign) or self._in_patterns(foreign))
-        self.strays += found
-        return found
+    def _escapes_at(self, cue: str) -> list[int]:
+        return self._tokens.among(self._escapes, self._hints.starts(cue))
 
-    def _weigh(self, doubts: list[Doubt], is_source: bool) -> list[Doubt]:
-        pairs, quotes, _, singles = escapes = _by_letter(doubts)
-        only_quotes = not (self.strays or self.raw_newlines)  # may have been forgotten
-        if only_quotes and (len(singles) > _MANY_BREAKS or len(quotes) >= self.raw_quotes > 0):
-            return []
-        paths = list(self._paths())
-        shares = [pair for pair in pairs if self._opens_a_share(pair, paths)] if paths else []
-        doubled = self._count(DOUBLED) - len(shares) if pairs else 0
-        literals = [found.span(found.lastindex or 0) for found in self._found(Kind.LITERAL)]
-        if self._needs_its_pairs(literals):
-            doubled -= len(_within(literals, pairs))
-        if only_quotes and doubled > 0:
-            return []
-        if is_source and self._lays_out_with_raw_lines(literals):
-            return self._in_source(escapes, literals, doubled)
-        literal = {*_within(paths, singles), *self._in_patterns(singles), *_within(literals, singles)}
-        literal.update(doubt for doubt in singles if doubt.kind == Kind.SUSPECT)
-        if self.strays or self.raw_newlines:
-            literal.update(doubt for doubt in singles if doubt.kind == Kind.NOTHING)
-        if self.strays:
-            literal.update(
-                doubt for doubt in singles if doubt.kind == Kind.NEEDLESS or self._is_at(_AMID_CODE, doubt)
-            )
-        if self.strays and self._count(_IN_A_TABLE):
-            literal.update(pair for pair in pairs if self._is_at(_ROW_END, pair))
-        elif doubled <= 0 and (self.strays or literal or self._needs_its_pairs(literals)):
-            literal.update(pairs)
-        if self.raw_quotes >= len(quotes) == len(_within(literals, quotes)):
-            literal.update(quotes)
-        return [*literal.union(shares)]
+    def _is_bare(self, mark: str) -> bool:
+        """Whether it also stands with no backslash."""
+        return self._tokens.text.count(mark) > self._counts["\\" + mark]
 
-    def _in_source(self, escapes: _Escapes, literals: list[Span], doubled: int) -> list[Doubt]:
-        """Code with raw line ends has no use for JSON's escapes, unless its writer shows otherwise."""
-        pairs, quotes, codes, singles = escapes
-        undoubled = self.strays + len(singles)
-        openers = {start - len('\\"') for start, _ in literals}
-        if len(quotes) > self.raw_quotes or any(quote.at in openers for quote in quotes):
-            return singles + pairs if undoubled > doubled else singles
-        if undoubled or self.raw_quotes or self._needs_its_pairs(literals):
-            return singles + pairs + quotes + (codes if self.raw_quotes or undoubled > 1 else [])
-        return []
+    # What the string shows.
 
-    def _is_source(self) -> bool:
-        return next(self._found(Kind.SOURCE), None) is not None
+    def signs(self) -> Signs:
+        counts, strays, doubled, excess = self._counts, self._strays, self._doubled, 0
+        if strays <= doubled and self._singles:
+            strays += len(self._proofs())
+        if self._marks and not self._letters:
+            uneven = self._tokens.where(self._marks - self._even_marks)
+            is_even = self._needless.issuperset(uneven)
+            excess = self._excess() if is_even else 0
+            strays += not excess and (self._hints.is_formula or not (is_even or doubled))
+        if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
+            doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
+        # One who escaped most quotes, or many line breaks, only forgot the rest.
+        raw_quotes = self._raw_quotes and self._closer == '"' and self._raw_quotes > counts[_QUOTE]
+        raw_quotes = raw_quotes and counts[_BREAK] + counts["\\t"] <= _MANY_BREAKS
+        return Signs(strays, doubled, self._raw_lines, raw_quotes, excess)
 
-    def _lays_out_with_raw_lines(self, literals: list[Span]) -> bool:
-        found = re.compile(_LAYOUT).finditer(self.text, self.start, self.end)
-        layout = [Doubt(each.start(), "", Kind.VALID) for each in found]
-        return 3 * (len(layout) - len(_within(literals, layout))) <= self.raw_newlines
+    def _proofs(self) -> set[int]:
+        """The escapes that show by themselves that they are text."""
+        hints, where, foreign = self._hints, self._tokens.where, self._foreign
+        if foreign and self._closer != '"':
+            foreign = {token for token in foreign if not _is_from_repr(token)}
+        if _APOSTROPHE in foreign and not self._is_bare("'"):
+            foreign = foreign - {_APOSTROPHE}
+        has_faults = foreign or self._raw_lines or self._letters or self._marks
+        if not (has_faults or hints.starts("hint")):
+            return set()
+        proofs = set(self._escapes_at("command"))
+        if _PAIR not in self._counts or hints.shares:
+            proofs.update(hints.in_paths([at for at in hints.starts("hint") if at not in proofs]))
+        if has_faults and (self._raw_lines or not self._doubled):
+            proofs.update(hints.in_literals(where(_CONTROLS)))
+        places = where(foreign)
+        proofs.update(hints.in_literals(places))
+        if not self._doubled:
+            proofs.update(hints.in_paths(places), hints.in_patterns(places))
+        if self._raw_lines:
+            proofs.update(self._needless_in_a_block() if self._is_block else where(self._continuations()))
+        return proofs
 
-    def _needs_its_pairs(self, literals: list[Span]) -> bool:
-        """Whether halving them would break the code."""
-        return any(re.compile(_WHOLE_PAIRS).match(self.text, *literal) for literal in literals)
+    def _continuations(self) -> set[str]:
+        return {token for token in self._foreign if self._kinds[token] == Kind.NOTHING}
 
-    def _opens_a_share(self, pair: Doubt, paths: list[Span]) -> bool:
-        index = bisect_right(paths, (pair.at, self.end)) - 1
-        if index < 0 or paths[index][0] != pair.at:
-            return False
-        return self.text.count("\\\\", *paths[index]) == 1
+    def _needless_in_a_block(self) -> set[int]:
+        """A block holds tabs, quotes and line breaks as they are, so such an escape is likely the text's own."""
+        where = self._tokens.where
+        places = {*where(self._singles - {_BREAK}), *self._hints.in_quotations(where({_BREAK, _QUOTE}))}
+        return places.difference(self._hints.starts("layout"), [0])  # Python's often open with a backslash
 
-    def _in_patterns(self, doubts: list[Doubt]) -> list[Doubt]:
-        inside = _within((found.span() for found in self._found(Kind.PATTERN)), doubts)
-        return [doubt for doubt in inside if not self._is_at(_BREAK, doubt)]
+    @cached_property
+    def _even_marks(self) -> set[str]:
+        """Those that have their backslash wherever they stand."""
+        return {token for token in self._marks if token.isascii() and not self._is_bare(token[1])}
 
-    def _is_at(self, regex: str, doubt: Doubt) -> bool:
-        return bool(re.compile(regex).match(self.text, doubt.at, self.end))
+    @cached_property
+    def _needless(self) -> set[int]:
+        cue = "placeholder" if self._closer == "`" and "\\$" in self._marks else "needless"
+        return set(self._tokens.among(self._marks, self._hints.starts(cue)))
 
-    def _paths(self) -> Iterator[Span]:
-        for found in self._found(Kind.PATH):
-            if length := _length_of_path(found.group(), found.span() == (self.start, self.end)):
-                yield found.start(), found.start() + length
+    def _excess(self) -> int:
+        """From one who doubles backslashes, any mark is a sign of escaping too much, except in LaTeX or code."""
+        places = self._tokens.among(self._marks, self._hints.starts("excess"))
+        if self._doubled:
+            return len(places) or not (self._is_latex() or self._is_all_in_code())
+        last = len(self._tokens.text) - 2  # where a pattern has its anchor
+        return len(places) - len(self._hints.in_patterns([at for at in places if at < last]))
 
-    def _found(self, cue: str) -> Iterator[re.Match[str]]:
-        if cue in _QUICK_TESTS and not re.compile(_QUICK_TESTS[cue]).search(self.text, self.start, self.end):
-            return iter(())
-        return self._cues[cue].pattern.finditer(self.text, self.start, self.end)
-
-    def _count(self, regex: str) -> int:
-        return len(re.compile(regex).findall(self.text, self.start, self.end))
-
-
-def _within(spans: Iterable[Span], doubts: list[Doubt]) -> list[Doubt]:
-    """`spans` are in order. They are not looked for if there is no doubt."""
-    bounds = [bound for span in spans for bound in span] if doubts else []
-    return [doubt for doubt in doubts if bisect_right(bounds, doubt.at) % 2] if bounds else []
-
-
-_PLAINLY_A_BREAK = r"(?<!\\)\\[nrt](?![a-z0-9_.])"
-_NO_ESCAPE = r"(?<!\\)\\(?![\\bfnrt_]|(?:u|U00)[0-9a-fA-F]{4}|x(?!(?:64|86)\b)[0-9a-fA-F]{2})"
-_EXTENSION = r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)"
-_ROOTED = r"[A-Zc-h]:|\\\\|[.%~]"
-
-
-def _length_of_path(words: str, is_whole_string: bool) -> int:
-    r"""How much of some words with backslashes between them is a path, and not lines joined by `\n`."""
-    if line_end := re.search(_PLAINLY_A_BREAK, words):
-        words, is_whole_string = words[: line_end.start()], False
-    extension = re.search(_EXTENSION, words)
-    if extension and words.startswith(("\\n", "\\t", "\\r"), extension.end()):
-        words = words[: extension.end()]
-    stray, named = bool(re.search(_NO_ESCAPE, words)), bool(extension)
-    if re.match(_ROOTED, words):
-        is_path = stray or named or (words[0].isupper() and (words.count("\\") > 1 or "\\n" not in words))
-    elif is_whole_string:
-        is_path = stray or (
-            (named or words.partition("\\")[0].isupper()) and not re.search(r"\\[nux_]", words)
+    def _is_all_in_code(self) -> bool:
+        hints, places = self._hints, self._tokens.where(self._marks)
+        return len({*hints.in_patterns(places), *hints.in_literals(places), *hints.in_paths(places)}) == len(
+            places
         )
-    else:
-        is_path = stray and named
-    return len(words) if is_path else 0
+
+    def _is_latex(self) -> bool:
+        return self._hints.is_formula and _NO_LATEX.isdisjoint(self._marks)
+
+    # What a writer meant.
+
+    def verdict(self, writer: Writer) -> Verdict:
+        verdict = Verdict()
+        if self._marks:
+            self._weigh_marks(writer, verdict)
+        if not writer.slips:
+            verdict.text.update(self._unsure)
+        if _SHORT_CODE in self._counts:
+            verdict.text.update(self._tokens.among({_SHORT_CODE}, self._hints.starts("command")))
+        if not self._escapes:
+            return verdict
+        if writer.slips or writer.raw_lines or writer.raw_quotes or (self._marks and not verdict.dropped):
+            self._weigh_escapes(writer, verdict)
+        elif not (self._has_own_fault() or self._is_block or (self._raw_quotes and self._closer == '"')):
+            verdict.doubts = self._doubts_of_any_writer()
+            return verdict
+        verdict.doubts = self._doubts(writer)
+        return verdict
+
+    def _has_own_fault(self) -> bool:
+        return bool(self._raw_lines or self._marks or self._letters or self._continuations())
+
+    def _weigh_marks(self, writer: Writer, verdict: Verdict) -> None:
+        hints, marks = self._hints, self._marks
+        if writer.escapes_too_much:
+            verdict.dropped.update(self._even_marks - _BRACKETS if self._is_latex() else self._even_marks)
+        needless = list(self._needless) if not marks <= _BRACKETS else []
+        if needless and not writer.raw_backslashes:
+            kept = [] if _PAIR in self._counts else hints.in_paths(needless) + hints.in_patterns(needless)
+            verdict.dropped.update(set(needless).difference(kept))
+        verdict.text.update(needless)
+        if not (self._strays or hints.is_formula or (writer.raw_backslashes and self._is_all_in_code())):
+            verdict.text.update(marks)  # as they would be anyway, but now in doubt
+
+    def _weigh_escapes(self, writer: Writer, verdict: Verdict) -> None:
+        text, hints, where = verdict.text, self._hints, self._tokens.where
+        if self._doubled and not (writer.raw_backslashes or self._strays or self._raw_lines):
+            text.update(self._escapes_at("command") if self._singles else ())
+        else:
+            if self._singles:
+                self._weigh_singles(writer, text)
+            if self._codes and (writer.raw_backslashes or not self._doubled):
+                # A serializer writes all letters but ASCII's as codes, and in lower case.
+                is_ascii = self._tokens.text.isascii()
+                by_hand = {code for code in self._codes if not is_ascii or code != code.lower()}
+                text.update(hints.in_classes(where(self._codes)), hints.in_literals(where(by_hand)))
+            if writer.raw_lines and self._escapes != {_PAIR} and self._is_verbatim(writer):
+                self._keep_verbatim(writer, text)
+        if _PAIR in self._counts:
+            self._weigh_pairs(writer, verdict)
+        if self._raw_quotes and (quotes := where({_QUOTE})):
+            inside = hints.in_literals(quotes)
+            text.update(inside if len(inside) == len(quotes) or self._closer != '"' else ())
+
+    def _weigh_singles(self, writer: Writer, text: set[int | str]) -> None:
+        hints, singles = self._hints, self._singles
+        places = self._tokens.where(singles)
+        if len(places) > len(hints.starts("layout")):
+            unsettled = set(places).difference(hints.starts("layout"))
+            text.update(unsettled.intersection(hints.starts("suspect")))
+            if rest := list(unsettled - text):
+                text.update(unsettled.intersection(hints.starts("command")), hints.in_paths(rest))
+                text.update(hints.in_classes(places))
+                in_patterns = hints.in_patterns(places)
+                text.update(at for at in in_patterns if not hints.is_at("break", at) or hints.is_one_pattern)
+        text.update(hints.in_literals([at for at in places if at not in text]))
+        if self._is_block and self._raw_lines:
+            text.update(self._needless_in_a_block())
+        elif writer.slips or self._raw_lines:
+            text.update(self._continuations())
+        if writer.raw_backslashes:
+            text.update(token for token in self._foreign if self._kinds[token] == Kind.DECODE)
+            text.update(token for token in singles & {_APOSTROPHE, "\\/"} if self._is_bare(token[1]))
+
+    def _is_verbatim(self, writer: Writer) -> bool:
+        """Text with raw line ends has no use for JSON's escapes, unless its writer lays out lines with them."""
+        layout = self._hints.starts("layout") if self._singles else []
+        breaks = len(layout) - len(self._hints.in_quotations(layout))
+        if not breaks and writer.raw_backslashes and not self._hints.is_formula:
+            return True
+        return 0 < self._raw_lines >= 3 * breaks and self._hints.is_source
+
+    def _keep_verbatim(self, writer: Writer, text: set[int | str]) -> None:
+        text.update(self._singles)
+        if self._singles or writer.raw_backslashes or self._raw_quotes:
+            if self._codes and self._hints.is_source:
+                text.update(self._codes)
+            if self._raw_quotes >= self._counts[_QUOTE] > 0:
+                closers = [end for _, end in self._hints.literals]
+                text.update(() if self._tokens.among({_QUOTE}, closers) else {_QUOTE})
+
+    def _weigh_pairs(self, writer: Writer, verdict: Verdict) -> None:
+        hints, text, doubled = self._hints, verdict.text, self._doubled
+        is_raw = writer.raw_backslashes or (not doubled and bool(text))
+        text.update(hints.shares)
+        if writer.slips and not writer.raw_lines:
+            continued = self._tokens.among({_PAIR}, hints.starts("continued"))
+            is_sure = is_raw or not doubled
+            verdict.continued = set(continued if is_sure else ()).difference(hints.in_quotations(continued))
+        if self._strays and hints.starts("table"):
+            text.update(self._tokens.among({_PAIR}, hints.starts("row")))
+        elif is_raw and not (doubled and (hints.is_formula or self._doubles_in_literals(writer))):
+            pairs = self._tokens.where({_PAIR})
+            # Before a name, two are likelier one that was doubled, unless the whole text was left as it is.
+            before_names = (
+                [at for at in pairs if self._tokens.text[at + 2 : at + 3].isalnum()] if doubled else []
+            )
+            is_doubled = hints.in_paths(before_names) if writer.raw_lines else before_names
+            text.update(hints.in_literals(pairs) if is_doubled else pairs)
+        elif not writer.slips and (self._raw_lines or self._raw_quotes):
+            if any(hints.is_at("whole", start) for start, _ in hints.literals):
+                text.add(_PAIR)
+
+    def _doubles_in_literals(self, writer: Writer) -> bool:
+        r"""Whether the code's own `\n` were all doubled, by one who then missed another backslash."""
+        text, where = self._tokens.text, self._tokens.where
+        doubled = [at for at in where({_PAIR}) if text[at + 1 : at + 3] in _CONTROLS]
+        in_literals = self._hints.in_literals
+        return not writer.raw_lines and bool(in_literals(doubled)) and not in_literals(where(_CONTROLS))
+
+    def _doubts(self, writer: Writer) -> Iterator[int]:
+        """The escapes of a writer who left something raw. In another string, an ordinary line break is sure."""
+        where, sure = self._tokens.where, set(self._codes)
+        if not (self._raw_quotes or self._is_block):
+            sure.add(_QUOTE)
+            if not (writer.slips or self._has_own_fault()):
+                sure.add(_BREAK)
+        yield from where(self._escapes - sure)
+        yield from self._hints.in_quotations(where(sure - {_QUOTE}))
+        yield from self._doubts_of_any_writer()
+
+    def _doubts_of_any_writer(self) -> Iterator[int]:
+        hints, where = self._hints, self._tokens.where
+        if self._singles and hints.starts("hint"):
+            yield from self._escapes_at("doubt")
+        if _APOSTROPHE in self._foreign and (self._is_bare("'") or not hints.starts("apostrophe")):
+            yield from where({_APOSTROPHE})
+        if codes := self._foreign - {_APOSTROPHE}:
+            doubts, of_repr = (
+                set(where(codes)).difference(hints.starts("code")),
+                where({*filter(_is_from_repr, codes)}),
+            )
+            if self._closer != '"':
+                doubts.difference_update(of_repr)
+            elif self._is_bare("'") and _QUOTE not in self._counts:  # only then does repr take these quotes
+                doubts.difference_update(set(of_repr).difference(hints.in_quotations(of_repr)))
+            yield from sorted(doubts)
+
+
+def _is_from_repr(token: str) -> bool:
+    """Python writes only what cannot be seen as a code."""
+    return token[1] in "xU" and not chr(int(token[2:], 16)).isprintable()

@@ -1,37 +1,30 @@
-"""What is wrong inside a string, as the `//@ escape` terminals of a dialect tell it."""
+"""The edits inside a string, as the `//@ escape` terminals of a dialect tell them."""
 
 from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from itertools import islice
 from json.encoder import encode_basestring, encode_basestring_ascii
-from operator import attrgetter
 from typing import NamedTuple
 
-from almostjson.actions.backslashes import CUES, Doubt, Evidence, Habit, Kind
+from almostjson.actions.backslashes import Evidence, Kind, Signs, Tokens, Verdict, Writer, total, writer_of
+from almostjson.actions.hints import Hints
 from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar, Terminal
-from almostjson.grammar.names import RuleId
+from almostjson.grammar.names import RuleId, listed
 from almostjson.rules import SEVERITY, Risk, Rule
-from almostjson.text.edits import BUNDLED, Bundle, Edit, patch
-from almostjson.text.strict import value_at
+from almostjson.text.edits import BUNDLED, Bundle, Edit
 
 _SPECIAL = r'"\\\x00-\x1f'
-_VALID = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
-_NEEDS_WORK = re.compile(f"[{_SPECIAL}]").search
-# These overrule a valid escape, so they are no rivals in a dialect that lacks them.
-_JUDGEMENTS = (Kind.COMMAND, Kind.SUSPECT, Kind.NEEDLESS)
-_TEXT = (Kind.STRAY, Kind.COMMAND)
-_VALID_KINDS = (Kind.VALID, Kind.SUSPECT)
+VALID_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
+needs_work = re.compile(f"[{_SPECIAL}]").search
 _make = tuple.__new__  # twice as fast as calling a named tuple
-_GROUP = attrgetter("lastindex")
-_BUNDLE_RULES = list(BUNDLED.values())
-_TO_BE_WEIGHED = len(_BUNDLE_RULES)
-_FEW_MARKS = 3  # with the two that end every scan
-_MARKS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
+_TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
@@ -55,9 +48,30 @@ def without_half_escape(text: str, start: int, end: int) -> int:
     return end - 1 if end > start and "\ud800" <= text[end - 1] <= "\udbff" else end
 
 
-class _Scanner(NamedTuple):
-    pattern: re.Pattern[str]  # finds the next character that needs a look
-    kinds: dict[int, tuple[str, Rule]]  # by the group that matched
+class Quoting(NamedTuple):
+    """How a string is delimited."""
+
+    rule: Rule  # for what only the change of delimiters calls for, such as escaping a `"`
+    closer: str = '"'
+    is_block: bool = False  # it may span lines
+    ends_in_backslash: bool = False  # one before the closer was kept as text
+
+
+class Inside(NamedTuple):
+    """The edits of one string, and what they rest on."""
+
+    edits: list[Edit]
+    signs: Signs
+    writer: Writer | None  # None if any writer would mean the same
+    backslashes: int
+
+
+class _Change(NamedTuple):
+    """What becomes of a token: an escape, or a character that JSON cannot hold as it is."""
+
+    kind: str
+    written: str | None  # None if it names no character
+    rule: Rule | None  # None if it stays
 
 
 class Escapes:
@@ -65,171 +79,233 @@ class Escapes:
         self.features = features
         self._bundles = bundles
         self._rules = grammar.rules
-        self._terminals = [terminal for terminal in grammar.terminals.values() if terminal.note.escape]
+        self.json_quotes = Quoting(grammar.rules[RuleId.INNER_QUOTE])
+        terminals = [terminal for terminal in grammar.terminals.values() if terminal.note.escape]
+        faults = listed(Kind)
+        self._faults = [each for each in terminals if each.note.escape in faults]
         self._cues = {
-            terminal.note.escape or "": terminal
-            for terminal in self._terminals
-            if terminal.note.escape in CUES and self._allows(terminal)
+            each.note.escape or "": each
+            for each in terminals
+            if each.note.escape not in faults and self._allows(each)
         }
-        self.weighs_evidence = bool(self._cues)
+        self.weighs_evidence = "hint" in self._cues
+        self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
 
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
 
     @cached_property
-    def _scanner(self) -> _Scanner:
-        before: list[str] = []
-        after: list[str] = []
-        # The caller has the rule for a quote, and a valid escape needs none.
-        unused = self._rules[RuleId.INNER_QUOTE]
-        kinds = {"valid": (Kind.VALID, unused), "quote": (Kind.QUOTE, unused)}
-        for each in sorted(self._terminals, key=lambda each: (not self._allows(each), -each.priority)):
-            kind = each.note.escape or ""
-            is_rival = "llm" in each.module.dialects and kind not in _JUDGEMENTS
-            if each.note.rule and kind not in CUES and (self._allows(each) or is_rival):
-                overrules = each.priority > 0 and self._allows(each)
-                (before if overrules else after).append(f"(?P<{each.name}>{each.regex})")
-                kinds[each.name] = kind, each.note.rule
-        valid = f"(?={_VALID})(?:{'|'.join([*before, f'(?P<valid>{_VALID})'])})"
-        choices = "|".join([valid, *after, '(?P<quote>")', r"[\s\S]", r"\Z"])
-        pattern = re.compile(f"[^{_SPECIAL}]*(?:{choices})")
-        return _Scanner(pattern, {pattern.groupindex[name]: kind for name, kind in kinds.items()})
+    def _choices(self) -> list[tuple[str, str, Rule | None]]:
+        """Each token's expression, kind and rule. Those of `llm` are there to be refused by their name."""
+        before, after = [], []
+        for each in sorted(self._faults, key=lambda each: (not self._allows(each), -each.priority)):
+            choice = each.regex, each.note.escape or "", each.note.rule
+            if self._allows(each) and each.priority > 0:
+                before.append(choice)
+            elif self._allows(each) or "llm" in each.module.dialects:
+                after.append(choice)
+        return [*before, (VALID_ESCAPE, Kind.VALID, None), *after, ('"', Kind.QUOTE, None)]
 
     @cached_property
-    def _severity_of(self) -> Callable[[int | None], int]:
-        """By group: its risk's, if the mark is text whatever else the string holds."""
-        severities: dict[int | None, int] = {
-            group: SEVERITY[rule.risk]
-            if kind in (*_TEXT, Kind.NEWLINE) and rule.feature in self.features and self._bundles
-            else _TO_BE_WEIGHED
-            for group, (kind, rule) in self._scanner.kinds.items()
-        }
-        return (severities | {None: 0}).__getitem__
+    def _token(self) -> re.Pattern[str]:
+        """Its group is the next token, if there is one."""
+        return re.compile(rf"[^{_SPECIAL}]*(?:({'|'.join(regex for regex, _, _ in self._choices)})|\Z)")
 
-    def edits_in_bulk(self, text: str, start: int, end: int) -> list[Edit]:
-        """`edits` between JSON's own quotes. Where there is nothing to weigh, they come as one bundle."""
-        quoting = self._rules[RuleId.INNER_QUOTE]
-        if not _NEEDS_WORK(text, start, end):
-            return []
-        if end - start > _MARKS_IN_A_PIECE:
-            is_valid = (value_at(text, start - 1) or (None, 0))[1] == end + 1
-            return [] if is_valid else self.edits(text, start, end, quoting, '"')
-        marks = list(self._scanner.pattern.finditer(text, start, end))
-        severity = max(map(self._severity_of, map(_GROUP, marks)))
-        if severity == _TO_BE_WEIGHED or len(marks) <= _FEW_MARKS:
-            evidence = Evidence(text, start, end, '"', Habit.ESCAPES, self._cues)
-            return self._with_doubt(evidence, self._piece(marks, evidence, quoting, False))
-        bundle = Bundle(encode_basestring(text[start:end].replace("\r\n", "\n"))[1:-1])
-        bundle.unpack = partial(self.edits, text, start, end, quoting, '"')
-        bundle.rule = _BUNDLE_RULES[severity]
-        return [_make(Edit, (start, end, bundle, bundle.rule))]
+    @cached_property
+    def _split_at_backslashes(self) -> Callable[[str], list[str]]:
+        """With one literal start, this is several times as fast as looking for every token."""
+        choices = "|".join(regex for regex, _, _ in self._choices if regex.startswith(r"\\"))
+        return re.compile(f"({choices})").split
 
-    def edits(
-        self,
-        text: str,
-        start: int,
-        end: int,
-        quoting: Rule,
-        closer: str,
-        multiline: bool = False,
-        habit: Habit = Habit.ESCAPES,
-    ) -> list[Edit]:
+    @cached_property
+    def _classifier(self) -> re.Pattern[str]:
+        return re.compile("|".join(f"({regex})" for regex, _, _ in self._choices))
+
+    def _work_out_change(self, token: str) -> _Change:
+        found = self._classifier.fullmatch(token)
+        assert found and found.lastindex
+        _, kind, rule = self._choices[found.lastindex - 1]
+        return _Change(kind, _meaning(kind, token), rule)
+
+    def read(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None = None) -> Inside:
         """The edits that make `text[start:end]` the inside of a JSON string.
 
-        What only the change of delimiters calls for, such as escaping a `"`, goes under `quoting`.
-        `habit` is what is known of the writer from outside this text.
+        With no `writer`, the string is judged by itself. The edits may come as one bundle.
         """
-        if not _NEEDS_WORK(text, start, end):
-            return []
-        marks = self._scanner.pattern.finditer(text, start, end)
-        evidence = Evidence(text, start, end, closer, habit, self._cues)
-        if end - start <= _MARKS_IN_A_PIECE:
-            edits = self._piece(marks, evidence, quoting, multiline)
+        pieces = []
+        while end - start > _TOKENS_IN_A_PIECE and (
+            last := next(islice(self._token.finditer(text, start, end), _TOKENS_IN_A_PIECE, None), None)
+        ):
+            piece = self._piece(text, start, last.start(), quoting, writer)
+            rules = piece.rules()
+            edits = [Edit(start, last.start(), piece.rewritten(), self._worst(rules))] if rules else []
+            pieces.append(piece.inside(edits))
+            start = last.start()
+        piece = self._piece(text, start, end, quoting, writer)
+        inside = piece.inside(self._edits(piece, quoting.rule))
+        return _joined([*pieces, inside]) if pieces else inside
+
+    def _piece(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None) -> _Piece:
+        piece = _Piece(text[start:end], start, self._split_at_backslashes, self._token)
+        changes = piece.changes
+        for token in piece.raw:
+            kind, written, rule = self._change_of(token)
+            changes[token] = _make(
+                _Change, (kind, written, quoting.rule if quoting.is_block else rule or quoting.rule)
+            )
+        if len(piece.parts) == 1:
+            if not quoting.is_block:
+                piece.signs = Signs(0, 0, piece.text.count("\n"), quoting.closer == '"' and '"' in piece.raw)
+            return piece
+        tokens, kinds = Tokens(piece.text, piece.parts, piece.raw), {}
+        for token in tokens.counts:
+            kinds[token], written, _ = changes[token] = self._change_of(token)
+            if written is None:
+                raise RepairError(f"{token} names no character", text, start + tokens.where({token})[0])
+            if token[1:] == quoting.closer != '"':
+                changes[token] = _Change(Kind.CHARACTER, quoting.closer, quoting.rule)
+        piece.tokens = tokens
+        if self.weighs_evidence:
+            hints = Hints(piece.text, quoting.closer, self._cues)
+            self._weigh(
+                piece, Evidence(tokens, kinds, hints, quoting.closer, quoting.is_block), quoting, writer
+            )
+        return piece
+
+    def _weigh(self, piece: _Piece, evidence: Evidence, quoting: Quoting, writer: Writer | None) -> None:
+        signs = evidence.signs()
+        if quoting.ends_in_backslash:
+            signs = signs._replace(strays=signs.strays + 1)
+        if quoting.is_block:  # it is written in a way of its own, whatever the other strings are like
+            writer = None
         else:
-            edits = []
-            while piece := list(islice(marks, _MARKS_IN_A_PIECE)):
-                evidence.start, evidence.end = piece[0].start(), piece[-1].end()
-                found = self._piece(piece, evidence, quoting, multiline)
-                edits += self._merged(text, found) if len(piece) == _MARKS_IN_A_PIECE else found
-        return self._with_doubt(evidence, edits)
+            piece.signs = signs
+        if evidence.has_choice:
+            writer = writer or writer_of(signs)
+            piece.writer = None if quoting.is_block else writer
+            self._apply(piece, evidence.verdict(writer))
 
-    def _with_doubt(self, evidence: Evidence, edits: list[Edit]) -> list[Edit]:
-        if evidence.kept and evidence.is_in_doubt and all(edit.rule.risk is Risk.SAFE for edit in edits):
-            return self._flagged(evidence.text, edits, evidence.kept)
-        return edits
+    def _apply(self, piece: _Piece, verdict: Verdict) -> None:
+        as_text, dropped = self._rules[RuleId.LITERAL_BACKSLASH], self._rules[RuleId.NEEDLESS_ESCAPE]
+        for names, kind, rule in (
+            (verdict.text, Kind.STRAY, as_text),
+            (verdict.dropped, Kind.CHARACTER, dropped),
+        ):
+            for name in names:
+                token = name if isinstance(name, str) else piece.token_at(name)
+                piece.changes[name] = _make(_Change, (kind, _meaning(kind, token), rule))
+        for at in verdict.continued:
+            piece.changes[at] = _Change(Kind.STRAY, "\\\\\\", as_text)
+        if not (verdict.text or verdict.dropped) and all(rule.risk is Risk.SAFE for rule in piece.rules()):
+            for at in islice(verdict.doubts, 1):  # one is enough to set the risk
+                change = piece.changes[piece.token_at(at)]
+                rules = [self._rules[RuleId.DOUBTFUL_ESCAPE], *filter(None, [change.rule])]
+                piece.changes[at] = change._replace(rule=self._worst(rules))
 
-    def _piece(
-        self, marks: Iterable[re.Match[str]], evidence: Evidence, quoting: Rule, multiline: bool
-    ) -> list[Edit]:
-        text, end, closer, kinds = evidence.text, evidence.end, evidence.closer, self._scanner.kinds
-        edits: list[Edit] = []
-        doubts: list[Doubt] = []
-        for mark in marks:
-            group = mark.lastindex
-            if group is None:
-                continue
-            at, to = mark.span(group)
-            kind, rule = kinds[group]
-            if kind in _TEXT and not text.startswith(closer, at + 1, end):  # the commonest come first
-                evidence.strays += 1
-                edits.append(_make(Edit, (at, at + 1, "\\\\", rule)))
-            elif kind == Kind.NEWLINE:
-                evidence.raw_newlines += not multiline
-                edits.append(_make(Edit, (at, to, "\\n", quoting if multiline else rule)))
-            elif kind in _VALID_KINDS:
-                doubts.append(_make(Doubt, (at, text[at + 1], kind)))
-            elif kind == Kind.QUOTE:
-                evidence.raw_quotes += closer == '"'
-                edits.append(Edit(at, to, '\\"', quoting))
-            elif kind == Kind.CONTROL:
-                edits.append(Edit(at, to, escape(text[at]), quoting if multiline else rule))
-            elif text.startswith(closer, at + 1, end):
-                edits.append(Edit(at, at + 2, closer, quoting))
-            else:
-                doubts.append(Doubt(at, text[at + 1], kind))
-                edits.append(Edit(at, to, _meaning(kind, text, at, to), rule))
-        if not (doubts and self.weighs_evidence and (literal := evidence.text_among(doubts))):
-            return edits
-        if undone := {doubt.at for doubt in literal if doubt.kind not in _VALID_KINDS}:
-            edits = [edit for edit in edits if edit.start not in undone]
-        return sorted(edits + [self._as_text(text, doubt) for doubt in literal])
-
-    def _as_text(self, text: str, doubt: Doubt) -> Edit:
-        """The character after the backslash is left alone, unless JSON cannot hold it as it is."""
-        width = 3 if text.startswith("\r\n", doubt.at + 1) else 2 if _NEEDS_WORK(doubt.letter) else 1
-        written = text[doubt.at : doubt.at + width].replace("\r\n", "\n")
-        return Edit(doubt.at, doubt.at + width, escape(written), self._rules[RuleId.LITERAL_BACKSLASH])
-
-    def _flagged(self, text: str, edits: list[Edit], kept: Doubt) -> list[Edit]:
-        """Records that an escape may have been text, though that changes no character."""
-        rule = self._rules[RuleId.DOUBTFUL_ESCAPE]
-        for index, edit in enumerate(edits):
-            if edit.start <= kept.at < edit.end:
-                edits[index] = edit._replace(rule=self._worst(rule, edit.rule))
-                return edits
-        return sorted([*edits, Edit(kept.at, kept.at + 2, text[kept.at : kept.at + 2], rule)])
-
-    def _merged(self, text: str, edits: list[Edit]) -> list[Edit]:
-        if not edits:
+    def _edits(self, piece: _Piece, quoting: Rule) -> list[Edit]:
+        """A guess at a quote stays in sight, as does what the dialect forbids."""
+        rules = piece.rules()
+        if not rules:
             return []
-        start, end = edits[0].start, edits[-1].end
-        rules = {id(edit.rule): edit.rule for edit in edits}
-        return [Edit(start, end, patch(text, edits, start, end), self._worst(*rules.values()))]
+        worst, is_guess = self._worst(rules), '"' in piece.raw and quoting.risk is not Risk.SAFE
+        if is_guess or not self._bundles or worst.feature not in self.features:
+            return piece.edits()
+        bundle = Bundle(piece.rewritten())
+        bundle.unpack, bundle.rule = piece.edits, BUNDLED[worst.risk]
+        rule = quoting if rules.count(quoting) == len(rules) else bundle.rule
+        return [_make(Edit, (piece.start, piece.start + len(piece.text), bundle, rule))]
 
-    def _worst(self, *rules: Rule) -> Rule:
+    def _worst(self, rules: list[Rule]) -> Rule:
         """One that the dialect forbids, or else the riskiest."""
         return max(rules, key=lambda rule: (rule.feature not in self.features, SEVERITY[rule.risk]))
 
 
-def _meaning(kind: str, text: str, start: int, end: int) -> str:
-    found = text[start:end]
+def _joined(pieces: list[Inside]) -> Inside:
+    writers = {each.writer for each in pieces if each.writer}
+    return Inside(
+        [edit for each in pieces for edit in each.edits],
+        total(each.signs for each in pieces),
+        min(writers, default=None),  # the one that shows least, and so the first to differ from the whole
+        sum(each.backslashes for each in pieces),
+    )
+
+
+class _Piece:
+    """A string, or part of a long one, and what becomes of its tokens."""
+
+    tokens: Tokens | None = None  # set if it has a backslash
+    signs = Signs()
+    writer: Writer | None = None
+
+    def __init__(
+        self, text: str, start: int, split: Callable[[str], list[str]], token: re.Pattern[str]
+    ) -> None:
+        self.text = text
+        self.start = start
+        self._token = token
+        # By token, and by offset for those that differ from others with their spelling.
+        self.changes: dict[str | int, _Change] = {}
+        self.parts = split(text)
+        plain = "\\".join(self.parts[::2])  # which leaves the parts apart when it is encoded
+        self._encoded = encode_basestring(plain)[1:-1]
+        self.raw: dict[str, int] = {}
+        if surplus := len(self._encoded) - len(plain) - len(self.parts) // 2:
+            self.raw = {each: count for each in '\n"' if (count := plain.count(each))}
+            if surplus > sum(self.raw.values()):
+                self.raw = Counter(filter(None, token.findall(plain.replace("\\", " "))))
+                self._encoded = encode_basestring(plain.replace("\r\n", "\n"))[1:-1]
+
+    def token_at(self, at: int) -> str:
+        assert self.tokens
+        return self.tokens.tokens[bisect_left(self.tokens.offsets, at)]
+
+    def inside(self, edits: list[Edit]) -> Inside:
+        return _make(Inside, (edits, self.signs, self.writer, self.text.count("\\")))
+
+    def rules(self) -> list[Rule]:
+        return [rule for _, _, rule in self.changes.values() if rule]
+
+    def rewritten(self) -> str:
+        if not self.tokens:
+            return self._encoded
+        parts, changes = self.parts.copy(), self.changes
+        if self.raw:
+            parts[::2] = self._encoded.split("\\\\")
+        written = {name: change.written or "" for name, change in changes.items()}
+        parts[1::2] = map(written.__getitem__, self.tokens.tokens)
+        for name in changes:
+            if isinstance(name, int):
+                parts[2 * bisect_left(self.tokens.offsets, name) + 1] = written[name]
+        return "".join(parts)
+
+    def edits(self) -> list[Edit]:
+        edits, start, changes = [], self.start, self.changes
+        for found in self._token.finditer(self.text):
+            if token := found[1]:
+                at = found.start(1)
+                kind, written, rule = changes.get(at) or changes[token]
+                if rule is None:
+                    continue
+                if kind == Kind.STRAY and written == "\\" + token:  # what follows the backslash is left alone
+                    token, written = "\\", "\\\\"
+                edits.append(_make(Edit, (start + at, start + at + len(token), written, rule)))
+        return edits
+
+
+@lru_cache(maxsize=256)
+def _meaning(kind: str, token: str) -> str | None:
+    """As the inside of a JSON string."""
+    if kind == Kind.VALID:
+        return token
     if kind == Kind.NOTHING:
         return ""
+    if kind == Kind.CHARACTER:
+        return escape(token[1:])
     if kind != Kind.DECODE:
-        return escape(found[1:])
-    if found[1] in "01234567":  # the codec warns of those above \377
-        return escape(chr(int(found[1:], 8)))
+        return encode_basestring(token.replace("\r\n", "\n"))[1:-1]
+    if token[1] in "01234567":  # the codec warns of those above \377
+        return escape(chr(int(token[1:], 8)))
     try:
-        return escape(codecs.decode(found, "unicode_escape"))
+        return escape(codecs.decode(token, "unicode_escape"))
     except UnicodeError:
-        raise RepairError(f"{found} names no character", text, start) from None
+        return None

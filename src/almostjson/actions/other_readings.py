@@ -9,11 +9,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from almostjson.actions.habits import strings_with_escapes
+from almostjson.actions.escapes import VALID_ESCAPE
 from almostjson.grammar.names import RuleId
 from almostjson.text.edits import Edit, Span, patch, unbundled
+from almostjson.text.positions import OffsetMap
+from almostjson.text.strict import OPEN_STRING
 
-_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
+
+def strings_with_escapes(text: str, edits: list[Edit], whole: Span) -> Iterator[Span]:
+    """Their places in the source."""
+    inside = [edit for edit in edits if whole[0] <= edit.start and edit.end <= whole[1]]
+    strict, offsets = patch(text, inside, *whole), OffsetMap(inside, whole[0])
+    for string in re.finditer(f'{OPEN_STRING}"', strict):
+        if strict.find("\\", *string.span()) >= 0:
+            yield offsets.start_in_source(string.start()), offsets.end_in_source(string.end())
 
 
 def other_values(text: str, edits: list[Edit], whole: Span, value: Any) -> list[Any]:
@@ -29,7 +38,7 @@ def other_values(text: str, edits: list[Edit], whole: Span, value: Any) -> list[
 def _other_texts(text: str, edits: list[Edit], whole: Span) -> Iterator[str]:
     """Strict JSON with the escapes that were kept as text decoded; then with the doubtful ones as text."""
     edits = unbundled(edits)
-    escape = re.compile(_ESCAPE)
+    escape = re.compile(VALID_ESCAPE)
     decoded = [
         edit
         for edit in edits

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from almostjson.actions.escapes import Escapes, escape
+from almostjson.actions.backslashes import Writer
+from almostjson.actions.escapes import Escapes, Inside, Quoting, escape, needs_work
 from almostjson.decoding import integer_too_long
 from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar
@@ -23,7 +24,17 @@ class Join(Edit):
 class Workbench:
     """What an action reads, and the list that it adds its edits to."""
 
-    __slots__ = ("edits", "escapes", "grammar", "joiner", "text", "unopened")
+    __slots__ = (
+        "edits",
+        "escapes",
+        "grammar",
+        "joiner",
+        "respelled",
+        "strings",
+        "text",
+        "unopened",
+        "writer",
+    )
 
     def __init__(self, text: str, escapes: Escapes, grammar: Grammar) -> None:
         self.text = text
@@ -32,6 +43,18 @@ class Workbench:
         self.edits: list[Edit] = []
         self.joiner: Rule | None = None
         self.unopened = -1  # where the latest string that lacked its opening quote starts
+        self.strings: dict[int, Inside] = {}  # those that were read, by where their inside starts
+        self.respelled: list[Inside] = []  # those that were read ahead, in runs
+        self.writer: Writer | None = None  # known once all of them were
+
+    def inside(self, start: int, end: int, quoting: Quoting) -> list[Edit]:
+        """The edits that make `text[start:end]` the inside of a JSON string."""
+        if not needs_work(self.text, start, end):
+            return []
+        known = self.strings.get(start)
+        if known is None or known.writer not in (None, self.writer):
+            known = self.strings[start] = self.escapes.read(self.text, start, end, quoting, self.writer)
+        return known.edits
 
 
 Action = Callable[[Workbench, Step, Spans, int, int], None]

@@ -63,6 +63,7 @@ class RuleId:
     RAW_NEWLINE = "raw-newline"
     STRAY_BACKSLASH = "stray-backslash"
     LITERAL_BACKSLASH = "literal-backslash"
+    NEEDLESS_ESCAPE = "needless-escape"
     DOUBTFUL_ESCAPE = "doubtful-escape"
     TRAILING_COMMA = "trailing-comma"
     ELLIPSIS = "ellipsis"

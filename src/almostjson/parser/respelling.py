@@ -12,15 +12,16 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import accumulate
 
-from almostjson.actions.editor import edits_of
-from almostjson.actions.escapes import Escapes
+from almostjson.actions.editor import Entries, Respelled, carry_out, edits_of
+from almostjson.actions.escapes import Escapes, Inside
 from almostjson.actions.strings import loose_string
+from almostjson.actions.values import Workbench
 from almostjson.errors import RepairError
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import Plan
 from almostjson.parser.lexer import Lexers
-from almostjson.rules import Risk, worst
-from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, unbundled
+from almostjson.rules import Risk
+from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, risk_of, unbundled
 
 _STOPS_THE_SCANNER = "\0"
 
@@ -36,7 +37,7 @@ class Respeller:
         """The first character, expression and plan of each. A literal start makes them quick to find."""
         root = self._automaton.root
         like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
-        return [
+        found = [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
             for terminal, cost, opens, ignored in self._lexers[root].options
             if terminal.built_in
@@ -45,11 +46,9 @@ class Respeller:
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == Symbol.STRING_TOKEN or root.after(terminal.name)[0].plan
         ]
-
-    @cached_property
-    def _loose_plan(self) -> Plan | None:
-        plans = (plan for _, _, plan in self._drop_ins)
-        return next((plan for plan in plans if plan and plan[0].note.action == loose_string.__name__), None)
+        # A loose string ends where JSON's own would, and is quicker to match. Its action also weighs a valid one.
+        loose = [first for first, _, plan in found if plan and plan[0].note.action == loose_string.__name__]
+        return [each for each in found if each[2] or each[0] not in loose]
 
     @cached_property
     def first_characters(self) -> frozenset[str]:
@@ -59,9 +58,7 @@ class Respeller:
     def split(self) -> Callable[[str], list[str]]:
         # Past a quote that opens no whole string, nothing can be told apart.
         rest = [f"{first}[\\s\\S]*" for first in self.first_characters if not first.isalpha()]
-        # A loose string ends where JSON's own would, and is quicker to match.
-        ranked = sorted(self._drop_ins, key=lambda each: each[2] is not self._loose_plan)
-        return re.compile(f"({'|'.join([regex for _, regex, _ in ranked] + rest)})").split
+        return re.compile(f"({'|'.join([regex for _, regex, _ in self._drop_ins] + rest)})").split
 
     @cached_property
     def _plans(self) -> dict[str, list[tuple[Callable[[str], object], Plan]]]:
@@ -85,42 +82,39 @@ class Respeller:
         choices = [
             rf'{quote}[^{quote}"\\\x00-\x1f]*{quote}'
             for quote in self.first_characters
-            if (edits := self.edits_of_token(sample := f"{quote}a{quote}")) is not None
-            if patch(sample, edits, 0, len(sample)) == '"a"'
+            if (bench := self.read_token(sample := f"{quote}a{quote}"))
+            if patch(sample, bench.edits, 0, len(sample)) == '"a"'
         ]
         return re.compile("|".join(choices)).fullmatch
 
-    def edits_of_token(self, token: str) -> list[Edit] | None:
-        """None if it is no whole token, or its rewrite is not for a bundle."""
-        for matches, plan in self._plans[token[0]]:
-            if matches(token):
-                if not plan:
-                    return []
-                try:
-                    edits = self._carry_out(plan, token)
-                except RepairError:
-                    return None
-                for _, _, replacement, rule in edits:
-                    is_safe = rule.feature in self._lexers.features and rule.risk is Risk.SAFE
-                    if not (is_safe or type(replacement) is Bundle):
-                        return None
-                return edits
-        return None
+    def _plan_of(self, token: str) -> Plan | None:
+        return next((plan for matches, plan in self._plans[token[0]] if matches(token)), None)
 
-    def _carry_out(self, plan: Plan, token: str) -> list[Edit]:
-        if plan is self._loose_plan:  # the commonest, so it goes straight there
-            return self._escapes.edits_in_bulk(token, 1, len(token) - 1)
-        return edits_of(token, ((plan, (0, len(token))),), self._automaton.grammar, self._escapes)
+    def read_token(self, token: str) -> Workbench | None:
+        """None if it is no whole token, or its rewrite is not for a bundle."""
+        plan = self._plan_of(token)
+        if plan is None:
+            return None
+        bench = Workbench(token, self._escapes, self._automaton.grammar)
+        try:
+            carry_out(bench, [(plan, (0, len(token)))])
+        except RepairError:
+            return None
+        for _, _, replacement, rule in bench.edits:
+            is_safe = rule.feature in self._lexers.features and rule.risk is Risk.SAFE
+            if not (is_safe or type(replacement) is Bundle):
+                return None
+        return bench
+
+    def entries_of_run(self, text: str, start: int, end: int) -> Entries:
+        parts = self.split(text[start:end])
+        plans = {token: self._plan_of(token) or () for token in set(parts[1::2])}
+        starts = list(accumulate(map(len, parts), initial=start))[1::2]
+        return [(plans[token], (at, at + len(token))) for token, at in zip(parts[1::2], starts, strict=False)]
 
     def edits_of_run(self, text: str, start: int, end: int) -> list[Edit]:
-        parts = self.split(text[start:end])
-        known = {token: unbundled(self.edits_of_token(token) or ()) for token in set(parts[1::2])}
-        starts = list(accumulate(map(len, parts), initial=start))[1::2]
-        return [
-            Edit(at + first, at + last, replacement, rule)
-            for token, at in zip(parts[1::2], starts, strict=False)
-            for first, last, replacement, rule in known[token]
-        ]
+        entries = self.entries_of_run(text, start, end)
+        return unbundled(edits_of(text, entries, self._automaton.grammar, self._escapes))
 
 
 def _is_plain(regex: str) -> bool:
@@ -140,7 +134,7 @@ class Spellings(dict[str, str]):
 
     def __init__(self, respeller: Respeller) -> None:
         self.respeller = respeller
-        self.risks: dict[str, Risk] = {}  # of the tokens that are not safe
+        self.strings: dict[str, Inside] = {}  # the tokens that needed work inside
 
     def __missing__(self, token: str) -> str:
         for match in self.respeller.users_terminals[token[0]]:
@@ -148,12 +142,12 @@ class Spellings(dict[str, str]):
                 return self.setdefault(token, _STOPS_THE_SCANNER)
         if self.respeller.is_plain_string(token):
             return self.setdefault(token, f'"{token[1:-1]}"')
-        edits = self.respeller.edits_of_token(token)
-        if not edits:
-            return self.setdefault(token, _STOPS_THE_SCANNER if edits is None else token)
-        if type(edits[0].replacement) is Bundle and edits[0].rule is not Bundle.rule:
-            self.risks[token] = edits[0].rule.risk
-        return self.setdefault(token, patch(token, edits, 0, len(token)))
+        bench = self.respeller.read_token(token)
+        if bench is None:
+            return self.setdefault(token, _STOPS_THE_SCANNER)
+        for inside in bench.strings.values():
+            self.strings[token] = inside
+        return self.setdefault(token, patch(token, bench.edits, 0, len(token)))
 
 
 class Slice:
@@ -205,12 +199,15 @@ class RespelledSlice(Slice):
         return self._positions[part] + offset - self._offsets[part]
 
     def bundle(self, first: int, last: int) -> Bundle | None:
-        bundle = Bundle(self.text[first:last])
-        start, end = self.position_of(first), self.position_of(last)
-        bundle.unpack = partial(self._spellings.respeller.edits_of_run, self._source, start, end)
-        if risks := self._spellings.risks:
+        bundle, respeller = Respelled(self.text[first:last]), self._spellings.respeller
+        run = self._source, self.position_of(first), self.position_of(last)
+        bundle.unpack = partial(respeller.edits_of_run, *run)
+        bundle.entries = partial(respeller.entries_of_run, *run)
+        bundle.strings = []
+        if strings := self._spellings.strings:
             tokens = self._tokens[
                 bisect_left(self._offsets, first) // 2 : bisect_left(self._offsets, last) // 2
             ]
-            bundle.rule = BUNDLED[worst({*filter(None, map(risks.get, tokens))})]
+            bundle.strings = list(filter(None, map(strings.get, tokens)))
+            bundle.rule = BUNDLED[risk_of(edit for each in bundle.strings for edit in each.edits)]
         return bundle
