@@ -23,7 +23,7 @@ SAFE = [
     ('{"poem": "one\r\ntwo"}', {"poem": "one\ntwo"}),
     (r'{"re": "\d+\s"}', {"re": r"\d+\s"}),
     (r"['\x41\U0001F600', r'\d\n']", ["A😀", r"\d\n"]),
-    (r'{"valid": "\frac",}', {"valid": "\frac"}),
+    (r'{"valid": "a\tb\nc",}', {"valid": "a\tb\nc"}),
     ("[" + "{'a': 'x', 'b': None}, " * 20 + "1,]", [{"a": "x", "b": None}] * 20 + [1]),
 ]
 INFERRED = [

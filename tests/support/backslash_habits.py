@@ -9,6 +9,7 @@ import random
 import re
 import sysconfig
 import zlib
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -59,7 +60,7 @@ def _shell(rng, path, text):
     return _lines(rng, path, text) if re.match(r"#! ?\S*(?:sh|perl)\b", text) else []
 
 
-_PYTHON = [(_STANDARD_LIBRARY, "**/*.py"), (_PACKAGES, "**/*.py")]
+_PYTHON = [(_STANDARD_LIBRARY, "*.py"), (_STANDARD_LIBRARY, "*/*.py"), (_PACKAGES, "**/*.py")]
 SOURCES = {
     "Python": (_PYTHON, _lines),
     "JavaScript": ([(_PACKAGES, "**/*.js"), (Path("/usr/lib/node_modules"), "**/*.js")], _lines),
@@ -73,14 +74,19 @@ SOURCES = {
 }
 
 
+@cache
+def _files(root, pattern):
+    return sorted(root.glob(pattern), key=str)
+
+
 def material(half, each=600):
     """Up to about `each` strings of every kind that this machine has."""
     rng, kinds = random.Random(half), {}
     for kind, (places, strings_of) in SOURCES.items():
-        paths = sorted({path for root, pattern in places for path in root.glob(pattern) if path.is_file()})
+        paths = [path for place in places for path in _files(*place)]
         paths = [path for path in paths if zlib.crc32("/".join(path.parts[-2:]).encode()) % 2 == half]
         for path in rng.sample(paths, len(paths)):
-            if len(kinds.get(kind, ())) < each and path.stat().st_size < _LARGEST_FILE:
+            if len(kinds.get(kind, ())) < each and path.is_file() and path.stat().st_size < _LARGEST_FILE:
                 text = path.read_text(encoding="utf-8", errors="replace")
                 for string in strings_of(rng, path, text):
                     if 0 < len(string) < 1500 and "\ufffd" not in string:

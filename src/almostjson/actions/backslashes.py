@@ -1,4 +1,4 @@
-"""Weighs whether the backslashes of a string are escapes or text, by what the document shows of its writer."""
+"""Weighs whether a string's backslashes are escapes or text, by what the document shows of its writer."""
 
 from __future__ import annotations
 
@@ -188,7 +188,7 @@ class Evidence:
         return {token for token in self._foreign if self._kinds[token] == Kind.NOTHING}
 
     def _needless_in_a_block(self) -> set[int]:
-        """A block holds tabs, quotes and line breaks as they are, so such an escape is likely the text's own."""
+        """A block holds tabs, quotes and line breaks raw, so such an escape is likely the text's own."""
         where = self._tokens.where
         places = {*where(self._singles - {_BREAK}), *self._hints.in_quotations(where({_BREAK, _QUOTE}))}
         return places.difference(self._hints.starts("layout"), [0])  # Python's often open with a backslash
@@ -204,7 +204,7 @@ class Evidence:
         return set(self._tokens.among(self._marks, self._hints.starts(cue)))
 
     def _excess(self) -> int:
-        """From one who doubles backslashes, any mark is a sign of escaping too much, except in LaTeX or code."""
+        """The signs of escaping too much. From one who doubles, any mark outside LaTeX and code is one."""
         places = self._tokens.among(self._marks, self._hints.starts("excess"))
         if self._doubled:
             return len(places) or not (self._is_latex() or self._is_all_in_code())
@@ -284,6 +284,8 @@ class Evidence:
             if rest := list(unsettled - text):
                 text.update(unsettled.intersection(hints.starts("command")), hints.in_paths(rest))
                 text.update(hints.in_classes(places))
+                if self._marks and not writer.escapes_too_much:
+                    text.update(unsettled.intersection(hints.starts("amid")))
                 in_patterns = hints.in_patterns(places)
                 text.update(at for at in in_patterns if not hints.is_at("break", at) or hints.is_one_pattern)
         text.update(hints.in_literals([at for at in places if at not in text]))
@@ -296,7 +298,7 @@ class Evidence:
             text.update(token for token in singles & {_APOSTROPHE, "\\/"} if self._is_bare(token[1]))
 
     def _is_verbatim(self, writer: Writer) -> bool:
-        """Text with raw line ends has no use for JSON's escapes, unless its writer lays out lines with them."""
+        """Text with raw line ends has no use for JSON's escapes, unless they lay out its lines too."""
         layout = self._hints.starts("layout") if self._singles else []
         breaks = len(layout) - len(self._hints.in_quotations(layout))
         if not breaks and writer.raw_backslashes and not self._hints.is_formula:
@@ -330,9 +332,9 @@ class Evidence:
             )
             is_doubled = hints.in_paths(before_names) if writer.raw_lines else before_names
             text.update(hints.in_literals(pairs) if is_doubled else pairs)
-        elif not writer.slips and (self._raw_lines or self._raw_quotes):
-            if any(hints.is_at("whole", start) for start, _ in hints.literals):
-                text.add(_PAIR)
+        elif (self._raw_lines or self._raw_quotes) and not writer.slips:
+            halving_breaks_code = any(hints.is_at("whole", start) for start, _ in hints.literals)
+            text.update({_PAIR} if halving_breaks_code else ())
 
     def _doubles_in_literals(self, writer: Writer) -> bool:
         r"""Whether the code's own `\n` were all doubled, by one who then missed another backslash."""
@@ -342,7 +344,7 @@ class Evidence:
         return not writer.raw_lines and bool(in_literals(doubled)) and not in_literals(where(_CONTROLS))
 
     def _doubts(self, writer: Writer) -> Iterator[int]:
-        """The escapes of a writer who left something raw. In another string, an ordinary line break is sure."""
+        """If the writer left something raw. Where that was in another string, a plain line break is sure."""
         where, sure = self._tokens.where, set(self._codes)
         if not (self._raw_quotes or self._is_block):
             sure.add(_QUOTE)
@@ -358,15 +360,11 @@ class Evidence:
             yield from self._escapes_at("doubt")
         if _APOSTROPHE in self._foreign and (self._is_bare("'") or not hints.starts("apostrophe")):
             yield from where({_APOSTROPHE})
-        if codes := self._foreign - {_APOSTROPHE}:
-            doubts, of_repr = (
-                set(where(codes)).difference(hints.starts("code")),
-                where({*filter(_is_from_repr, codes)}),
-            )
-            if self._closer != '"':
-                doubts.difference_update(of_repr)
-            elif self._is_bare("'") and _QUOTE not in self._counts:  # only then does repr take these quotes
-                doubts.difference_update(set(of_repr).difference(hints.in_quotations(of_repr)))
+        if self._closer == '"' and (codes := self._foreign - {_APOSTROPHE}):
+            doubts = set(where(codes)).difference(hints.starts("code"))
+            if self._is_bare("'") and _QUOTE not in self._counts:  # only then does repr take these quotes
+                of_repr = where({*filter(_is_from_repr, codes)})
+                doubts -= set(of_repr).difference(hints.in_quotations(of_repr))
             yield from sorted(doubts)
 
 

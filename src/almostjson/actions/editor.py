@@ -24,7 +24,7 @@ Entries = list[tuple[Plan | Bundle, Spans]]
 
 
 class Respelled(Bundle):
-    """The JSON of a run of tokens whose plans were carried out one by one, each with no regard to the rest."""
+    """The JSON of a run of tokens whose plans were carried out ahead, each by itself."""
 
     strings: list[Inside]  # those that needed work inside
     entries: Callable[[], Entries]

@@ -46,7 +46,7 @@ class Respeller:
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == Symbol.STRING_TOKEN or root.after(terminal.name)[0].plan
         ]
-        # A loose string ends where JSON's own would, and is quicker to match. Its action also weighs a valid one.
+        # A loose string stands in for JSON's own: it is quicker to match, and its action weighs backslashes.
         loose = [first for first, _, plan in found if plan and plan[0].note.action == loose_string.__name__]
         return [each for each in found if each[2] or each[0] not in loose]
 

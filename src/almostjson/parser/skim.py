@@ -14,7 +14,7 @@ from almostjson.text.strict import NOT_JSON, failure_offset, scan_once
 _FIRST_SLICE = 2048
 _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
-_FEW_QUOTES = 24  # so few strings are quicker read one by one
+_FEW_STRINGS = 24  # so few are quicker read one by one
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
@@ -32,7 +32,8 @@ def _scalar_entries(opener: str) -> Callable[[str, int], re.Match[str] | None]:
 
 
 def _has_many_strings(text: str) -> bool:
-    return text.count('"') + text.count("'") > _FEW_QUOTES
+    """By their ends, since one long string may hold any number of quotes."""
+    return sum(map(text.count, ('":', '",', "':", "',"))) > _FEW_STRINGS
 
 
 class Skimmer:
