@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from almostjson.actions import strings  # noqa: F401 (adds to ACTIONS)
@@ -20,7 +20,7 @@ from almostjson.grammar.plans import REPETITION, Part, Plan, Spans, Step
 from almostjson.rules import Risk, Rule, riskiest
 from almostjson.text.edits import Bundle, Edit, Span, patch, unbundled
 
-Entries = list[tuple[Plan | Bundle, Spans]]
+Entries = Sequence[tuple[Plan | Bundle, Spans]]
 
 
 class Respelled(Bundle):
