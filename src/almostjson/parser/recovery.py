@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import BareCursor, Cursor, depth_of, future_of, named
@@ -14,10 +14,15 @@ from almostjson.parser.repair_cache import Precedents
 from almostjson.parser.search import Crowded, Search, Window
 from almostjson.text.strict import skip_blank
 
-_BACK = 200  # characters before the failure where its cause may lie
-_NEAR = 80  # characters before it where any string is in doubt
-_AHEAD = 160  # characters after it that a reading must survive
-_EVIDENCE_REACH = 20_000  # characters before it where the document may show a lost closer
+# Distances count quotes, and punctuation that no word follows, so the length of a string does not matter.
+_MARK = (
+    r"(?<!\\)(?:(?#opening-quote)|(?#closing-quote))(?<!\w'(?=\w))"
+    r"|(?:(?#comma)|(?#colon)|(?#opener)|(?#closer))(?=\s*(?:[-0-9]|(?#literal)|(?#opener)|(?#closer)))"
+)
+_BACK = 24  # marks before the failure where its cause may lie
+_NEAR = 10  # marks before it where any string is in doubt
+_AHEAD = 14  # marks after it that a reading must survive
+_REACH = 20_000  # characters, past which no mark is looked for
 _TOKENS_BACK = 3
 _TIMES_REOPENED = 3
 _MARGIN = 3  # readings this close to the best are followed on, as later text may decide
@@ -37,6 +42,7 @@ class Recovery:
     ) -> None:
         self._route = route
         self._text = route.document.text
+        self._marks = route.document.syntax.pattern(_MARK).finditer
         self._wording = wording
         self._widens = widens
         self._slack = slack
@@ -47,13 +53,26 @@ class Recovery:
         self._precedents = Precedents(route)
 
     def reaches_back(self, failure: int, pos: int) -> bool:
-        return failure - pos <= _BACK
+        return self._before(failure, _BACK) <= pos
+
+    def _before(self, pos: int, marks: int) -> int:
+        floor, reach = max(self._route.document.origin, pos - _REACH), 16 * marks
+        while True:
+            start = max(floor, pos - reach)
+            found = [mark.start() for mark in self._marks(self._text, start, pos)]
+            if len(found) >= marks or start == floor:
+                return found[-marks] if len(found) >= marks else floor
+            reach *= 4
+
+    def _after(self, pos: int, marks: int) -> int:
+        last = next(islice(self._marks(self._text, pos, pos + _REACH), marks, None), None)
+        return last.start() if last else pos + _REACH
 
     def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         failure = skip_blank(self._text, stuck.pos)
         if branch := self._precedents.follow(stuck, history, failure):
             return [branch]
-        strings_from = failure - _NEAR
+        strings_from = self._before(failure, _NEAR)
         if back := self._last_string(stuck, history):
             # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
             start = named(history[-back])
@@ -85,7 +104,8 @@ class Recovery:
         for back, cursor in enumerate(map(named, reversed(history)), 1):
             if following.state is not cursor.state:
                 if self._route.lexers.opens_string(self._text, skip_blank(self._text, cursor.pos)):
-                    return back
+                    # With a comma that was put in before it, as it may instead be more of the last string.
+                    return back + (back < len(history) and history[-back - 1][0] == cursor.pos)
                 tokens += 1
                 if tokens == _TOKENS_BACK:
                     break
@@ -94,20 +114,20 @@ class Recovery:
 
     def _widely(self, stuck: Cursor, history: History, failure: int, strings_from: int) -> list[Branch]:
         cursors = [*map(named, history), stuck]
-        *earlier, start = self._retreat(cursors, 0 if self._slack else failure - _BACK)
+        *earlier, start = self._retreat(cursors, 0 if self._slack else self._before(failure, _BACK))
         if self._slack:
             window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
         else:
             strings_from = strings_from if start.cost == stuck.cost else 0  # an earlier repair may need them
-            window = Window(start, failure + _AHEAD, _UNBOUNDED, _MARGIN, strings_from, self._patience)
-        steps = self._route.budget.steps
+            window = Window(start, self._after(failure, _AHEAD), _UNBOUNDED, _MARGIN, strings_from, self._patience)
+        work = self._search.work
         try:
             outcomes = self._search.run(window)
         except Crowded:
             self._patience = 0
             return self._one_at_a_time(stuck, history, failure, strings_from)
         if not self._slack:
-            self._patience -= (steps - self._route.budget.steps) // _WINDOWS_OF_PATIENCE
+            self._patience -= (self._search.work - work) // _WINDOWS_OF_PATIENCE
         branches = self._branches(window, outcomes, earlier)
         if not branches or branches[0].cursor.cost - stuck.cost > self._route.lexers.price_of_evidence:
             branches += self.by_evidence(stuck, history)
@@ -119,7 +139,7 @@ class Recovery:
         """For dense damage. Earlier repairs stand, and the way past this fault that goes on best wins."""
         cursors = [*map(named, history), stuck]
         repaired = max((cursor.pos for cursor in cursors if cursor.cost < stuck.cost), default=-1)
-        *earlier, start = self._retreat(cursors, max(failure - _BACK, repaired + 1))
+        *earlier, start = self._retreat(cursors, max(self._before(failure, _BACK), repaired + 1))
         window = Window(
             start, failure + 1, _UNBOUNDED, _MARGIN, strings_from if start.cost == stuck.cost else 0
         )
@@ -155,7 +175,7 @@ class Recovery:
         if not plain:
             return []
         earlier = cursors[: len(read) - len(plain)]
-        reach = stuck.pos - _EVIDENCE_REACH if stuck.stack else 0
+        reach = stuck.pos - _REACH if stuck.stack else 0
         *before, start = self._retreat(plain[::-1], reach, tokens=len(plain) if not reach else 0)
         history = history_of(earlier + before)
         route = self._route.token_by_token(self._route.lexers.heeding_evidence)
@@ -186,10 +206,17 @@ class Recovery:
         kept: list[Node] = []
         for outcome in sorted(outcomes, key=_cost):
             if len(kept) < MOST_BRANCHES + self._slack and not any(
-                self._are_alike(window.start, other, outcome) for other in kept
+                self._outdoes(other, outcome) or self._are_alike(window.start, other, outcome)
+                for other in kept
             ):
                 kept.append(outcome)
         return [Branch(each.cursor, history_of([*earlier, *each.path()]), each.finished) for each in kept]
+
+    def _outdoes(self, one: Node, other: Node) -> bool:
+        """Whether it got further for less with the same containers open, so that no later text can turn it."""
+        ahead, behind = one.cursor, other.cursor
+        is_ahead = ahead.pos > behind.pos and ahead.cost < behind.cost
+        return is_ahead and not self._slack and future_of(ahead)[2] == future_of(behind)[2]
 
     def _are_alike(self, start: Cursor, one: Node, other: Node) -> bool:
         return (

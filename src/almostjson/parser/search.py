@@ -27,6 +27,7 @@ _REACH = 20_000  # characters that a terminal is tried on, so that a failed matc
 _CHARACTERS_PER_STEP = 100
 _STEPS_OF_A_CHORE = 4  # for setting up a window, or looking at what follows the payload
 _STEPS_OF_A_FORK = 3  # ordinary damage has few, and hostile text little else
+_WORK_PER_TOKEN = 6
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _RESTLESS = 100  # characters past the horizon, from where one free token will do
 _MOST_MATCHES = 20_000  # that are remembered from one window to the next
@@ -41,7 +42,7 @@ class Window(NamedTuple):
     ceiling: int  # the most that it may add to the cost
     margin: int = 0  # how much dearer a reading may be and still be kept
     strings_from: int = 0  # before here, a string is taken as it stands
-    patience: int = 0  # steps, beside one for each character, after which Crowded is raised
+    patience: int = 0  # work, beside what its progress earns, after which Crowded is raised
 
 
 class Crowded(Exception):
@@ -59,6 +60,7 @@ class Search:
         self._finish = finish
         self._slack = slack  # how much dearer a reading may be and still count as a rival
         self._ends: dict[tuple[Terminal, int], int] = {}
+        self.work = 0  # the steps that do not depend on the length of tokens
 
     def run(self, window: Window) -> list[Node]:
         """The cheapest way through the window, then those that tie with it or may yet win."""
@@ -93,7 +95,7 @@ class Search:
         goals: list[Node] = []
         calm_until = 0  # some reading has gone on calmly from here
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
-        impatient_at = budget.steps - window.patience + window.start.pos if window.patience else -1
+        impatient_at = self.work + window.patience
         while heap:
             priority, _, node, tier = heappop(heap)
             if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
@@ -110,7 +112,8 @@ class Search:
             budget.steps -= 1
             if budget.steps < least_left:
                 raise exceeded("max_steps", budget.limits, self._text, farthest[-1])
-            if budget.steps + farthest[-1] < impatient_at:
+            self.work += 1
+            if window.patience and self.work > impatient_at + _WORK_PER_TOKEN * len(farthest):
                 raise Crowded
             children = []
             if node.tiers is None:
@@ -131,12 +134,13 @@ class Search:
                 children = self._arrive(node)
             tiers = node.tiers or ()
             if tier < len(tiers) and cost + tiers[tier].cost <= priority:
-                children += self._children(node, tiers[tier].candidates, pos >= window.strings_from)
+                children += self._children(node, tiers[tier].candidates, window.strings_from)
                 tier += 1
             if tier < len(tiers) and cost + tiers[tier].cost <= limit:
                 heappush(heap, (max(priority, cost + tiers[tier].cost), next(order), node, tier))
             if len(children) > 1:
                 budget.steps -= _STEPS_OF_A_FORK * (len(children) - 1)
+                self.work += _STEPS_OF_A_FORK * (len(children) - 1)
             for child in reversed(children):
                 heappush(heap, (max(priority, child.cursor.cost), next(order), child, 0))
         return goals
@@ -156,13 +160,13 @@ class Search:
             Node(ending, node, None, choice, 0) for choice, ending in enumerate(self._finish(node.cursor))
         ]
 
-    def _children(self, node: Node, candidates: list[Candidate], doubts_strings: bool) -> list[Node]:
+    def _children(self, node: Node, candidates: list[Candidate], strings_from: int) -> list[Node]:
         text, ends, cursor = self._text, self._ends, node.cursor
         pos, state, spans, stack, _, cost = cursor
         first = pos if state.verbatim or text[pos : pos + 1] > " " else skip_blank(text, pos)
         children: list[Node] = []
         for option, terminal, guard in candidates:
-            if option.opens and not doubts_strings and option.opens[-1].verbatim:
+            if option.opens and first < strings_from and option.opens[-1].verbatim:
                 continue
             start = pos if terminal.zero_width else first
             end = ends.get((terminal, start))

@@ -69,9 +69,11 @@ _NEXT_KEY = r"\s*(?#comma)\s*((?#quoted-key))"
 
 
 @guard
-def next_key_is_new(place: Place) -> bool:
-    key = place.match(_NEXT_KEY, place.end)
-    return key is not None and key.group(1) not in place.so_far
+def next_keys_are_new(place: Place) -> bool:
+    """Whether the open object has none of the keys from here to the next brace."""
+    rest, so_far = place.match(r"[^{}]*", place.end), place.so_far
+    keys = place.document.syntax.pattern(r"((?#quoted-key))\s*(?#colon)").findall(rest[0] if rest else "")
+    return not any(key + ":" in so_far for key in keys)
 
 
 @guard
@@ -87,40 +89,78 @@ _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
 _MOST_SIBLINGS = 4
 
 
-def _sibling_keys(place: Place, first_key: str) -> list[list[str]]:
-    """The keys of the nearest whole objects that begin with the same one."""
-    text, frame, siblings = place.text, place.frame, []
-    start = max(place.document.origin, frame - REACH // 2)
-    nearby = text[start : frame + REACH // 2]
+def _siblings(place: Place, first_key: str) -> list[tuple[list[str], str]]:
+    """The nearest whole objects that begin with the same key: their keys, and the key that follows them."""
+    start = max(place.document.origin, place.frame - REACH)
+    nearby, siblings = place.text[start : place.frame + REACH], []
     openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
-    for at in sorted(openers, key=lambda at: abs(start + at - frame))[1 : _MOST_SIBLINGS + 1]:
+    for at in sorted(openers, key=lambda at: abs(start + at - place.frame))[1 : _MOST_SIBLINGS + 1]:
         if found := value_at(nearby, at):
-            siblings.append(list(found[0]))
+            following = place.match(_NEXT_KEY, start + found[1])
+            siblings.append((list(found[0]), following[1] if following else ""))
     return siblings
 
 
 @guard
 def ends_like_sibling(place: Place) -> bool:
-    """Whether the open object has just the keys of its siblings, none of which has the next one."""
-    first_key = place.match(_FIRST_KEY, place.frame)
-    if not first_key or place.depth < 2:
+    """Whether a sibling ends after the same keys and before the same one, and none holds that key."""
+    first_key, next_key = place.match(_FIRST_KEY, place.frame), place.match(_NEXT_KEY, place.end)
+    if not (first_key and next_key) or place.depth < 2:
         return False
     remembered, name = place.document.remembered, (ends_like_sibling, place.frame)
     if name not in remembered:
-        remembered[name] = _sibling_keys(place, first_key[1])
-    so_far = value_at(f"{{{place.so_far}}}", 0) if remembered[name] else None
-    return so_far is not None and all(keys == list(so_far[0]) for keys in remembered[name])
+        remembered[name] = _siblings(place, first_key[1])
+    alike = [keys for keys, following in remembered[name] if following == next_key[1]]
+    if not alike or any(next_key[1][1:-1] in keys for keys, _ in remembered[name]):
+        return False
+    so_far = value_at(f"{{{place.so_far}}}", 0)
+    return so_far is not None and list(so_far[0]) in alike
+
+
+_RECORD_BEGINS = r"(?:(?#array-opener)|(?#object-closer)\s*(?#comma))\s*(?#object-opener)?\s*((?#quoted-key))"
+
+
+@guard
+def begins_like_sibling(place: Place) -> bool:
+    """Whether the open array's first record begins with the key that follows. For the first, any later one."""
+    key, first = place.match(r"\s*((?#quoted-key))", place.start), place.match(_RECORD_BEGINS, place.frame)
+    if not (key and first and place.depth and key[1] == first[1]):
+        return False
+    later = place.document.syntax.pattern(_RECORD_BEGINS).findall(place.text, key.end(), key.end() + REACH)
+    return first.end() < key.end() or key[1] in later
+
+
+_KEY_OF_NUMBER = r"((?#quoted-key))\s*(?#colon)\s*[-+.\w]+\Z"
+_STRING_BESIDE_NUMBER = r"(?#closing-quote)\s*(?#comma)\s*[-+.\w]+\Z|\A\s*[-+.\w]+.\s*(?#comma)\s*(?#opening-quote)"
+
+
+@guard
+def unquoted_like_siblings(place: Place) -> bool:
+    """For the number that ends here: no other record has a string under its key, and no item beside it is one."""
+    pattern, before = place.document.syntax.pattern, place.so_far[-200:]
+    if not among_data(place):
+        return False
+    if key := pattern(_KEY_OF_NUMBER).search(before):
+        nearby = place.text[max(place.document.origin, place.start - REACH) : place.start + REACH]
+        return not re.search(re.escape(key[1]) + r'\s*:\s*"', nearby)
+    first_items = place.text[place.frame + 1 : place.end + 80] if len(before) < 80 else ""
+    return not any(map(pattern(_STRING_BESIDE_NUMBER).search, (before, first_items)))
 
 
 _ROW_BEFORE = r"(?#array-opener)([^\[\]]*)(?#array-closer)\s*(?#comma)\Z"
 _REST_OF_ROW = r"([^\[\]]*)(?#array-closer)(\s*(?#comma)\s*(?#array-opener))?"
+_AS_A_ROW = r"(?:(?#array-opener)|[^\s\]]\s*(?#array-closer)\s*(?#comma))\s*\Z"
 
 
 @guard
 def among_rows(place: Place) -> bool:
     """Whether the items from here to a closer stand before a row, or are as many as in the row before."""
-    rest = place.match(_REST_OF_ROW, place.start)
-    before = place.document.syntax.pattern(_ROW_BEFORE).search(place.so_far[-400:]) if rest else None
-    if rest and before:
-        return bool(rest[2]) or rest[1].count(",") == before[1].count(",")
-    return bool(rest and rest[2] and not place.so_far)
+    pattern, rest = place.document.syntax.pattern, place.match(_REST_OF_ROW, place.start)
+    if not rest:
+        return False
+    if so_far := place.so_far:
+        before = pattern(_ROW_BEFORE).search(so_far, so_far.rfind("["))
+        return bool(before and (rest[2] or rest[1].count(",") == before[1].count(",")))
+    # A container that is itself a row like its siblings lacks nothing.
+    is_row = pattern(_AS_A_ROW).search(place.text, max(place.document.origin, place.frame - 80), place.frame)
+    return bool(rest[2]) and not is_row

@@ -92,3 +92,31 @@ def after_late_quotation(place: Place) -> bool:
     """Whether the string is long already, and its last quote closed a quotation on this line."""
     quote = place.text.rfind('"', max(place.frame + _LONG, place.start - 4), place.start)
     return quote >= 0 and _contents(place._replace(start=quote)).quoted
+
+
+_MEMBER = r"(?#comma)?\s*(?#quoted-key)\s*(?#colon)\s*(?:(?#opening-quote)|(?#opener)|[-0-9]|(?#literal))"
+
+
+@guard
+def leaves_member(place: Place) -> bool:
+    """False at a well-formed member if the string has had just one bare quote, which is then its end."""
+    if not place.match(_MEMBER, place.start):
+        return True
+    content = place.so_far
+    return content.count('"') - content.count('\\"') != 1 or bool(_contents(place).brackets)
+
+
+_ESCAPES = re.compile(r'\\"|\\n(?![a-z])')
+_UNESCAPED = re.compile(r'[^\\]"|\n|.\\[^"/bfnrtu]|\A[A-Za-z]:\\')
+
+
+@guard
+def escaped_throughout(place: Place) -> bool:
+    """Whether the string so far has escapes and no fault, and none of its quotes waits for a partner."""
+    content = place.so_far.replace("\\\\", "")
+    return bool(_ESCAPES.search(content)) and not (_UNESCAPED.search(content) or _contents(place).quoted)
+
+
+@guard
+def after_quoted_key(place: Place) -> bool:
+    return place.text[max(0, place.frame - 9) : place.frame].rstrip().endswith('":')

@@ -35,16 +35,20 @@ def not_quoted_as_json(place: Place) -> bool:
     return not quoted_as_json(place)
 
 
+_NEXT_PIECE = r"""[ \t\r]*\n[ \t]+b?(?:'[^']|"[^"\n]*')"""
+
+
 @guard
-def quoted_as_by_python(place: Place) -> bool:
-    """Whether the string that ends here has no double quotes, or needs them for an apostrophe."""
+def wrapped_as_by_pprint(place: Place) -> bool:
+    """It indents each piece, takes double quotes only for an apostrophe, and breaks no line after `[`."""
     before = place.text[max(0, place.start - REACH) : place.start]
-    return "'" in before.removesuffix('"').rpartition('"')[-1]
+    is_pythonic = "'" in before.removesuffix('"').rpartition('"')[-1] and place.match(_NEXT_PIECE, place.start)
+    return bool(is_pythonic) and not place.match(r"(?#array-opener)[ \t\r]*\n", place.frame)
 
 
 @guard
-def not_quoted_as_by_python(place: Place) -> bool:
-    return not quoted_as_by_python(place)
+def not_wrapped_as_by_pprint(place: Place) -> bool:
+    return not wrapped_as_by_pprint(place)
 
 
 _TEXT_ENDS = r"[ \t]*(?:(?#comma)|(?#closer)|(?#comment-opener)|[)\r\n]|\Z)|[ \t]+(?#quoted-key)\s*(?#colon)"
