@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from almostjson.grammar.guards.place import REACH, Place, guard
+from almostjson.grammar.guards.place import FAR, Place, guard
 from almostjson.text.strict import value_at
 
 
@@ -39,7 +39,7 @@ _INDENT = re.compile(r"[ \t]*")
 
 
 def _indent_of_line(text: str, pos: int) -> int:
-    line = text.rfind("\n", max(0, pos - REACH), pos) + 1
+    line = max(text.rfind("\n", max(0, pos - FAR), pos) + 1, pos - FAR)
     return _INDENT.match(text, line).end() - line  # type: ignore[union-attr]
 
 
@@ -91,8 +91,8 @@ _MOST_SIBLINGS = 4
 
 def _siblings(place: Place, first_key: str) -> list[tuple[list[str], str]]:
     """The nearest whole objects that begin with the same key: their keys, and the key that follows them."""
-    start = max(place.document.origin, place.frame - REACH)
-    nearby, siblings = place.text[start : place.frame + REACH], []
+    start = max(place.document.origin, place.frame - FAR)
+    nearby, siblings = place.text[start : place.frame + FAR], []
     openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
     for at in sorted(openers, key=lambda at: abs(start + at - place.frame))[1 : _MOST_SIBLINGS + 1]:
         if found := value_at(nearby, at):
@@ -126,7 +126,7 @@ def begins_like_sibling(place: Place) -> bool:
     key, first = place.match(r"\s*((?#quoted-key))", place.start), place.match(_RECORD_BEGINS, place.frame)
     if not (key and first and place.depth and key[1] == first[1]):
         return False
-    later = place.document.syntax.pattern(_RECORD_BEGINS).findall(place.text, key.end(), key.end() + REACH)
+    later = place.document.syntax.pattern(_RECORD_BEGINS).findall(place.text, key.end(), key.end() + FAR)
     return first.end() < key.end() or key[1] in later
 
 
@@ -141,7 +141,7 @@ def unquoted_like_siblings(place: Place) -> bool:
     if not among_data(place):
         return False
     if key := pattern(_KEY_OF_NUMBER).search(before):
-        nearby = place.text[max(place.document.origin, place.start - REACH) : place.start + REACH]
+        nearby = place.text[max(place.document.origin, place.start - FAR) : place.start + FAR]
         return not re.search(re.escape(key[1]) + r'\s*:\s*"', nearby)
     first_items = place.text[place.frame + 1 : place.end + 80] if len(before) < 80 else ""
     return not any(map(pattern(_STRING_BESIDE_NUMBER).search, (before, first_items)))

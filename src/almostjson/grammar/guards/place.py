@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from almostjson.grammar.syntax import Syntax
 
 REACH = 4000  # a guard looks no further, or remembers what it saw, so that each takes constant time
+FAR = 20_000  # for sibling records and the start of a line, which long strings push apart
 
 
 class Document:
