@@ -30,7 +30,10 @@ def _paths(pattern):
 
 
 def _some(pattern, half):
-    return [text for (_, text), _ in zip(files(pattern, half, range(300, 40_000)), range(_MOST_FILES), strict=False)]
+    return [
+        text
+        for (_, text), _ in zip(files(pattern, half, range(300, 40_000)), range(_MOST_FILES), strict=False)
+    ]
 
 
 def _docstrings(source):
@@ -53,7 +56,9 @@ def strings(half):
         "prose": [line.strip() for line in lines if ": " not in line[:30]],
     }
     return {
-        kind: sorted({text for text in texts if text and len(text) < 600 and "\\" not in text and text.isascii()})
+        kind: sorted(
+            {text for text in texts if text and len(text) < 600 and "\\" not in text and text.isascii()}
+        )
         for kind, texts in kinds.items()
     }
 

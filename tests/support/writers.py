@@ -47,13 +47,19 @@ def _shape(rng, strings, depth=0):
 def value(rng, half):
     documents = real_text.documents(half)
     while True:
-        known = rng.choice(documents) if documents and rng.random() < 0.25 else _shape(rng, real_text.strings(half))()
+        known = (
+            rng.choice(documents)
+            if documents and rng.random() < 0.25
+            else _shape(rng, real_text.strings(half))()
+        )
         if len(json.dumps(known)) < 2500:
             return known
 
 
 def _is_flat(node):
-    return not any(isinstance(child, dict | list) for child in (node.values() if isinstance(node, dict) else node))
+    return not any(
+        isinstance(child, dict | list) for child in (node.values() if isinstance(node, dict) else node)
+    )
 
 
 # The indent, the space after a comma or colon, and which containers stay on one line.
@@ -78,7 +84,11 @@ def tokens(node, layout, depth=0, parent=""):
     found = [Token(opener, opener, parent), Token("blank", inner)]
     for at, entry in enumerate(node, 1):
         if opener == "{":
-            found += [Token("key", json.dumps(entry, ensure_ascii=False)), Token(":", ":"), Token("blank", space)]
+            found += [
+                Token("key", json.dumps(entry, ensure_ascii=False)),
+                Token(":", ":"),
+                Token("blank", space),
+            ]
         found += tokens(node[entry] if opener == "{" else entry, layout, depth + 1, opener)
         if at < len(node):
             found += [Token(",", ",", opener, bool(inner)), Token("blank", inner or space)]
@@ -163,7 +173,9 @@ def written(rng, known, kind):
     if kind in SLIPS and touched:
         touched = rng.sample(touched, rng.choice([1, (len(touched) + 1) // 2, len(touched)]))
     for token in touched:
-        token.text = write(token) if callable(write) else write.format(token.text, remark=rng.choice(_REMARKS))
+        token.text = (
+            write(token) if callable(write) else write.format(token.text, remark=rng.choice(_REMARKS))
+        )
     return "".join(token.text for token in parts)
 
 

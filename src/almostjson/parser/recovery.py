@@ -119,7 +119,9 @@ class Recovery:
             window = Window(start, _UNBOUNDED, _UNBOUNDED, _MARGIN)
         else:
             strings_from = strings_from if start.cost == stuck.cost else 0  # an earlier repair may need them
-            window = Window(start, self._after(failure, _AHEAD), _UNBOUNDED, _MARGIN, strings_from, self._patience)
+            window = Window(
+                start, self._after(failure, _AHEAD), _UNBOUNDED, _MARGIN, strings_from, self._patience
+            )
         work = self._search.work
         try:
             outcomes = self._search.run(window)

@@ -131,7 +131,9 @@ def begins_like_sibling(place: Place) -> bool:
 
 
 _KEY_OF_NUMBER = r"((?#quoted-key))\s*(?#colon)\s*[-+.\w]+\Z"
-_STRING_BESIDE_NUMBER = r"(?#closing-quote)\s*(?#comma)\s*[-+.\w]+\Z|\A\s*[-+.\w]+.\s*(?#comma)\s*(?#opening-quote)"
+_STRING_BESIDE_NUMBER = (
+    r"(?#closing-quote)\s*(?#comma)\s*[-+.\w]+\Z|\A\s*[-+.\w]+.\s*(?#comma)\s*(?#opening-quote)"
+)
 
 
 @guard

@@ -42,7 +42,9 @@ _NEXT_PIECE = r"""[ \t\r]*\n[ \t]+b?(?:'[^']|"[^"\n]*')"""
 def wrapped_as_by_pprint(place: Place) -> bool:
     """It indents each piece, takes double quotes only for an apostrophe, and breaks no line after `[`."""
     before = place.text[max(0, place.start - REACH) : place.start]
-    is_pythonic = "'" in before.removesuffix('"').rpartition('"')[-1] and place.match(_NEXT_PIECE, place.start)
+    is_pythonic = "'" in before.removesuffix('"').rpartition('"')[-1] and place.match(
+        _NEXT_PIECE, place.start
+    )
     return bool(is_pythonic) and not place.match(r"(?#array-opener)[ \t\r]*\n", place.frame)
 
 
