@@ -215,7 +215,7 @@ class Recovery:
         return [Branch(each.cursor, history_of([*earlier, *each.path()]), each.finished) for each in kept]
 
     def _outdoes(self, one: Node, other: Node) -> bool:
-        """Whether it got further for less with the same containers open, so that no later text can turn it."""
+        """Whether it got further for less with the same containers open, which later text cannot undo."""
         ahead, behind = one.cursor, other.cursor
         is_ahead = ahead.pos > behind.pos and ahead.cost < behind.cost
         return is_ahead and not self._slack and future_of(ahead)[2] == future_of(behind)[2]

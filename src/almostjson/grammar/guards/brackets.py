@@ -122,7 +122,7 @@ _RECORD_BEGINS = r"(?:(?#array-opener)|(?#object-closer)\s*(?#comma))\s*(?#objec
 
 @guard
 def begins_like_sibling(place: Place) -> bool:
-    """Whether the open array's first record begins with the key that follows. For the first, any later one."""
+    """Whether the next key begins the array's first record, and for that record a later one too."""
     key, first = place.match(r"\s*((?#quoted-key))", place.start), place.match(_RECORD_BEGINS, place.frame)
     if not (key and first and place.depth and key[1] == first[1]):
         return False
@@ -138,7 +138,7 @@ _STRING_BESIDE_NUMBER = (
 
 @guard
 def unquoted_like_siblings(place: Place) -> bool:
-    """For the number that ends here: no other record has a string under its key, and no item beside it is one."""
+    """For the number that ends here: no record has a string under its key, and no item beside it is one."""
     pattern, before = place.document.syntax.pattern, place.so_far[-200:]
     if not among_data(place):
         return False
