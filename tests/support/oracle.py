@@ -20,7 +20,7 @@ from lark.parsers.earley_forest import TokenNode
 from lark.parsers.xearley import Parser
 
 from almostjson.compiler.composing import compose
-from almostjson.grammar.guards import GUARDS, Document, Place
+from almostjson.grammar.guards import GUARDS, Context, Input
 from almostjson.grammar.names import Symbol
 
 POINTS = 10  # to an offset, which allows eight place terminals in a row
@@ -103,7 +103,7 @@ class _Text(str):
         self = super().__new__(cls, "." * POINTS * (len(text) + 1))
         self.text, self.grammar, self.costs = text, oracle.grammar, oracle.costs
         self.blank = oracle.grammar.syntax.pattern(oracle.grammar.blank).match
-        self.document = Document(text, self.blank(text).end(), oracle.grammar.syntax)
+        self.document = Input(text, self.blank(text).end(), oracle.grammar.syntax)
         self.cheapest = cache(self._cheapest)
         return self
 
@@ -159,6 +159,6 @@ class _Text(str):
             return NEVER
         if terminal.note.guard:
             opened = frames[-1].point // POINTS if frames else min(start, self.document.origin)
-            if not GUARDS[terminal.note.guard](Place(self.document, opened, len(frames), start, end)):
+            if not GUARDS[terminal.note.guard](Context(self.document, opened, len(frames), start, end)):
                 return NEVER
         return Cheapest(terminal.note.cost if is_ignored else 0, (f"{token.type}({self.text[start:end]})",))

@@ -16,7 +16,7 @@ from lark.lexer import Pattern, PatternStr
 
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import Source
-from almostjson.grammar.guards.place import Place, guard
+from almostjson.grammar.guards.context import Context, guard
 from almostjson.grammar.modules import Module
 from almostjson.grammar.names import RuleId, Symbol
 
@@ -71,7 +71,7 @@ def with_cuts(module: Module, number: int) -> str:
 
 
 @guard
-def cut_is_recorded(place: Place) -> bool:
+def cut_is_recorded(place: Context) -> bool:
     """A number may have lost digits. Only the closer of a container around it puts that on the record."""
     ends_in_a_digit = place.text[place.start - 1].isdigit()
     return (
@@ -82,7 +82,7 @@ def cut_is_recorded(place: Place) -> bool:
 
 
 @guard
-def is_no_list(place: Place) -> bool:
+def is_no_list(place: Context) -> bool:
     """A lone token might as well be a first item, unless it is a wrapper that asks for an object here."""
     before = place.text[max(place.document.origin, place.frame - _LONGEST_DROPPED) : place.frame].rstrip()
     is_wrapped = before and not place.document.syntax.pattern(_BEFORE_A_VALUE).search(before)

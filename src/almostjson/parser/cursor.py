@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from almostjson.grammar.guards import Document, Place
+from almostjson.grammar.guards import Context, Input
 from almostjson.grammar.plans import Plan, Spans
 from almostjson.grammar.states import CLOSED, Option, State
 from almostjson.text.edits import Bundle
@@ -53,8 +53,8 @@ def future_of(cursor: Cursor) -> tuple[int, State, int]:
     return cursor.pos, cursor.state, cursor.stack.shape if cursor.stack else 0
 
 
-def place_of(document: Document, spans: Spans, stack: Stack | None, start: int, end: int) -> Place:
-    return Place(document, spans[0] if spans else start, depth_of(stack), start, end)
+def place_of(document: Input, spans: Spans, stack: Stack | None, start: int, end: int) -> Context:
+    return Context(document, spans[0] if spans else start, depth_of(stack), start, end)
 
 
 def take(text: str, cursor: Cursor, option: Option, start: int, end: int) -> list[Cursor]:

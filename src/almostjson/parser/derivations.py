@@ -40,7 +40,7 @@ class Derivation:
 
 
 def derivations(text: str, span: Span, dialect: Dialect, budget: Budget, slack: int = 0) -> list[Derivation]:
-    """The readings of the payload at `span`, cheapest first, up to `slack` dearer than the best."""
+    """The readings of the payload at `span`, cheapest first, up to `slack` costlier than the best."""
     reader = reader_for(dialect, records_tokens=True)
     parse = reader.parse(text, span[0], budget, lambda _, pos: 0 if pos >= span[1] else None, slack=slack)
     return [Derivation(text, reader, each, reader.reading_of(text, each, parse)) for each in parse.endings]

@@ -14,7 +14,7 @@ from almostjson.text.strict import skip_blank
 if TYPE_CHECKING:
     from almostjson.parser.recovery import Recovery
 
-_BEAM = 16  # a branch that is this much dearer than one that got as far is dropped
+_BEAM = 16  # a branch that is this much costlier than one that got as far is dropped
 
 # The price of leaving the text from an offset on unread, or None if it must be read.
 RestCost = Callable[[str, int], "int | None"]
@@ -23,7 +23,7 @@ RestCost = Callable[[str, int], "int | None"]
 class Parse:
     """`endings` are the cheapest complete readings. With none, `stuck` is where the best attempt ended.
 
-    `slack` is how much dearer than the best a reading may be and still be wanted.
+    `slack` is how much costlier than the best a reading may be and still be wanted.
     """
 
     stuck: Cursor | None = None
@@ -84,11 +84,11 @@ class Parse:
         return self
 
     def _ends_in_a_guess(self, cursor: Cursor, history: History) -> bool:
-        """Whether the last token was dearer than a closer that the document shows elsewhere."""
+        """Whether the last token was costlier than a closer that the document shows elsewhere."""
         return bool(history) and cursor.cost - named(history[-1]).cost > self._route.lexers.price_of_evidence
 
     def _is_promising(self, cursor: Cursor, visits: dict[object, list[int]]) -> bool:
-        """A dearer branch that fails where another did has lost. Two of equal cost are enough for a tie."""
+        """A costlier branch that fails where another did has lost. Two of equal cost are enough for a tie."""
         costs = visits.setdefault(future_of(cursor), [])
         costs.append(cursor.cost)
         others = visits.setdefault(cursor.pos, [])

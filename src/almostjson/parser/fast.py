@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from almostjson.grammar.guards import Document
+from almostjson.grammar.guards import Input
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.states import CLOSED
 from almostjson.limits import Budget, exceeded
@@ -22,9 +22,7 @@ class FastRoute:
 
     __slots__ = ("budget", "document", "lexers", "respeller")
 
-    def __init__(
-        self, document: Document, lexers: Lexers, budget: Budget, respeller: Respeller | None
-    ) -> None:
+    def __init__(self, document: Input, lexers: Lexers, budget: Budget, respeller: Respeller | None) -> None:
         self.document = document
         self.lexers = lexers
         self.budget = budget

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
-from almostjson.grammar.guards import GUARDS, Place
+from almostjson.grammar.guards import GUARDS, Context
 from almostjson.grammar.modules import Note
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.plans import FOLDED
@@ -20,19 +20,19 @@ _ANY_OTHER = "\x80"  # stands for every character beyond ASCII
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 
 
-class Candidate(NamedTuple):
+class Expected(NamedTuple):
     option: Option
     terminal: Terminal
-    guard: Callable[[Place], bool] | None
+    guard: Callable[[Context], bool] | None
 
 
 class Tier(NamedTuple):
     cost: int
-    candidates: list[Candidate]
+    candidates: list[Expected]
 
 
 class Choices(NamedTuple):
-    free: list[Candidate]  # what the fast route may take, in the order in which they win
+    free: list[Expected]  # what the fast route may take, in the order in which they win
     tiers: list[Tier]  # everything, for the search
 
 
@@ -50,9 +50,9 @@ class Lexer(dict[str, Choices]):
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
     @cached_property
-    def _candidates(self) -> list[tuple[Candidate, bool, str]]:
+    def _candidates(self) -> list[tuple[Expected, bool, str]]:
         return [
-            (Candidate(option, terminal, guard), terminal.zero_width, terminal.beginnings + _ANY_OTHER)
+            (Expected(option, terminal, guard), terminal.zero_width, terminal.beginnings + _ANY_OTHER)
             for option in self.options
             for terminal, guard in [(option.terminal, GUARDS.get(option.terminal.note.guard or ""))]
         ]
@@ -73,8 +73,8 @@ class Lexer(dict[str, Choices]):
         )
         return choices
 
-    def _free(self, candidates: list[Candidate]) -> list[Candidate]:
-        free: dict[Terminal, Candidate] = {}
+    def _free(self, candidates: list[Expected]) -> list[Expected]:
+        free: dict[Terminal, Expected] = {}
         for each in candidates:
             known = free.get(each.terminal)
             if (each.terminal.note.eager or not _cost(each)) and not (known and _cost(known) <= _cost(each)):
@@ -94,7 +94,7 @@ class Lexer(dict[str, Choices]):
         )
 
 
-def _cost(candidate: Candidate) -> int:
+def _cost(candidate: Expected) -> int:
     return candidate.option.cost
 
 

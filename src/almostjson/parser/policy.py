@@ -21,7 +21,7 @@ from almostjson.text.edits import Edit, Span
 if TYPE_CHECKING:
     from almostjson.grammar.composed import Grammar
 
-PLAUSIBLE = 10  # how much dearer than the best a reading may be and still be an alternative
+PLAUSIBLE = 10  # how much costlier than the best a reading may be and still be an alternative
 _MOST_KINDS_OF_GUESS = 2
 _CLOSE_TOGETHER = 60  # characters
 _CLOSER_OF = {"{": "}", "[": "]"}
@@ -108,8 +108,8 @@ def result_of(
         return edits()
 
     def alternatives() -> list[Any]:
-        dearer = _distinct(reading.dearer(), [reading]) if reading.dearer else []
-        values = [each.value for each in dearer if _is_cut(each) <= _is_cut(reading)]
+        costlier = _distinct(reading.dearer(), [reading]) if reading.dearer else []
+        values = [each.value for each in costlier if _is_cut(each) <= _is_cut(reading)]
         return [*_with_other_backslashes(text, reading), *values, *others()]
 
     return Result(reading.value, text, (reading.start, reading.end), record, extent, alternatives)

@@ -10,7 +10,7 @@ from almostjson.compiler.loader import automaton_of, grammar_of
 from almostjson.decoding import load_repaired
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.grammar.guards import Document
+from almostjson.grammar.guards import Input
 from almostjson.grammar.names import Feature
 from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, RowTooLong
 from almostjson.limits import Budget, Limits, exceeded
@@ -53,7 +53,7 @@ class Reader:
     ) -> Parse:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
-        document = Document(text, skip_blank(text, pos), self.grammar.syntax)
+        document = Input(text, skip_blank(text, pos), self.grammar.syntax)
         route = FastRoute(document, self._lexers, budget, self._respeller)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         try:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import dropwhile, islice, takewhile
+from typing import NamedTuple
 
+from almostjson.grammar.guards import GUARDS
+from almostjson.grammar.states import Option, State
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
-from almostjson.parser.cursor import BareCursor, Cursor, depth_of, future_of, named
+from almostjson.parser.cursor import BareCursor, Cursor, depth_of, future_of, named, place_of, take
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.nodes import Node
-from almostjson.parser.repair_cache import Precedents
-from almostjson.parser.search import Crowded, Search, Window
+from almostjson.parser.search import DenseDamage, SearchNode, Window, WindowSearch
 from almostjson.text.strict import skip_blank
 
 # Distances count quotes, and punctuation that no word follows, so the length of a string does not matter.
@@ -29,6 +30,8 @@ _MARGIN = 3  # readings this close to the best are followed on, as later text ma
 _PATIENCE = 2500  # steps for a window, past which the damage counts as dense
 _WINDOWS_OF_PATIENCE = 3  # each window uses up some, so that many small ones count too
 _UNBOUNDED = 1 << 30
+_SETTLED = 2  # times that the search must have chosen the same tokens, before they are tried first
+_MOST_KINDS = 12  # of cached repair, for one way of being stuck
 
 
 class Recovery:
@@ -46,11 +49,11 @@ class Recovery:
         self._wording = wording
         self._widens = widens
         self._slack = slack
-        self._search = Search(route, finish, slack)
+        self._search = WindowSearch(route, finish, slack)
         self._patience = _PATIENCE
         self._reopened: Counter[int] = Counter()
         self._paid_until = route.document.origin
-        self._precedents = Precedents(route)
+        self._cache = RepairCache(route)
 
     def reaches_back(self, failure: int, pos: int) -> bool:
         return self._before(failure, _BACK) <= pos
@@ -70,7 +73,7 @@ class Recovery:
 
     def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         failure = skip_blank(self._text, stuck.pos)
-        if branch := self._precedents.follow(stuck, history, failure):
+        if branch := self._cache.follow(stuck, history, failure, lambda: self._before(failure, _BACK)):
             return [branch]
         strings_from = self._before(failure, _NEAR)
         if back := self._last_string(stuck, history):
@@ -125,7 +128,7 @@ class Recovery:
         work = self._search.work
         try:
             outcomes = self._search.run(window)
-        except Crowded:
+        except DenseDamage:
             self._patience = 0
             return self._one_at_a_time(stuck, history, failure, strings_from)
         if not self._slack:
@@ -151,10 +154,10 @@ class Recovery:
             return self._branches(window, outcomes, earlier)
         least = min(filter(None, prospects))
         best = [outcome for outcome, prospect in zip(outcomes, prospects, strict=True) if prospect == least]
-        self._precedents.learn(stuck, failure, best[0])
+        self._cache.learn(stuck, failure, best[0])
         return self._branches(window, best, earlier)
 
-    def _prospect(self, stuck: Cursor, outcome: Node) -> tuple[int, int, int] | None:
+    def _prospect(self, stuck: Cursor, outcome: SearchNode) -> tuple[int, int, int] | None:
         """Less is better: to get far, cheaply, and to a fault as deep as this one. None at the end."""
         cursor = (
             outcome.cursor
@@ -203,9 +206,11 @@ class Recovery:
         self._route.advance(cursor, closer, target)
         return list(map(named, closer)) or [cursor]
 
-    def _branches(self, window: Window, outcomes: list[Node], earlier: Sequence[BareCursor]) -> list[Branch]:
+    def _branches(
+        self, window: Window, outcomes: list[SearchNode], earlier: Sequence[BareCursor]
+    ) -> list[Branch]:
         """Cheapest first, with one for each different reading."""
-        kept: list[Node] = []
+        kept: list[SearchNode] = []
         for outcome in sorted(outcomes, key=_cost):
             if len(kept) < MOST_BRANCHES + self._slack and not any(
                 self._outdoes(other, outcome) or self._are_alike(window.start, other, outcome)
@@ -214,13 +219,13 @@ class Recovery:
                 kept.append(outcome)
         return [Branch(each.cursor, history_of([*earlier, *each.path()]), each.finished) for each in kept]
 
-    def _outdoes(self, one: Node, other: Node) -> bool:
+    def _outdoes(self, one: SearchNode, other: SearchNode) -> bool:
         """Whether it got further for less with the same containers open, which later text cannot undo."""
         ahead, behind = one.cursor, other.cursor
         is_ahead = ahead.pos > behind.pos and ahead.cost < behind.cost
         return is_ahead and not self._slack and future_of(ahead)[2] == future_of(behind)[2]
 
-    def _are_alike(self, start: Cursor, one: Node, other: Node) -> bool:
+    def _are_alike(self, start: Cursor, one: SearchNode, other: SearchNode) -> bool:
         return (
             one.finished == other.finished
             and future_of(one.cursor) == future_of(other.cursor)
@@ -228,5 +233,92 @@ class Recovery:
         )
 
 
-def _cost(outcome: Node) -> int:
+def _cost(outcome: SearchNode) -> int:
     return outcome.cursor.cost
+
+
+class _Repair(NamedTuple):
+    """The tokens from the first guess to the first that lies past the failure."""
+
+    state: State
+    tokens: tuple[tuple[Option, int], ...]  # each with the choice among its moves
+
+
+class RepairCache:
+    """A writer who makes a fault once makes it in every record. What the search settled is tried first."""
+
+    def __init__(self, route: FastRoute) -> None:
+        self._route = route
+        self._document = route.document
+        self._known: dict[State, Counter[_Repair]] = {}  # by the state that was stuck
+
+    def learn(self, stuck: Cursor, failure: int, outcome: SearchNode | None) -> None:
+        nodes = list(
+            dropwhile(lambda node: node.cursor.cost <= stuck.cost, outcome.lineage() if outcome else ())
+        )
+        tokens = []
+        for node in nodes:
+            if not (node.token and nodes[0].parent):
+                return
+            tokens.append((node.token.option, node.choice))
+            if node.cursor.pos > failure and node.since_error:
+                repair = _Repair(nodes[0].parent.cursor.state, tuple(tokens))
+                self._known.setdefault(stuck.state, Counter())[repair] += 1
+                return
+
+    def follow(
+        self, stuck: Cursor, history: History, failure: int, floor: Callable[[], int]
+    ) -> Branch | None:
+        known = self._known.get(stuck.state)
+        settled = (
+            [each for each, times in known.most_common(_MOST_KINDS) if times >= _SETTLED] if known else []
+        )
+        if not settled:
+            return None
+        reach = floor()
+        history = self._token_by_token(stuck, history, reach)
+        while history:
+            start = named(history.pop())
+            if start.cost < stuck.cost or start.pos < reach:
+                break
+            for repair in settled:
+                path = self._replay(start, repair) if repair.state is start.state else []
+                if path and path[-1].pos > failure:
+                    history.extend(cursor for cursor in path[:-1] if not cursor.state.verbatim)
+                    return Branch(path[-1], history)
+        return None
+
+    def _token_by_token(self, stuck: Cursor, history: History, reach: int) -> History:
+        """The history and `stuck`, with the last skimmed run taken apart."""
+        history = history.copy()
+        start = stuck
+        for _ in range(min(4, len(history))):
+            earlier = named(history[-1])
+            if earlier.cost < stuck.cost or earlier.pos < reach:
+                break
+            start = named(history.pop())
+        self._route.token_by_token(self._route.lexers).advance(start, history, stuck.pos - 1)
+        history.append(stuck)
+        return history
+
+    def _replay(self, cursor: Cursor, repair: _Repair) -> list[Cursor]:
+        """The cursors that its tokens lead through, if the text has them all."""
+        text, path = self._document.text, [cursor]
+        self._route.budget.steps -= 1
+        for option, choice in repair.tokens:
+            terminal = option.terminal
+            start = (
+                cursor.pos if terminal.zero_width or cursor.state.verbatim else skip_blank(text, cursor.pos)
+            )
+            match = terminal.match(text, start) if option in cursor.state.options else None
+            guard = GUARDS.get(terminal.note.guard or "")
+            if not match or (
+                guard and not guard(place_of(self._document, cursor.spans, cursor.stack, *match.span()))
+            ):
+                return []
+            moves = take(text, cursor, option, *match.span())
+            if choice >= len(moves):
+                return []
+            cursor = moves[choice]
+            path.append(cursor)
+        return path

@@ -1,25 +1,25 @@
-"""Guards for where a container may have ended."""
+"""Guards that look at containers: their depth, layout and siblings, and the document's way of quoting."""
 
 from __future__ import annotations
 
 import re
 
-from almostjson.grammar.guards.place import FAR, Place, guard
+from almostjson.grammar.guards.context import FAR, REACH, Context, guard
 from almostjson.text.strict import value_at
 
 
 @guard
-def nested(place: Place) -> bool:
+def nested(place: Context) -> bool:
     return place.depth > 1
 
 
 @guard
-def outermost(place: Place) -> bool:
+def outermost(place: Context) -> bool:
     return place.depth == 1
 
 
 @guard
-def in_container(place: Place) -> bool:
+def in_container(place: Context) -> bool:
     return place.depth > 0
 
 
@@ -27,7 +27,7 @@ _EARLY_QUOTE = r"..?(?:(?!(?#closer)).){0,200}?\s*(?:(?#opening-quote)|(?#litera
 
 
 @guard
-def among_data(place: Place) -> bool:
+def among_data(place: Context) -> bool:
     """Not in `[1:]` or `[:, 0]`, which are code."""
     origin = place.document.origin
     is_nested = place.depth > 1 and place.frame > origin
@@ -44,7 +44,7 @@ def _indent_of_line(text: str, pos: int) -> int:
 
 
 @guard
-def dedented(place: Place) -> bool:
+def dedented(place: Context) -> bool:
     """Whether the next line stands further left than the open container's entries."""
     line = place.match(_NEXT_LINE, place.start)
     if not line or place.depth < 2:
@@ -59,7 +59,7 @@ def dedented(place: Place) -> bool:
 
 
 @guard
-def indents(place: Place) -> bool:
+def indents(place: Context) -> bool:
     """Whether the next line stands further right than this one."""
     line = place.match(_NEXT_LINE, place.end) if place.depth else None
     return line is not None and len(line["indent"]) > _indent_of_line(place.text, place.start)
@@ -69,7 +69,7 @@ _NEXT_KEY = r"\s*(?#comma)\s*((?#quoted-key))"
 
 
 @guard
-def next_keys_are_new(place: Place) -> bool:
+def next_keys_are_new(place: Context) -> bool:
     """Whether the open object has none of the keys from here to the next brace."""
     rest, so_far = place.match(r"[^{}]*", place.end), place.so_far
     keys = place.document.syntax.pattern(r"((?#quoted-key))\s*(?#colon)").findall(rest[0] if rest else "")
@@ -77,7 +77,7 @@ def next_keys_are_new(place: Place) -> bool:
 
 
 @guard
-def may_be_cut(place: Place) -> bool:
+def may_be_cut(place: Context) -> bool:
     """Not if the last token is a closer that stands right under the line of the first opener."""
     text, end = place.text, place.start
     line = text.rfind("\n", max(place.document.origin, end - 80), end) + 1
@@ -89,7 +89,7 @@ _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
 _MOST_SIBLINGS = 4
 
 
-def _siblings(place: Place, first_key: str) -> list[tuple[list[str], str]]:
+def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
     """The nearest whole objects that begin with the same key: their keys, and the key that follows them."""
     start = max(place.document.origin, place.frame - FAR)
     nearby, siblings = place.text[start : place.frame + FAR], []
@@ -102,7 +102,7 @@ def _siblings(place: Place, first_key: str) -> list[tuple[list[str], str]]:
 
 
 @guard
-def ends_like_sibling(place: Place) -> bool:
+def ends_like_sibling(place: Context) -> bool:
     """Whether a sibling ends after the same keys and before the same one, and none holds that key."""
     first_key, next_key = place.match(_FIRST_KEY, place.frame), place.match(_NEXT_KEY, place.end)
     if not (first_key and next_key) or place.depth < 2:
@@ -121,7 +121,7 @@ _RECORD_BEGINS = r"(?:(?#array-opener)|(?#object-closer)\s*(?#comma))\s*(?#objec
 
 
 @guard
-def begins_like_sibling(place: Place) -> bool:
+def begins_like_sibling(place: Context) -> bool:
     """Whether the next key begins the array's first record, and for that record a later one too."""
     key, first = place.match(r"\s*((?#quoted-key))", place.start), place.match(_RECORD_BEGINS, place.frame)
     if not (key and first and place.depth and key[1] == first[1]):
@@ -137,7 +137,7 @@ _STRING_BESIDE_NUMBER = (
 
 
 @guard
-def unquoted_like_siblings(place: Place) -> bool:
+def unquoted_like_siblings(place: Context) -> bool:
     """For the number that ends here: no record has a string under its key, and no item beside it is one."""
     pattern, before = place.document.syntax.pattern, place.so_far[-200:]
     if not among_data(place):
@@ -155,7 +155,7 @@ _AS_A_ROW = r"(?:(?#array-opener)|[^\s\]]\s*(?#array-closer)\s*(?#comma))\s*\Z"
 
 
 @guard
-def among_rows(place: Place) -> bool:
+def among_rows(place: Context) -> bool:
     """Whether the items from here to a closer stand before a row, or are as many as in the row before."""
     pattern, rest = place.document.syntax.pattern, place.match(_REST_OF_ROW, place.start)
     if not rest:
@@ -166,3 +166,61 @@ def among_rows(place: Place) -> bool:
     # A container that is itself a row like its siblings lacks nothing.
     is_row = pattern(_AS_A_ROW).search(place.text, max(place.document.origin, place.frame - 80), place.frame)
     return bool(rest[2]) and not is_row
+
+
+_PLAIN_STRING_FIRST = r"""[^"']*"[^"']*["]"""
+_FIRST_QUOTE = r'[^"]*?(\\"|""(?!\s|"|(?#comma)|(?#colon)|(?#closer)|\Z)|")'
+
+
+def _first_quote(place: Context) -> str:
+    found = place.match(_FIRST_QUOTE, place.document.origin)
+    return found.group(1) if found else ""
+
+
+@guard
+def escaped_document(place: Context) -> bool:
+    return _first_quote(place) == '\\"'
+
+
+@guard
+def csv_document(place: Context) -> bool:
+    return _first_quote(place) == '""'
+
+
+@guard
+def quoted_as_json(place: Context) -> bool:
+    """Whether the document's first string is in double quotes that Python would not have chosen."""
+    first = place.match(_PLAIN_STRING_FIRST, place.document.origin)
+    return first is not None and first.end() <= place.start
+
+
+@guard
+def not_quoted_as_json(place: Context) -> bool:
+    return not quoted_as_json(place)
+
+
+_NEXT_PIECE = r"""[ \t\r]*\n[ \t]+b?(?:'[^']|"[^"\n]*')"""
+
+
+@guard
+def wrapped_as_by_pprint(place: Context) -> bool:
+    """It indents each piece, takes double quotes only for an apostrophe, and breaks no line after `[`."""
+    before = place.text[max(0, place.start - REACH) : place.start]
+    is_pythonic = "'" in before.removesuffix('"').rpartition('"')[-1] and place.match(
+        _NEXT_PIECE, place.start
+    )
+    return bool(is_pythonic) and not place.match(r"(?#array-opener)[ \t\r]*\n", place.frame)
+
+
+@guard
+def not_wrapped_as_by_pprint(place: Context) -> bool:
+    return not wrapped_as_by_pprint(place)
+
+
+_TEXT_ENDS = r"[ \t]*(?:(?#comma)|(?#closer)|(?#comment-opener)|[)\r\n]|\Z)|[ \t]+(?#quoted-key)\s*(?#colon)"
+
+
+@guard
+def whole_text(place: Context) -> bool:
+    """Unquoted text is never split, and is no value outside a container."""
+    return place.depth > 0 and bool(place.match(_TEXT_ENDS, place.end))

@@ -12,7 +12,7 @@ REACH = 4000  # a guard looks no further, or remembers what it saw, so that each
 FAR = 20_000  # for sibling records and the start of a line, which long strings push apart
 
 
-class Document:
+class Input:
     """The text of one parse. `origin` is where its payload starts."""
 
     __slots__ = ("origin", "remembered", "syntax", "text")
@@ -24,8 +24,8 @@ class Document:
         self.remembered: dict[object, Any] = {}
 
 
-class Place(NamedTuple):
-    document: Document
+class Context(NamedTuple):
+    document: Input
     frame: int  # where the innermost open frame starts
     depth: int  # how many frames are open
     start: int
@@ -45,7 +45,7 @@ class Place(NamedTuple):
         return self.document.syntax.pattern(regex).match(self.document.text, pos, pos + REACH)
 
 
-Guard = Callable[[Place], bool]
+Guard = Callable[[Context], bool]
 GUARDS: dict[str, Guard] = {}
 
 
