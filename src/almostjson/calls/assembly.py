@@ -14,6 +14,7 @@ from almostjson.calls.rules import (
     CUT_OFF,
     POSITIONAL,
     RAW_NULL,
+    RAW_TEXT,
     TOOL_NAME,
     broken_call,
     cut_call,
@@ -224,7 +225,10 @@ def _of_raw(reply: ReplyContext, raw: Piece, types: frozenset[str]) -> Piece:
         if "null" not in types or not reply.formats.patterns["(?#literal)"].fullmatch(raw.value):
             return raw
         types, doubts = frozenset({"null"}), [*doubts, RAW_NULL]
-    piece = reply.values.between(raw.start, raw.end)
+    if reply.text.startswith(raw.value, raw.start) and len(raw.value) == raw.end - raw.start:
+        piece = reply.values.between(raw.start, raw.end)
+    else:  # entities were decoded
+        piece = reply.values.unwrapped(raw, RAW_TEXT)
     if piece.error or piece.refusal or TYPE_OF[type(piece.value)] not in types - {"string"}:
         return raw
     piece.edits = [*(Edit(piece.start, piece.start, "", rule) for rule in doubts), *piece.edits]

@@ -169,6 +169,10 @@ class Family:
         return edge.token.name in _READ_ON or edge.state.may_end or edge.state.goes_on(text, end, offered)
 
     @cached_property
+    def reserved(self) -> Sequence[str]:
+        return _keys_of([self.table]).reserved
+
+    @cached_property
     def brackets(self) -> dict[str, str]:
         """By field: an expression for what closes raw text, and with a group, for what opens the next."""
         closers: dict[str, dict[str, None]] = {}
@@ -234,10 +238,7 @@ class Formats:
         self.regexes = regexes = {token.name: token.regex for token in row_tables(SHARED)[0].tokens}
         self.terminals = _Compiled(lambda name: patterns[regexes[name]])  # those of shared/frames.lark
         self._marker_begins = self.terminals["MARKER_BEGINS"].match
-        lines = [line for table in tables for line in table.keys]
-        self.keys = Keys(
-            *([key for first, *keys in lines if first == kind for key in keys] for kind in Keys._fields)
-        )
+        self.keys = _keys_of(tables)
         self.families = [
             Family(table, self) for table in tables if names is None or names & {table.name, *table.supports}
         ]
@@ -349,6 +350,11 @@ class Formats:
     def is_mention(self, text: str, pos: int, floor: int = 0) -> bool:
         """Whether a marker at `pos` is only spoken of."""
         return bool(self.terminals["MENTION"].search(text, max(floor, pos - _BEFORE_MENTION), pos))
+
+
+def _keys_of(tables: list[RowTable]) -> Keys:
+    lines = [line for table in tables for line in table.keys]
+    return Keys(*([key for first, *keys in lines if first == kind for key in keys] for kind in Keys._fields))
 
 
 def _literal_markers(tokens: Iterable[Token]) -> list[Token]:

@@ -295,12 +295,4 @@ def as_arguments(reply: ReplyContext, piece: Piece) -> Piece:
         return rewritten(span, {}, "{}", CALL_FRAME, *rules)
     if not holds_object(reply, piece.value):
         return piece
-    held = reply.values.held(piece.value, piece.start)
-    if held.error:
-        return held
-    strict = patch(piece.value, held.edits, held.start, held.end)
-    unwrapped = rewritten(
-        span, held.value, strict, UNWRAP_STRING, *rules, *(edit.rule for edit in held.edits)
-    )
-    unwrapped.error = held.refusal
-    return as_arguments(reply, unwrapped)
+    return as_arguments(reply, reply.values.unwrapped(piece, UNWRAP_STRING))

@@ -39,15 +39,8 @@ class RawText:
         stop, rule = self._keyed_end() if is_keyed else self._balanced_end() or self._first_end()
         start, terminals = self._start, self._formats.terminals
         value = self._text[start:stop]
-        if is_keyed and rule is CUT_OFF and self._formats.marker.search(self._text, start):
-            cause = f"the element {self._key!r} is never closed"
-            return unreadable(
-                broken_call(cause, self._text, start, f"the closer of {self._key!r}"), start, stop
-            )
-        if rule is MISSING_MARKER and not value.strip():
-            return unreadable(
-                broken_call("an argument has no value", self._text, start, "a value"), start, stop
-            )
+        if cause := self._fault_in(value, rule, is_keyed):
+            return unreadable(broken_call(cause, self._text, start, "a value and its closer"), start, stop)
         if self._field == Field.LINES and (first := terminals["LINE_BREAK"].match(value)):
             start, value = start + first.end(), value[first.end() :]
         if rule is MISSING_MARKER:
@@ -65,6 +58,16 @@ class RawText:
         piece = rewritten(span, value, quoted(value), rule)
         piece.stop = stop
         return piece
+
+    def _fault_in(self, value: str, rule: Rule, is_keyed: bool) -> str | None:
+        if is_keyed and rule is CUT_OFF and self._formats.marker.search(self._text, self._start):
+            return f"the element {self._key!r} is never closed"
+        if rule is MISSING_MARKER and not value.strip():
+            return f"the argument {self._key!r} has no value" if self._key else "an argument has no value"
+        for token in self._after.family.reserved if rule is not CUT_OFF else ():
+            if token in value:
+                return f"a tag is missing in the argument {self._key!r}, before or after {token}"
+        return None
 
     def _without_mangled_closer(self, value: str) -> str:
         """It has the letters of the closer, or of the key, and pairs with nothing in the text."""
@@ -118,7 +121,7 @@ class RawText:
                 end = place
             elif self._closes_an_element(found):
                 depth += 1
-            elif not end and self._ends_its_line(found):
+            elif not end and (self._ends_its_line(found) or self._is_before_key(at)):
                 return place  # what follows is more likely an argument that has lost its opener
             elif not self._is_spoken_of(at):
                 unfitting = unfitting or place
@@ -142,6 +145,12 @@ class RawText:
         opener = closer.group().replace("/", "", 1).rstrip(">")
         opened = sum(text.count(opener + mark, *span) for mark in "> ")
         return opener != closer.group().rstrip(">") and opened > text.count(closer.group(), *span)
+
+    def _is_before_key(self, pos: int) -> bool:
+        """Whether the family guesses that an opener is missing after the closer."""
+        closer = self._after.next(self._text, pos)
+        guess = closer and closer[0].state.next(self._text, closer[2])
+        return bool(guess and guess[0].token.rule and guess[0].state.word)
 
     def _ends_its_line(self, closer: re.Match[str]) -> bool:
         """If another closer comes next, only one on a line of its own, after some text, was written twice."""

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, takewhile
 
 from almostjson.actions.hints import may_hold_raw_backslashes
-from almostjson.calls.drafts import Piece, moved, placed, unreadable
+from almostjson.calls.drafts import Piece, moved, placed, rewritten, unreadable
 from almostjson.calls.frames import Formats, FrameState
 from almostjson.calls.rules import CLOSED_BY_FRAME, broken_call
 from almostjson.errors import LimitError, RepairError
@@ -18,10 +18,10 @@ from almostjson.parser.reader import reader_for
 from almostjson.parser.reading import Reading
 from almostjson.reply.continuation import cost_if_whole_text, cost_in_any_text
 from almostjson.result import recorded_edits
-from almostjson.rules import TRUNCATING
+from almostjson.rules import TRUNCATING, Rule
 from almostjson.schema.readings import with_unquoted_text
-from almostjson.text.edits import unbundled
-from almostjson.text.strict import skip_blank, value_at
+from almostjson.text.edits import patch, unbundled
+from almostjson.text.strict import BOM, skip_blank, value_at
 
 _CHARACTERS_PER_STEP = 40  # of text that was read in vain
 _FEW_STEPS = 10
@@ -61,10 +61,17 @@ class PieceReader:
             return None
         return _piece_of(self.text, reading, 0)
 
+    def _has_doubtful_backslashes(self, start: int, end: int) -> bool:
+        """Whether valid JSON needs the parser all the same. A text that is valid as a whole never does."""
+        text = self.text
+        return may_hold_raw_backslashes(text, start, end) and not (
+            skip_blank(text, end) == len(text) and start == skip_blank(text, text.startswith(BOM))
+        )
+
     def between(self, start: int, end: int) -> Piece:
         """The one value that fills a stretch of the frame."""
         written = self.text[start:end].rstrip()
-        if valid := _valid(written):
+        if (valid := _valid(written)) and not self._has_doubtful_backslashes(start, end):
             return Piece(start + valid.start, start + valid.end, valid.value)
         end = start + len(written)
         if (scalar := self.formats.scalars.at(self.text, start)) and scalar.end == end:
@@ -93,6 +100,15 @@ class PieceReader:
         for error in filter(None, (piece.error, piece.refusal)):
             placed(error, self.text, pos)
         return piece
+
+    def unwrapped(self, string: Piece, rule: Rule) -> Piece:
+        """That value in the string's place, as one rewrite."""
+        held = self.held(string.value, string.start)
+        if error := held.error or held.refusal:
+            return unreadable(error, string.start, string.end)
+        strict = patch(string.value, held.edits, held.start, held.end)
+        rules = (edit.rule for edit in (*string.edits, *held.edits))
+        return rewritten((string.start, string.end), held.value, strict, rule, *rules)
 
     def spend(self, characters: int, pos: int) -> None:
         """Charges for text that will be read again, so that the time stays linear."""
@@ -156,7 +172,7 @@ class Values(PieceReader):
         if self._last and self._last.start == start:
             return self._last
         found = value_at(self.text, start)
-        if found and may_hold_raw_backslashes(self.text, start, found[1]) and self.text[:start].strip():
+        if found and self._has_doubtful_backslashes(start, found[1]):
             return self._damaged_container(start, after)
         if found and not (repairs and self._rest_cost(after, self.text, found[1])):
             self._last = Piece(start, found[1], found[0])
@@ -215,7 +231,7 @@ class Values(PieceReader):
         text = self.text
         piece = self.formats.scalars.at(text, start)
         if piece is None and (found := value_at(text, start)):
-            piece = Piece(start, found[1], found[0])
+            piece = None if self._has_doubtful_backslashes(start, found[1]) else Piece(start, found[1], found[0])
         if piece and after.goes_on(text, piece.end):
             return piece
 

@@ -44,6 +44,7 @@ class Keys(NamedTuple):
     kind: Sequence[str]
     quoting: Sequence[str]
     item: Sequence[str]
+    reserved: Sequence[str]
     definition: Sequence[str]
     description: Sequence[str]
     namespace: Sequence[str]
