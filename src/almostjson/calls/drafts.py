@@ -8,24 +8,21 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from almostjson.errors import RepairError
+from almostjson.parser.reading import Reading
 from almostjson.rules import TRUNCATING, Rule, riskiest
 from almostjson.text.edits import Edit, Span
 
 _UNREADABLE = 1000  # a cost above that of any likely reading
 
 
-class Piece:
-    """The edits within `start:end` give `value`, unless there is an `error`."""
+class Piece(Reading):
+    """A reading of a value in a frame."""
 
-    error: RepairError | None = None
     refusal: RepairError | None = None  # it stands unless the tool's schema accounts for the unquoted words
-    cost = 0
 
     def __init__(self, start: int, end: int, value: Any = None, edits: Sequence[Edit] = ()) -> None:
-        self.start = start
-        self.end = self.stop = end  # `stop` is after any comments
-        self.value = value
-        self.edits = edits
+        super().__init__(start, end, value)
+        self.edits += edits
 
     @property
     def is_cut(self) -> bool:
@@ -35,10 +32,6 @@ class Piece:
 def rewritten(span: Span, value: Any, strict: str, *rules: Rule) -> Piece:
     """A piece that is one rewrite."""
     return Piece(*span, value, [Edit(*span, strict, riskiest(*rules))])
-
-
-def moved(edits: Sequence[Edit], shift: int) -> list[Edit]:
-    return [Edit(start + shift, end + shift, replacement, rule) for start, end, replacement, rule in edits]
 
 
 def unreadable(error: RepairError, start: int, end: int) -> Piece:

@@ -9,15 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from almostjson.calls.drafts import Evidence
-from almostjson.calls.scalars import Scalars
 from almostjson.compiler.loader import COMPILING, beginnings_of, row_tables, users_family
 from almostjson.compiler.tables import FAMILIES, SHARED
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.grammar.composed import END_OF_TEXT
-from almostjson.grammar.rows import FIELDS, THE_KEY, Field, Keys, RowTable, Token
+from almostjson.grammar.rows import ANY_OTHER, FIELDS, THE_KEY, Field, Keys, RowTable, Token
 from almostjson.reply.patterns import any_of, patterns_of
 
 _WORDS = (Field.NAME, Field.KEY, Field.SAME_KEY, Field.NESTED)
@@ -50,32 +49,24 @@ Taken = tuple[Edge, int, int]  # with the span of its token
 class _Dispatch(dict[str, "list[tuple[Item, Match]]"], Generic[Item]):
     """By how a text begins, the items whose tokens may match there, in order."""
 
-    def __init__(
-        self, formats: Formats, items: Iterable[tuple[Item, Token]], exact_first: bool = False
-    ) -> None:
-        self._exact_first = exact_first  # a marker as written comes before another that it may be a slip for
+    def __init__(self, formats: Formats, items: Iterable[tuple[Item, Token]]) -> None:
         self._formats = formats
         self._items = list(items)
 
     def __missing__(self, beginning: str) -> list[tuple[Item, Match]]:
-        if len(self) > _MOST_BEGINNINGS:
-            self.clear()
-        formats, letters = self._formats, letters_of(beginning)
-        items = [each for each in self._items if formats.may_begin(each[1], beginning[:1], letters)]
-        if self._exact_first:
-            items.sort(
-                key=lambda each: bool(each[1].literal) and each[1].literal[: len(beginning)] != beginning
-            )
-        found = self[beginning] = [(item, _Lazy(formats, token.regex).match) for item, token in items]
-        return found
+        compiled = self._formats.compiled
+        found = [
+            (item, compiled[token.regex].match)
+            for item, token in self._formats.picked(self._items, beginning)
+        ]
+        return _kept(self, beginning, found)
 
 
-class _Lazy:
-    def __init__(self, formats: Formats, regex: str) -> None:
-        self._formats, self._regex = formats, regex
-
-    def match(self, text: str, pos: int) -> re.Match[str] | None:
-        return self._formats.compiled[self._regex].match(text, pos)
+def _kept(table: dict[str, list[Item]], beginning: str, items: list[Item]) -> list[Item]:
+    if len(table) > _MOST_BEGINNINGS:
+        table.clear()
+    table[beginning] = items
+    return items
 
 
 class FrameState:
@@ -84,6 +75,7 @@ class FrameState:
     def __init__(self, family: Family, number: int) -> None:
         self.family = family
         self._formats = family.formats
+        self._head = family.formats.head
         self._transitions, self.may_end = family.table.row(number)
         self.call_is_whole = self.may_end or any(each.ends_call for each in self._transitions)
         self._end = self._formats.regexes["AFTER_FRAME"] if self.may_end else r"\s*\Z"
@@ -103,21 +95,26 @@ class FrameState:
         return next((edge for edge in self.edges if edge.token.name in (Field.NAME, Field.KEY)), None)
 
     @cached_property
+    def _raw(self) -> Edge | None:
+        return next((edge for edge in self.edges if not edge.token.regex), None)
+
+    @cached_property
     def _dispatch(self) -> _Dispatch[Edge]:
         return _Dispatch(self._formats, ((edge, edge.token) for edge in self.edges if edge.token.regex))
 
     def next(self, text: str, pos: int, offered: Offered | None = None) -> Taken | None:
         """The token after any white space. Raw text begins at once, where there is no other."""
-        start = skip_space(text, pos)
+        head = self._head(text, pos)
+        start = head.start(1)
         if offered and self.word and (words := offered(self.word.token.name)):
             for at in (at for at in (pos, start) if text.startswith(words, at)):
                 for end in (at + len(word) for word in words if text.startswith(word, at)):
                     if not text[end : end + 1].isalnum() and self.word.state.goes_on(text, end):
                         return self.word, at, end
-        for edge, match in self._dispatch[self._formats.beginning(text, start)]:
+        for edge, match in self._dispatch[head[1]]:
             if found := match(text, start):
                 return edge, start, found.end()
-        return (self.edges[-1], pos, pos) if self.edges and not self.edges[-1].token.regex else None
+        return self._raw and (self._raw, pos, pos)
 
     def goes_on(self, text: str, pos: int, offered: Offered | None = None) -> bool:
         """Whether a token follows, or nothing need."""
@@ -178,9 +175,8 @@ class Family:
         closers: dict[str, dict[str, None]] = {}
         openers: dict[str, dict[str, None]] = {}
         for field, opener, closer in self.table.brackets:
-            closers.setdefault(field, {})[closer] = openers.setdefault(field, {})[
-                opener and f"{opener}()"
-            ] = None
+            closers.setdefault(field, {})[closer] = None
+            openers.setdefault(field, {})[opener and f"{opener}()"] = None
         return {field: any_of(filter(None, (*closers[field], *openers[field]))) for field in closers}
 
     def brackets_of(self, field: str, key: str) -> re.Pattern[str]:
@@ -237,31 +233,27 @@ class Formats:
         self.compiled = _Compiled(patterns.__getitem__)
         self.regexes = regexes = {token.name: token.regex for token in row_tables(SHARED)[0].tokens}
         self.terminals = _Compiled(lambda name: patterns[regexes[name]])  # those of shared/frames.lark
-        self._marker_begins = self.terminals["MARKER_BEGINS"].match
+        # What tokens are picked by, after any white space: the first words of a marker, or one character.
+        self.head: Callable[..., Any] = patterns[rf"\s*({regexes['MARKER_BEGINS']}|\S?)"].match
+        self._families_by_beginning: dict[str, list[Family]] = {}
         self.keys = _keys_of(tables)
         self.families = [
             Family(table, self) for table in tables if names is None or names & {table.name, *table.supports}
         ]
 
-    @cached_property
-    def scalars(self) -> Scalars:
-        return Scalars(self._dialect)
-
-    def beginning(self, text: str, pos: int) -> str:
-        """What tokens are picked by: one character, or the first words of what may be a marker."""
-        found = self._marker_begins(text, pos)
-        return found.group() if found else text[pos : pos + 1]
-
-    def may_begin(self, token: Token, character: str, letters: str) -> bool:
-        beginnings, word = self._beginnings_of(token)
-        if not character.isascii():
-            return not token.literal or not token.literal[0].isascii() or len(beginnings) > 1
-        return (character or END_OF_TEXT) in beginnings and word in letters
+    def picked(self, items: Iterable[tuple[Item, Token]], beginning: str) -> Iterator[tuple[Item, Token]]:
+        character, letters = beginning[:1] or END_OF_TEXT, letters_of(beginning)
+        for item, token in items:
+            beginnings, word = self._beginnings_of(token)
+            if word in letters and (
+                character in beginnings or (not character.isascii() and ANY_OTHER in beginnings)
+            ):
+                yield item, token
 
     def _beginnings_of(self, token: Token) -> tuple[str, str]:
         """With the letters that a marker's beginning has, however it is mangled."""
         if token.regex not in self._beginnings:
-            word = letters_of(self.beginning(token.literal, 0).partition(" ")[0])
+            word = letters_of(self.head(token.literal)[1].partition(" ")[0])
             self._beginnings[token.regex] = beginnings_of(token, self._dialect), word
         return self._beginnings[token.regex]
 
@@ -269,17 +261,14 @@ class Formats:
     def _first_edges(self) -> list[Edge]:
         return [edge for family in self.families for edge in family.start.edges]
 
-    @cached_property
-    def _first(self) -> _Dispatch[Family]:
-        return _Dispatch(self, ((edge.state.family, edge.token) for edge in self._first_edges), True)
-
-    def families_at(self, text: str, pos: int) -> Iterator[Family]:
-        """Those whose first token is there."""
-        seen = set()
-        for family, match in self._first[self.beginning(text, pos)]:
-            if family not in seen and match(text, pos):
-                seen.add(family)
-                yield family
+    def families_at(self, text: str, pos: int) -> list[Family]:
+        """Those that may begin there. A marker as written comes before one that it may be a slip for."""
+        beginning = self.head(text, pos)[1]
+        if (known := self._families_by_beginning.get(beginning)) is not None:
+            return known
+        picked = self.picked(((edge.state.family, edge.token) for edge in self._first_edges), beginning)
+        ranked = sorted(picked, key=lambda each: not (each[1].literal or beginning).startswith(beginning))
+        return _kept(self._families_by_beginning, beginning, list(dict.fromkeys(each for each, _ in ranked)))
 
     @cached_property
     def _markers(self) -> list[Token]:
@@ -308,18 +297,14 @@ class Formats:
         places = rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={choices})\S"
         is_first, is_second, compiled = self._any_of(first), self._any_of(second), self.compiled
 
-        def is_name(text: str, pos: int) -> bool:
-            names = (self.terminals[name].match(text, pos) for name in (Field.NAME, "LONG_NAME"))
-            return any(name and is_second(text, skip_space(text, name.end())) for name in names)
+        names = [self.terminals[name].match for name in (Field.NAME, "LONG_NAME")]
 
         def match(text: str, pos: int) -> re.Match[str] | None:
             found = compiled[places].match(text, pos)
-            is_real = found and (
-                is_first(text, pos)
-                or is_name(text, pos)
-                or compiled["(?#reasoning)|(?#fence)"].match(text, pos)
-            )
-            return found if is_real else None
+            if not found or is_first(text, pos) or compiled["(?#reasoning)|(?#fence)"].match(text, pos):
+                return found
+            ends = {name.end() for match_name in names if (name := match_name(text, pos))}
+            return found if any(is_second(text, skip_space(text, end)) for end in ends) else None
 
         return Finder(self, places, match)
 
@@ -329,7 +314,7 @@ class Formats:
         )
 
         def match_any(text: str, pos: int) -> re.Match[str] | None:
-            for _, match in dispatch[self.beginning(text, pos)]:
+            for _, match in dispatch[self.head(text, pos)[1]]:
                 if found := match(text, pos):
                     return found
             return None
@@ -338,10 +323,10 @@ class Formats:
 
     def _places(self, tokens: Sequence[Token]) -> str:
         """An expression that does not grow with the tokens, but for the few that begin as words do."""
-        characters, words = set[str](), {r"[^\w\s\x00-\x7f]": None}
+        characters, words = set[str](), {}
         for token in tokens:
             beginnings = self._beginnings_of(token)[0]
-            if re.search(r"\w", beginnings) or re.search(r"[^\W\x00-\x7f]", token.literal[:1] or token.regex):
+            if ANY_OTHER in beginnings or re.search(r"\w", beginnings):
                 words[token.regex] = None
             else:
                 characters.update(beginnings)

@@ -9,9 +9,11 @@ from typing import Any
 from almostjson.calls.assembly import result_of_call
 from almostjson.calls.call import Call
 from almostjson.calls.context import ReplyContext
+from almostjson.calls.documents import calls_in
 from almostjson.calls.drafts import Draft, Piece, unreadable
-from almostjson.calls.frames import formats_of
-from almostjson.calls.objects import as_arguments, is_nothing
+from almostjson.calls.frames import formats_of, letters_of
+from almostjson.calls.objects import as_arguments, doubted, is_nothing
+from almostjson.calls.rules import CALL_ASIDE, CALL_EXTRA
 from almostjson.calls.tools import Tools
 from almostjson.decoding import to_text
 from almostjson.dialect import Dialect, as_dialect
@@ -20,7 +22,10 @@ from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import Options
 from almostjson.reply.shortcuts import best_result
 from almostjson.result import recorded_edits
-from almostjson.rules import Risk, as_risk
+from almostjson.rules import PROSE, Risk, as_risk
+from almostjson.text.edits import Edit
+
+_REACH = 200  # characters
 
 
 def repair_call(
@@ -51,6 +56,7 @@ def repair_call(
         draft.whole = as_arguments(reply, _read(reply))
     except RepairError as error:
         draft.whole = unreadable(error, 0, len(text))
+    draft = _call_within(reply, draft, draft.whole) or draft
     if not draft.name:
         draft.error = RepairError("the call does not name its tool", text, code="call")
     return Call(result_of_call(reply, draft, risk), id)
@@ -75,4 +81,27 @@ def _read(reply: ReplyContext) -> Piece:
         if piece is None or piece.error or not piece.refusal:
             raise
         return piece
-    return Piece(0, len(text), result.value, recorded_edits(result))
+    return Piece(0, len(text), result.value, [_doubted(reply, edit) for edit in recorded_edits(result)])
+
+
+def _doubted(reply: ReplyContext, edit: Edit) -> Edit:
+    """Words beside the arguments may have been meant for the tool, and after them may be more arguments."""
+    words = reply.text[edit.start : edit.end]
+    if edit.rule is not PROSE or not letters_of(words):
+        return edit
+    is_data = edit.start and reply.formats.terminals["NOT_PLAIN"].search(words, 0, _REACH)
+    return edit._replace(rule=CALL_EXTRA if is_data else CALL_ASIDE)
+
+
+def _call_within(reply: ReplyContext, draft: Draft, piece: Piece) -> Draft | None:
+    """The whole call once more, in place of its arguments."""
+    members, keys = piece.value, reply.formats.keys
+    if type(members) is not dict or draft.name not in map(members.get, (*keys.name, *keys.title)):
+        return None
+    if members.keys().isdisjoint(keys.arguments) or reply.parameters(draft.name).keys() >= members.keys():
+        return None
+    inner = calls_in(reply, piece, False, lambda *_: [])
+    if len(inner) != 1:
+        return None
+    inner[0].id = draft.id
+    return doubted(inner)[0]

@@ -290,11 +290,11 @@ class Run:
 
 def best_run(reply: ReplyContext, start: int, evidence: Evidence, least: Evidence) -> Run | None:
     runs = []
+    offered = {Field.NAME: reply.odd_names, Field.KEY: ()}.__getitem__ if reply.odd_names else None
     for family in reply.formats.families_at(reply.text, start):
-        run = Run(reply, family, start, evidence, least)
-        if not family.begins_at(reply.text, start, run.offered if reply.odd_names else None):
+        if not family.begins_at(reply.text, start, offered):
             continue
-        run.walk()
+        run = Run(reply, family, start, evidence, least).walk()
         if (run.drafts or run.has_arguments) and run.is_whole and not run.cost:
             return run
         runs.append(run)

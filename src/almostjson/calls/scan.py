@@ -188,7 +188,7 @@ class CallScan:
         valid = value_at(self.source.text, run.start)
         plain = None if valid or not run.is_whole else self.reply.values.plainly(run.start, no_cost)
         if valid or (plain and not plain.is_cut):
-            return valid[1] if valid else plain and plain.end
+            return valid[1] if valid else plain.end if plain else None
         if run.is_whole:
             self.before = self.before._replace(damaged_data_end=max(run.end, self.before.damaged_data_end))
         return None

@@ -2,38 +2,54 @@
 
 from __future__ import annotations
 
-from functools import partial
+import re
+from functools import cached_property, lru_cache, partial
 from itertools import islice, takewhile
 
 from almostjson.actions.hints import may_hold_raw_backslashes
-from almostjson.calls.drafts import Piece, moved, placed, rewritten, unreadable
+from almostjson.calls.drafts import Piece, placed, quoted, rewritten, unreadable
 from almostjson.calls.frames import Formats, FrameState
 from almostjson.calls.rules import CLOSED_BY_FRAME, broken_call
+from almostjson.compiler.loader import COMPILING, syntax_of
+from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import Budget, exceeded
+from almostjson.limits import DEFAULT_LIMITS, Budget, exceeded
 from almostjson.options import Options
 from almostjson.parser.driver import RestCost
 from almostjson.parser.policy import result_of, settle
 from almostjson.parser.reader import reader_for
 from almostjson.parser.reading import Reading
 from almostjson.reply.continuation import cost_if_whole_text, cost_in_any_text
+from almostjson.reply.patterns import any_of
 from almostjson.result import recorded_edits
-from almostjson.rules import TRUNCATING, Rule
+from almostjson.rules import TRUNCATING, Risk, Rule
 from almostjson.schema.readings import with_unquoted_text
-from almostjson.text.edits import patch, unbundled
+from almostjson.text.edits import Edit, moved, patch, unbundled
 from almostjson.text.strict import BOM, skip_blank, value_at
 
 _CHARACTERS_PER_STEP = 40  # of text that was read in vain
 _FEW_STEPS = 10
+_MOST_ENDS = 16
+_LONGEST_EXPRESSION = 2000
+_SAMPLE = "a"
 _MEMBER = '{"": '  # before a value, so that it gets the repairs that are only made inside an object
 
 
-class PieceReader:
+class Values:
+    _marker = 0, -1  # there is none from the one offset up to the other
+    _stretch = ""  # the text between them
+    _last: Piece | None = None  # several families may ask for the same container
+
     def __init__(self, text: str, formats: Formats, options: Options, budget: Budget) -> None:
         self.text = text
         self.formats = formats
         self.options = options
         self.budget = budget
+
+    @cached_property
+    def _scalars(self) -> _Scalars:
+        with COMPILING:
+            return _scalars_of(self.options.dialect)
 
     def read(self, text: str, pos: int, shift: int, rest_cost: RestCost) -> Piece:
         """`text` stands at `shift` in the reply. With `coerce`, unquoted words are left to the schema."""
@@ -74,7 +90,7 @@ class PieceReader:
         if (valid := _valid(written)) and not self._has_doubtful_backslashes(start, end):
             return Piece(start + valid.start, start + valid.end, valid.value)
         end = start + len(written)
-        if (scalar := self.formats.scalars.at(self.text, start)) and scalar.end == end:
+        if (scalar := self._scalars.at(self.text, start)) and scalar.end == end:
             return scalar
         member = self.read(f"{_MEMBER}{written}}}", 0, start - len(_MEMBER), cost_if_whole_text)
         if member.error:
@@ -125,47 +141,6 @@ class PieceReader:
             return _piece_of(text, settle(text, reading, options), shift)
         except RepairError as error:
             return unreadable(placed(error, self.text, error.pos + shift), pos + shift, reading.end + shift)
-
-
-def _piece_of(text: str, reading: Reading, shift: int) -> Piece:
-    if _may_have_keys(reading.value):
-        edits = recorded_edits(result_of(text, reading, lambda: reading.edits))
-    else:
-        edits = unbundled(reading.edits)
-    piece = Piece(
-        reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits
-    )
-    piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
-    return piece
-
-
-def _may_have_keys(value: object) -> bool:
-    """A repair may have made two of them alike, which only a result's record tells."""
-    return type(value) is dict or (type(value) is list and not {dict, list}.isdisjoint(map(type, value)))
-
-
-def _valid(text: str) -> Piece | None:
-    start = skip_blank(text, 0)
-    found = value_at(text, start)
-    return Piece(start, found[1], found[0]) if found and skip_blank(text, found[1]) == len(text) else None
-
-
-def closed(piece: Piece) -> Piece:
-    """The frame goes on after the piece, so closers that it lacks were left out, and not cut off."""
-    cuts = [edit for edit in piece.edits if edit.rule.id in TRUNCATING]
-    if all(edit.replacement and not edit.replacement.strip('"]}') for edit in cuts):
-        piece.edits = [edit._replace(rule=CLOSED_BY_FRAME) if edit in cuts else edit for edit in piece.edits]
-    return piece
-
-
-_MOST_ENDS = 16
-_LONGEST_EXPRESSION = 2000
-
-
-class Values(PieceReader):
-    _marker = 0, -1  # there is none from the one offset up to the other
-    _stretch = ""  # the text between them
-    _last: Piece | None = None  # several families may ask for the same container
 
     def container(self, start: int, after: FrameState, repairs: bool) -> Piece | None:
         """The object or array at `start`. Without `repairs`, only if it is valid."""
@@ -229,9 +204,11 @@ class Values(PieceReader):
     def value(self, start: int, after: FrameState) -> Piece:
         """Any value that the frame goes on after."""
         text = self.text
-        piece = self.formats.scalars.at(text, start)
+        piece = self._scalars.at(text, start)
         if piece is None and (found := value_at(text, start)):
-            piece = None if self._has_doubtful_backslashes(start, found[1]) else Piece(start, found[1], found[0])
+            piece = (
+                None if self._has_doubtful_backslashes(start, found[1]) else Piece(start, found[1], found[0])
+            )
         if piece and after.goes_on(text, piece.end):
             return piece
 
@@ -267,5 +244,76 @@ class Values(PieceReader):
         return first.start()
 
 
+def _piece_of(text: str, reading: Reading, shift: int) -> Piece:
+    if _may_have_keys(reading.value):
+        edits = recorded_edits(result_of(text, reading, lambda: reading.edits))
+    else:
+        edits = unbundled(reading.edits)
+    piece = Piece(
+        reading.start + shift, reading.end + shift, reading.value, moved(edits, shift) if shift else edits
+    )
+    piece.cost, piece.stop = reading.cost, max(reading.stop, reading.end) + shift
+    return piece
+
+
+def _may_have_keys(value: object) -> bool:
+    """A repair may have made two of them alike, which only a result's record tells."""
+    return type(value) is dict or (type(value) is list and not {dict, list}.isdisjoint(map(type, value)))
+
+
+def _valid(text: str) -> Piece | None:
+    start = skip_blank(text, 0)
+    found = value_at(text, start)
+    return Piece(start, found[1], found[0]) if found and skip_blank(text, found[1]) == len(text) else None
+
+
+def closed(piece: Piece) -> Piece:
+    """The frame goes on after the piece, so closers that it lacks were left out, and not cut off."""
+    cuts = [edit for edit in piece.edits if edit.rule.id in TRUNCATING]
+    if all(edit.replacement and not edit.replacement.strip('"]}') for edit in cuts):
+        piece.edits = [edit._replace(rule=CLOSED_BY_FRAME) if edit in cuts else edit for edit in piece.edits]
+    return piece
+
+
 def _ends_in_string(piece: Piece) -> bool:
     return any(edit.rule.id in TRUNCATING and '"' in edit.replacement for edit in piece.edits)
+
+
+class _Scalars:
+    """The commonest values of keywords. Reading them here halves the time of a call in Python's syntax.
+
+    The parser is asked once about each literal and each style of quotes, and its answer serves for all.
+    """
+
+    def __init__(self, dialect: Dialect) -> None:
+        syntax = syntax_of(dialect)
+        self._literals = {word: sample for word in syntax.literals if (sample := _respelled(word, dialect))}
+        self._quotes = {}
+        choices = [rf"{re.escape(word)}\b" for word in self._literals]
+        for opener, closer, *_ in syntax.quotes:
+            sample = _respelled(opener + _SAMPLE + closer, dialect) if len(opener + closer) == 2 else None
+            if sample and sample.value == _SAMPLE:
+                self._quotes[opener] = sample.edits[0].rule
+                choices.append(rf"{re.escape(opener)}[^{re.escape(closer)}\\\x00-\x1f]*{re.escape(closer)}")
+        self._match = re.compile(any_of(choices)).match
+
+    def at(self, text: str, start: int) -> Piece | None:
+        found = self._match(text, start)
+        if found is None:
+            return None
+        end = found.end()
+        if rule := self._quotes.get(text[start]):
+            string = text[start + 1 : end - 1]
+            return Piece(start, end, string, [Edit(start, end, quoted(string), rule)])
+        sample = self._literals[found.group()]
+        return Piece(start, end, sample.value, [sample.edits[0]._replace(start=start, end=end)])
+
+
+def _respelled(text: str, dialect: Dialect) -> Reading | None:
+    """The reading of a token, if it is one safe rewrite of all of it."""
+    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, len(text)), cost_if_whole_text, False)
+    edits = [(edit.start, edit.end, edit.rule.risk) for edit in reading.edits]
+    return reading if edits == [(0, len(text), Risk.SAFE)] and not (reading.error or reading.rivals) else None
+
+
+_scalars_of = lru_cache(maxsize=16)(_Scalars)

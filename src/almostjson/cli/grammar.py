@@ -16,7 +16,7 @@ from almostjson.cli.output import OK, REFUSED, console, json_line, tell, tell_er
 from almostjson.compiler.composing import compose
 from almostjson.diagnosis import attempt
 from almostjson.diagnosis.competing import competing_readings
-from almostjson.diagnosis.examples import failures_of, failures_of_calls
+from almostjson.diagnosis.examples import failures_in
 from almostjson.diagnosis.features import describe_features
 from almostjson.dialect import Dialect, extensions_of, read_grammar
 from almostjson.errors import RepairError
@@ -25,6 +25,8 @@ from almostjson.grammar.modules import Module, built_in_modules, modules_in
 from almostjson.grammar.names import Feature
 from almostjson.reply.json_lines import Line
 from almostjson.retry import clip
+
+_SHOWN = 30  # characters
 
 
 def run(arguments: Namespace) -> int:
@@ -136,12 +138,16 @@ def _test(path: str, arguments: Namespace) -> int:
         return REFUSED
     passed = 0
     for example in examples:
-        failures = (failures_of_calls if module.is_call_family else failures_of)(example, dialect)
+        failures = failures_in(module, example, dialect)
         passed += not failures
         for failure in failures:
             print(visible(f"{path}:{example.line}: fails {failure.setting}"))
             for label, text in (("text", failure.text), ("expected", failure.expected), ("got", failure.got)):
                 print(visible(f"  {label:8}  {text}"))
+            if failure.stop:
+                pos, expected = failure.stop
+                found = repr(failure.text[pos : pos + _SHOWN]) if pos < len(failure.text) else "the end"
+                print(visible(f"  stopped   after {pos} characters, at {found}; expected {expected}"))
     print(visible(f"{path}: {passed} of {len(examples)} examples passed"))
     return OK if passed == len(examples) else REFUSED
 

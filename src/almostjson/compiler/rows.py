@@ -16,7 +16,7 @@ from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.earley import Chart, Earley, Entry
 from almostjson.compiler.lark_grammar import Definition, Loaded, load, written_rule
 from almostjson.grammar.modules import Module, Note
-from almostjson.grammar.rows import Row, RowTable, Token, Transition
+from almostjson.grammar.rows import ANY_OTHER, Row, RowTable, Token, Transition
 from almostjson.grammar.syntax import Syntax
 
 START = "start"
@@ -44,7 +44,8 @@ def token_of(terminal: Definition, note: Note | None, syntax: Syntax) -> Token:
 
 def beginnings_in(syntax: Syntax, regex: str) -> str:
     """A class of markers, which the syntax does not know, may begin with anything."""
-    return beginnings(re.sub(r"\(\?#[a-z-]+\)", ".", syntax.expand(regex)))
+    expanded = re.sub(r"\(\?#[a-z-]+\)", ".", syntax.expand(regex))
+    return beginnings(expanded, ANY_OTHER + "".join(each for each in expanded if not each.isascii()))
 
 
 def rows_of(loaded: Loaded, start: str, tokens: list[Token]) -> list[Row]:

@@ -7,11 +7,18 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from almostjson.calls.context import ReplyContext
+from almostjson.calls.drafts import Evidence
+from almostjson.calls.frames import formats_of, skip_space
 from almostjson.calls.reply import tool_calls
+from almostjson.calls.runs import Run
 from almostjson.diagnosis import attempt
 from almostjson.dialect import Dialect, finds_payload
 from almostjson.errors import RepairError
 from almostjson.grammar.examples import Example
+from almostjson.grammar.modules import Module
+from almostjson.limits import DEFAULT_LIMITS, Budget
+from almostjson.options import Options
 from almostjson.result import Result
 from almostjson.streaming.stream import Stream
 
@@ -23,6 +30,7 @@ class Failure(NamedTuple):
     text: str
     expected: str
     got: str
+    stop: tuple[int, str] | None = None  # where a family stopped matching, and what it expected there
 
 
 def failures_of(example: Example, dialect: Dialect) -> list[Failure]:
@@ -43,15 +51,35 @@ def failures_of(example: Example, dialect: Dialect) -> list[Failure]:
     return [*failures, *_streamed(text, expected, dialect)]
 
 
-def failures_of_calls(example: Example, dialect: Dialect) -> list[Failure]:
+def failures_in(module: Module, example: Example, dialect: Dialect) -> list[Failure]:
+    if module.is_call_family:
+        return _failures_of_calls(example, dialect, module.name)
+    return failures_of(example, dialect)
+
+
+def _failures_of_calls(example: Example, dialect: Dialect, family: str) -> list[Failure]:
     """For a format of tool calls, whose examples give a list of calls."""
     try:
-        got = json.dumps(
-            [call.result.value for call in tool_calls(example.text, dialect=dialect)], ensure_ascii=False
-        )
+        calls = tool_calls(example.text, dialect=dialect)
     except RepairError as error:
-        return list(_compare("alone", example.text, example.json, error))
-    return [] if _same(got, example.json) else [Failure("alone", example.text, example.json, got)]
+        got = f"a refusal: {error.msg}"
+    else:
+        got = json.dumps([call.result.value for call in calls], ensure_ascii=False)
+        if _same(got, example.json):
+            return []
+    return [Failure("alone", example.text, example.json, got, _stop_of(family, example.text, dialect))]
+
+
+def _stop_of(name: str, text: str, dialect: Dialect) -> tuple[int, str] | None:
+    """Of the walk that takes the most text. None if the family takes all of it, and so is not the cause."""
+    formats = formats_of(dialect)
+    family = next(each for each in formats.families if each.table.name == name)
+    reply = ReplyContext(text, formats, None, Options(dialect), Budget(DEFAULT_LIMITS, len(text)))
+    starts = [pos for pos in range(len(text)) if not text[pos].isspace()]
+    runs = [Run(reply, family, pos, Evidence.MARKER, Evidence.NONE).walk() for pos in starts]
+    run = max(runs, key=lambda run: run.pos - run.start)
+    pos = skip_space(text, run.pos)
+    return None if run.is_whole and pos == len(text) else (pos, run.expected or "the end of the call")
 
 
 def _streamed(text: str, expected: str, dialect: Dialect) -> Iterator[Failure]:

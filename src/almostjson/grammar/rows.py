@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from almostjson.grammar.names import listed
 from almostjson.rules import Risk, Rule
 
+ANY_OTHER = "\ufffd"  # among beginnings: any character beyond ASCII that the expression does not spell out
 THE_KEY = "(?#key)"  # in the brackets of raw text: the argument's own key
 
 
@@ -56,7 +57,7 @@ class Token(NamedTuple):
     literal: str  # its text, if it was written in quotes
     priority: int
     rule: Rule | None  # that of the `rewrite` line above it
-    beginnings: str  # the ASCII characters that it may match at, in the built-in dialects
+    beginnings: str  # the characters that it may match at, in the built-in dialects
     is_marker: bool = False  # it shows that a call was meant
 
 

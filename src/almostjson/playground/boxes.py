@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from almostjson.api import repair
 from almostjson.calls.tools import Tools
-from almostjson.diagnosis.examples import failures_of, failures_of_calls
+from almostjson.diagnosis.examples import failures_in
 from almostjson.dialect import Dialect, extended, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning, InvalidSchemaError, RepairError
 from almostjson.grammar.examples import examples_of
@@ -56,7 +56,7 @@ def tried_examples(dialect: Dialect) -> tuple[int, list[Remark]]:
     module = extensions_of(dialect)[-1].module()
     examples, remarks = examples_of(module), []
     for example in examples:
-        for failure in (failures_of_calls if module.is_call_family else failures_of)(example, dialect)[:1]:
+        for failure in failures_in(module, example, dialect)[:1]:
             message = f"this example fails {failure.setting}: it gives {clip(failure.got, 200)}"
             remarks.append(Remark("grammar", "warning", example.line, 1, message))
     return len(examples), remarks
