@@ -44,7 +44,7 @@ def test_every_character_of_a_frame_is_in_a_run(name):
 
 def test_only_the_named_families_are_read():
     hermes, gemma = FORMATS["Hermes"](TWO), '<|tool_call>call:tides{port:Oban<|"|>}<tool_call|>'
-    assert outside_runs(context(hermes + gemma, TOOLS, ["hermes"])) == gemma
+    assert outside_runs(context(hermes + " [moon()]", TOOLS, ["hermes"])) == "[moon()]"
     assert outside_runs(context(gemma, TOOLS, ["gemma"])) == ""
     with pytest.raises(ValueError, match=r"unknown family 'hermis'; choose from apertus, .* hermes, "):
         formats_of(Dialect(), ["hermis"])
@@ -71,13 +71,12 @@ def test_tags_of_a_vendor_that_nobody_listed(name, affixed):
     ] == TWO
 
 
-@pytest.mark.parametrize("tool", ["search_v1.2", "srv:get", "2fa/check", "Read Page"])
 @pytest.mark.parametrize("name", FORMATS)
-def test_any_name_of_an_offered_tool(name, tool):
-    calls = [Known(tool, {"q": "tea"})]
-    has_no_frame = name in ("pythonic, fenced", "pythonic, quoted", "Functionary", "Inkling", "Muse", "Beam")
-    if has_no_frame and " " in tool:
-        pytest.skip("the name ends at a space")
+def test_any_name_of_an_offered_tool(name):
+    # With no marker or bracket before it, a name begins after the last space.
+    is_bare = name in ("pythonic, fenced", "pythonic, quoted")
+    tools = ["search_v1.2", "srv:get", "2fa/check", *["Read Page"] * (not is_bare)]
+    calls = [Known(tool, {"q": "tea"}) for tool in tools]
     assert outcomes(FORMATS[name](calls), tools_of(calls)) == calls
 
 
