@@ -23,6 +23,7 @@ _WORDS = (Field.NAME, Field.KEY, Field.SAME_KEY, Field.NESTED)
 _READ_ON = FIELDS.difference(_WORDS)  # their expressions match only a beginning
 _BEFORE_MENTION = 3  # characters
 _MOST_BEGINNINGS = 1000  # that one dispatch table keeps
+_TAG_OPENER = "<"
 _BLANK = r"\s*(?!\s)"
 _past_blank = re.compile(r"\s*").match
 
@@ -49,24 +50,30 @@ Taken = tuple[Edge, int, int]  # with the span of its token
 class _Dispatch(dict[str, "list[tuple[Item, Match]]"], Generic[Item]):
     """By how a text begins, the items whose tokens may match there, in order."""
 
-    def __init__(self, formats: Formats, items: Iterable[tuple[Item, Token]]) -> None:
+    def __init__(
+        self,
+        formats: Formats,
+        items: Iterable[tuple[Item, Token]],
+        is_late: Callable[[Token, str], bool] | None = None,
+    ) -> None:
         self._formats = formats
         self._items = list(items)
+        self._is_late = is_late
 
     def __missing__(self, beginning: str) -> list[tuple[Item, Match]]:
-        compiled = self._formats.compiled
-        found = [
-            (item, compiled[token.regex].match)
-            for item, token in self._formats.picked(self._items, beginning)
-        ]
-        return _kept(self, beginning, found)
+        if len(self) > _MOST_BEGINNINGS:
+            self.clear()
+        formats, letters, is_late = self._formats, letters_of(beginning), self._is_late
+        items = [each for each in self._items if formats.may_begin(each[1], beginning[:1], letters)]
+        if is_late:
+            items.sort(key=lambda each: is_late(each[1], beginning))
+        found = self[beginning] = [(item, formats.compiled[token.regex].match) for item, token in items]
+        return found
 
 
-def _kept(table: dict[str, list[Item]], beginning: str, items: list[Item]) -> list[Item]:
-    if len(table) > _MOST_BEGINNINGS:
-        table.clear()
-    table[beginning] = items
-    return items
+def _is_a_slip(token: Token, beginning: str) -> bool:
+    """One family's marker may be a mangled form of another's, which is then tried first."""
+    return not (token.literal or beginning).startswith(beginning)
 
 
 class FrameState:
@@ -235,20 +242,15 @@ class Formats:
         self.terminals = _Compiled(lambda name: patterns[regexes[name]])  # those of shared/frames.lark
         # What tokens are picked by, after any white space: the first words of a marker, or one character.
         self.head: Callable[..., Any] = patterns[rf"\s*({regexes['MARKER_BEGINS']}|\S?)"].match
-        self._families_by_beginning: dict[str, list[Family]] = {}
         self.keys = _keys_of(tables)
         self.families = [
             Family(table, self) for table in tables if names is None or names & {table.name, *table.supports}
         ]
 
-    def picked(self, items: Iterable[tuple[Item, Token]], beginning: str) -> Iterator[tuple[Item, Token]]:
-        character, letters = beginning[:1] or END_OF_TEXT, letters_of(beginning)
-        for item, token in items:
-            beginnings, word = self._beginnings_of(token)
-            if word in letters and (
-                character in beginnings or (not character.isascii() and ANY_OTHER in beginnings)
-            ):
-                yield item, token
+    def may_begin(self, token: Token, character: str, letters: str) -> bool:
+        beginnings, word = self._beginnings_of(token)
+        is_other = not character.isascii() and ANY_OTHER in beginnings
+        return word in letters and (is_other or (character or END_OF_TEXT) in beginnings)
 
     def _beginnings_of(self, token: Token) -> tuple[str, str]:
         """With the letters that a marker's beginning has, however it is mangled."""
@@ -261,14 +263,17 @@ class Formats:
     def _first_edges(self) -> list[Edge]:
         return [edge for family in self.families for edge in family.start.edges]
 
-    def families_at(self, text: str, pos: int) -> list[Family]:
-        """Those that may begin there. A marker as written comes before one that it may be a slip for."""
-        beginning = self.head(text, pos)[1]
-        if (known := self._families_by_beginning.get(beginning)) is not None:
-            return known
-        picked = self.picked(((edge.state.family, edge.token) for edge in self._first_edges), beginning)
-        ranked = sorted(picked, key=lambda each: not (each[1].literal or beginning).startswith(beginning))
-        return _kept(self._families_by_beginning, beginning, list(dict.fromkeys(each for each, _ in ranked)))
+    @cached_property
+    def _first(self) -> _Dispatch[Family]:
+        return _Dispatch(self, ((edge.state.family, edge.token) for edge in self._first_edges), _is_a_slip)
+
+    def families_at(self, text: str, pos: int) -> Iterator[Family]:
+        """Those whose first token is there."""
+        seen = []
+        for family, match in self._first[self.head(text, pos)[1]]:
+            if match(text, pos) and family not in seen:
+                seen.append(family)
+                yield family
 
     @cached_property
     def _markers(self) -> list[Token]:
@@ -322,15 +327,19 @@ class Formats:
         return match_any
 
     def _places(self, tokens: Sequence[Token]) -> str:
-        """An expression that does not grow with the tokens, but for the few that begin as words do."""
-        characters, words = set[str](), {}
+        """Most tokens are markers, for which one character stands, so this hardly grows with the families."""
+        characters, others = set[str](), dict[str, None]()
         for token in tokens:
             beginnings = self._beginnings_of(token)[0]
-            if ANY_OTHER in beginnings or re.search(r"\w", beginnings):
-                words[token.regex] = None
+            if (
+                not beginnings.isalnum()
+                and len(beginnings) == 1
+                and (token.literal or beginnings == _TAG_OPENER)
+            ):
+                characters.add(beginnings)
             else:
-                characters.update(beginnings)
-        return any_of([*([f"[{re.escape(''.join(sorted(characters)))}]"] if characters else ()), *words])
+                others[token.regex] = None
+        return any_of([*([f"[{re.escape(''.join(sorted(characters)))}]"] if characters else ()), *others])
 
     def is_mention(self, text: str, pos: int, floor: int = 0) -> bool:
         """Whether a marker at `pos` is only spoken of."""
