@@ -131,7 +131,8 @@ class Evidence:
         # Such as \0 and \v, which are escapes in other languages.
         self._unsure = self._strays_at(hints.starts("foreign")) if 0 < self._letters < _MANY_BREAKS else []
         self._strays = self._letters - len(self._unsure)
-        self.has_choice = bool(self._escapes or self._marks or self._unsure or _SHORT_CODE in counts)
+        marks = self._marks - _BRACKETS if self._strays else self._marks
+        self.has_choice = bool(self._escapes or marks or self._unsure or _SHORT_CODE in counts)
 
     def _strays_at(self, places: list[int]) -> list[int]:
         return places and self._tokens.among(self._kinds.keys() - self._escapes, places)
@@ -152,7 +153,7 @@ class Evidence:
         if self._marks and not self._letters:
             uneven = self._tokens.where(self._marks - self._even_marks)
             is_even = self._needless.issuperset(uneven)
-            excess = self._excess() if is_even else 0
+            excess = self._excess() if is_even and not self._is_block else 0
             strays += not excess and (self._hints.is_formula or not (is_even or doubled))
         if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
             doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
@@ -263,9 +264,7 @@ class Evidence:
             if self._singles:
                 self._weigh_singles(writer, text)
             if self._codes and (writer.raw_backslashes or not self._doubled):
-                # A serializer writes all letters but ASCII's as codes, and in lower case.
-                is_ascii = self._tokens.text.isascii()
-                by_hand = {code for code in self._codes if not is_ascii or code != code.lower()}
+                by_hand = {*filter(_is_by_hand, self._codes)} if self._tokens.text.isascii() else self._codes
                 text.update(hints.in_classes(where(self._codes)), hints.in_literals(where(by_hand)))
             if writer.raw_lines and self._escapes != {_PAIR} and self._is_verbatim(writer):
                 self._keep_verbatim(writer, text)
@@ -371,3 +370,9 @@ class Evidence:
 def _is_from_repr(token: str) -> bool:
     """Python writes only what cannot be seen as a code."""
     return token[1] in "xU" and not chr(int(token[2:], 16)).isprintable()
+
+
+def _is_by_hand(code: str) -> bool:
+    """A serializer writes its digits in lower case, and real text is made of what can be seen."""
+    character = chr(int(code[2:], 16))
+    return code != code.lower() or not (character.isprintable() or "\ud800" <= character <= "\udfff")

@@ -89,7 +89,7 @@ class Hints:
     @cached_property
     def shares(self) -> list[int]:
         r"""Where two backslashes open a path such as `\\server\share`."""
-        starts = self.starts("share")
+        starts = set(self.starts("share"))
         paths = [span for span in self._paths if span[0] in starts] if starts else []
         return [start for start, end in paths if self._text.count("\\\\", start, end) == 1]
 
