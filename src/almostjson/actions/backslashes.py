@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, compress
@@ -32,7 +31,7 @@ class Tokens:
         self.text = text
         self.parts = parts  # plain text and tokens by turns
         self.tokens = parts[1::2]
-        self.counts = Counter(self.tokens)
+        self.distinct = frozenset(self.tokens)
         self.raw = raw  # how often each character that JSON cannot hold stands in the plain text
 
     @cached_property
@@ -40,7 +39,7 @@ class Tokens:
         return list(accumulate(map(len, self.parts)))[:-1:2]
 
     def where(self, tokens: Collection[str]) -> list[int]:
-        if self.counts.keys().isdisjoint(tokens):
+        if self.distinct.isdisjoint(tokens):
             return []
         return list(compress(self.offsets, map(tokens.__contains__, self.tokens)))
 
@@ -90,90 +89,91 @@ _PAIR, _QUOTE, _APOSTROPHE, _BREAK, _SHORT_CODE = "\\\\", '\\"', "\\'", "\\n", "
 _CONTROLS = {"\\b", "\\f", "\\n", "\\r", "\\t"}
 _BRACKETS = {"\\(", "\\)", "\\[", "\\]", "\\{", "\\}"}
 _NO_LATEX = {"\\.", "\\-", "\\*"}
-_MANY_BREAKS = 10
+_MANY = 10
+
+
+class Sorts:
+    """A set of tokens, sorted by what may be asked about them. Many strings have the same set."""
+
+    def __init__(self, kinds: dict[str, str]) -> None:
+        strays = {token for token, kind in kinds.items() if kind == Kind.STRAY}
+        # Before a character that may have been escaped for no need.
+        self.marks = {token for token in strays if len(token) == 2 and _is_mark(token[1])}
+        self.letters = strays - self.marks
+        self.escapes = kinds.keys() - strays
+        self.codes = {token for token in self.escapes if token[1] == "u"}
+        self.singles = self.escapes - self.codes - {_PAIR, _QUOTE}
+        self.foreign = {token for token in self.escapes if kinds[token] != Kind.VALID}
+        self.decoded = {token for token in self.foreign if kinds[token] == Kind.DECODE}
+        self.continuations = {token for token in self.foreign if kinds[token] == Kind.NOTHING}
+        # A command shows that its brackets are text too, whoever the writer.
+        has_command = any(len(token) > 2 and token[1].isalpha() for token in self.letters)
+        self.are_all_text = (
+            has_command and not self.escapes and self.marks <= _BRACKETS and _SHORT_CODE not in kinds
+        )
+
+
+def _is_mark(character: str) -> bool:
+    return not (character.isspace() or (character.isascii() and character.isalnum()))
 
 
 class Evidence:
     """The backslashes of one string: the signs that they give, and what a given writer meant by them."""
 
-    def __init__(
-        self, tokens: Tokens, kinds: dict[str, str], hints: Hints, closer: str, is_block: bool
-    ) -> None:
+    def __init__(self, tokens: Tokens, sorts: Sorts, hints: Hints, closer: str, is_block: bool) -> None:
         self._tokens = tokens
-        self._counts = counts = tokens.counts
-        self._kinds = kinds
+        self._count = tokens.tokens.count
+        self._sorts = sorts
         self._hints = hints
         self._closer = closer
         self._is_block = is_block
         self._raw_lines = tokens.raw.get("\n", 0) + tokens.raw.get("\r\n", 0)
         self._raw_quotes = tokens.raw.get('"', 0)
-        self._escapes: set[str] = set()  # of any of the sorts below, or of a backslash or a quote
-        self._codes: set[str] = set()  # with a u
-        self._singles: set[str] = set()  # JSON's of one letter, and the foreign ones
-        self._foreign: set[str] = set()  # Python's and JavaScript's
-        self._marks: set[str] = set()  # stray, before a character that may have been escaped for no need
-        self._letters = 0  # how many others are stray
-        for token, kind in kinds.items():
-            if token[1:] == closer != '"':
-                continue
-            if kind == Kind.STRAY:
-                if len(token) != 2 or token[1].isspace() or (token.isascii() and token[1].isalnum()):
-                    self._letters += counts[token]
-                else:
-                    self._marks.add(token)
-                continue
-            self._escapes.add(token)
-            if token not in (_PAIR, _QUOTE):
-                (self._codes if token[1] == "u" else self._singles).add(token)
-            if kind != Kind.VALID:
-                self._foreign.add(token)
-        self._doubled = len(hints.starts("doubled")) - len(hints.shares) if _PAIR in counts else 0
+        self._doubled = len(hints.starts("doubled")) - len(hints.shares) if _PAIR in tokens.distinct else 0
+        strays = sum(map(sorts.letters.__contains__, tokens.tokens)) if sorts.letters else 0
         # Such as \0 and \v, which are escapes in other languages.
-        self._unsure = self._strays_at(hints.starts("foreign")) if 0 < self._letters < _MANY_BREAKS else []
-        self._strays = self._letters - len(self._unsure)
-        marks = self._marks - _BRACKETS if self._strays else self._marks
-        self.has_choice = bool(self._escapes or marks or self._unsure or _SHORT_CODE in counts)
-
-    def _strays_at(self, places: list[int]) -> list[int]:
-        return places and self._tokens.among(self._kinds.keys() - self._escapes, places)
+        self._unsure = tokens.among(sorts.letters, hints.starts("foreign")) if 0 < strays < _MANY else []
+        self._strays = strays - len(self._unsure)
+        marks = sorts.marks - _BRACKETS if self._strays else sorts.marks
+        self.has_choice = bool(sorts.escapes or marks or self._unsure or _SHORT_CODE in tokens.distinct)
 
     def _escapes_at(self, cue: str) -> list[int]:
-        return self._tokens.among(self._escapes, self._hints.starts(cue))
+        return self._tokens.among(self._sorts.escapes, self._hints.starts(cue))
 
     def _is_bare(self, mark: str) -> bool:
         """Whether it also stands with no backslash."""
-        return self._tokens.text.count(mark) > self._counts["\\" + mark]
+        return self._tokens.text.count(mark) > self._count("\\" + mark)
 
     # What the string shows.
 
     def signs(self) -> Signs:
-        counts, strays, doubled, excess = self._counts, self._strays, self._doubled, 0
-        if strays <= doubled and self._singles:
+        strays, doubled, excess = self._strays, self._doubled, 0
+        if strays <= doubled and self._sorts.singles:
             strays += len(self._proofs())
-        if self._marks and not self._letters:
-            uneven = self._tokens.where(self._marks - self._even_marks)
+        if self._sorts.marks and not self._sorts.letters:
+            uneven = self._tokens.where(self._sorts.marks - self._even_marks)
             is_even = self._needless.issuperset(uneven)
             excess = self._excess() if is_even and not self._is_block else 0
             strays += not excess and (self._hints.is_formula or not (is_even or doubled))
         if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
             doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
         # One who escaped most quotes, or many line breaks, only forgot the rest.
-        raw_quotes = self._raw_quotes and self._closer == '"' and self._raw_quotes > counts[_QUOTE]
-        raw_quotes = raw_quotes and counts[_BREAK] + counts["\\t"] <= _MANY_BREAKS
+        raw_quotes = self._raw_quotes and self._closer == '"' and self._raw_quotes > self._count(_QUOTE)
+        raw_quotes = raw_quotes and self._count(_BREAK) + self._count("\\t") <= _MANY
         return Signs(strays, doubled, self._raw_lines, raw_quotes, excess)
 
     def _proofs(self) -> set[int]:
         """The escapes that show by themselves that they are text."""
-        hints, where, foreign = self._hints, self._tokens.where, self._foreign
+        hints, where, foreign = self._hints, self._tokens.where, self._sorts.foreign
         if foreign and self._closer != '"':
             foreign = {token for token in foreign if not _is_from_repr(token)}
         if _APOSTROPHE in foreign and not self._is_bare("'"):
             foreign = foreign - {_APOSTROPHE}
-        has_faults = foreign or self._raw_lines or self._letters or self._marks
+        has_faults = foreign or self._raw_lines or self._sorts.letters or self._sorts.marks
         if not (has_faults or hints.starts("hint")):
             return set()
         proofs = set(self._escapes_at("command"))
-        if _PAIR not in self._counts or hints.shares:
+        if _PAIR not in self._tokens.distinct or hints.shares:
             proofs.update(hints.in_paths([at for at in hints.starts("hint") if at not in proofs]))
         if has_faults and (self._raw_lines or not self._doubled):
             proofs.update(hints.in_literals(where(_CONTROLS)))
@@ -182,58 +182,60 @@ class Evidence:
         if not self._doubled:
             proofs.update(hints.in_paths(places), hints.in_patterns(places))
         if self._raw_lines:
-            proofs.update(self._needless_in_a_block() if self._is_block else where(self._continuations()))
+            proofs.update(self._needless_in_a_block() if self._is_block else where(self._sorts.continuations))
         return proofs
-
-    def _continuations(self) -> set[str]:
-        return {token for token in self._foreign if self._kinds[token] == Kind.NOTHING}
 
     def _needless_in_a_block(self) -> set[int]:
         """A block holds tabs, quotes and line breaks raw, so such an escape is likely the text's own."""
         where = self._tokens.where
-        places = {*where(self._singles - {_BREAK}), *self._hints.in_quotations(where({_BREAK, _QUOTE}))}
+        places = {*where(self._sorts.singles - {_BREAK}), *self._hints.in_quotations(where({_BREAK, _QUOTE}))}
         return places.difference(self._hints.starts("layout"), [0])  # Python's often open with a backslash
 
     @cached_property
     def _even_marks(self) -> set[str]:
         """Those that have their backslash wherever they stand."""
-        return {token for token in self._marks if token.isascii() and not self._is_bare(token[1])}
+        return {token for token in self._sorts.marks if token.isascii() and not self._is_bare(token[1])}
 
     @cached_property
     def _needless(self) -> set[int]:
-        cue = "placeholder" if self._closer == "`" and "\\$" in self._marks else "needless"
-        return set(self._tokens.among(self._marks, self._hints.starts(cue)))
+        cue = "placeholder" if self._closer == "`" and "\\$" in self._sorts.marks else "needless"
+        return set(self._tokens.among(self._sorts.marks, self._hints.starts(cue)))
 
     def _excess(self) -> int:
         """The signs of escaping too much. From one who doubles, any mark outside LaTeX and code is one."""
-        places = self._tokens.among(self._marks, self._hints.starts("excess"))
+        places = self._tokens.among(self._sorts.marks, self._hints.starts("excess"))
         if self._doubled:
             return len(places) or not (self._is_latex() or self._is_all_in_code())
         last = len(self._tokens.text) - 2  # where a pattern has its anchor
         return len(places) - len(self._hints.in_patterns([at for at in places if at < last]))
 
     def _is_all_in_code(self) -> bool:
-        hints, places = self._hints, self._tokens.where(self._marks)
+        hints, places = self._hints, self._tokens.where(self._sorts.marks)
         return len({*hints.in_patterns(places), *hints.in_literals(places), *hints.in_paths(places)}) == len(
             places
         )
 
     def _is_latex(self) -> bool:
-        return self._hints.is_formula and _NO_LATEX.isdisjoint(self._marks)
+        return self._hints.is_formula and _NO_LATEX.isdisjoint(self._sorts.marks)
 
     # What a writer meant.
 
     def verdict(self, writer: Writer) -> Verdict:
         verdict = Verdict()
-        if self._marks:
+        if self._sorts.marks:
             self._weigh_marks(writer, verdict)
         if not writer.slips:
             verdict.text.update(self._unsure)
-        if _SHORT_CODE in self._counts:
+        if _SHORT_CODE in self._tokens.distinct:
             verdict.text.update(self._tokens.among({_SHORT_CODE}, self._hints.starts("command")))
-        if not self._escapes:
+        if not self._sorts.escapes:
             return verdict
-        if writer.slips or writer.raw_lines or writer.raw_quotes or (self._marks and not verdict.dropped):
+        if (
+            writer.slips
+            or writer.raw_lines
+            or writer.raw_quotes
+            or (self._sorts.marks and not verdict.dropped)
+        ):
             self._weigh_escapes(writer, verdict)
         elif not (self._has_own_fault() or self._is_block or (self._raw_quotes and self._closer == '"')):
             verdict.doubts = self._doubts_of_any_writer()
@@ -242,15 +244,19 @@ class Evidence:
         return verdict
 
     def _has_own_fault(self) -> bool:
-        return bool(self._raw_lines or self._marks or self._letters or self._continuations())
+        return bool(self._raw_lines or self._sorts.marks or self._sorts.letters or self._sorts.continuations)
 
     def _weigh_marks(self, writer: Writer, verdict: Verdict) -> None:
-        hints, marks = self._hints, self._marks
+        hints, marks = self._hints, self._sorts.marks
         if writer.escapes_too_much:
             verdict.dropped.update(self._even_marks - _BRACKETS if self._is_latex() else self._even_marks)
         needless = list(self._needless) if not marks <= _BRACKETS else []
         if needless and not writer.raw_backslashes:
-            kept = [] if _PAIR in self._counts else hints.in_paths(needless) + hints.in_patterns(needless)
+            kept = (
+                []
+                if _PAIR in self._tokens.distinct
+                else hints.in_paths(needless) + hints.in_patterns(needless)
+            )
             verdict.dropped.update(set(needless).difference(kept))
         verdict.text.update(needless)
         if not (self._strays or hints.is_formula or (writer.raw_backslashes and self._is_all_in_code())):
@@ -259,23 +265,27 @@ class Evidence:
     def _weigh_escapes(self, writer: Writer, verdict: Verdict) -> None:
         text, hints, where = verdict.text, self._hints, self._tokens.where
         if self._doubled and not (writer.raw_backslashes or self._strays or self._raw_lines):
-            text.update(self._escapes_at("command") if self._singles else ())
+            text.update(self._escapes_at("command") if self._sorts.singles else ())
         else:
-            if self._singles:
+            if self._sorts.singles:
                 self._weigh_singles(writer, text)
-            if self._codes and (writer.raw_backslashes or not self._doubled):
-                by_hand = {*filter(_is_by_hand, self._codes)} if self._tokens.text.isascii() else self._codes
-                text.update(hints.in_classes(where(self._codes)), hints.in_literals(where(by_hand)))
-            if writer.raw_lines and self._escapes != {_PAIR} and self._is_verbatim(writer):
+            if self._sorts.codes and (writer.raw_backslashes or not self._doubled):
+                by_hand = (
+                    {*filter(_is_by_hand, self._sorts.codes)}
+                    if self._tokens.text.isascii()
+                    else self._sorts.codes
+                )
+                text.update(hints.in_classes(where(self._sorts.codes)), hints.in_literals(where(by_hand)))
+            if writer.raw_lines and self._sorts.escapes != {_PAIR} and self._is_verbatim(writer):
                 self._keep_verbatim(writer, text)
-        if _PAIR in self._counts:
+        if _PAIR in self._tokens.distinct:
             self._weigh_pairs(writer, verdict)
         if self._raw_quotes and (quotes := where({_QUOTE})):
             inside = hints.in_literals(quotes)
             text.update(inside if len(inside) == len(quotes) or self._closer != '"' else ())
 
     def _weigh_singles(self, writer: Writer, text: set[int | str]) -> None:
-        hints, singles = self._hints, self._singles
+        hints, singles = self._hints, self._sorts.singles
         places = self._tokens.where(singles)
         if len(places) > len(hints.starts("layout")):
             unsettled = set(places).difference(hints.starts("layout"))
@@ -283,7 +293,7 @@ class Evidence:
             if rest := list(unsettled - text):
                 text.update(unsettled.intersection(hints.starts("command")), hints.in_paths(rest))
                 text.update(hints.in_classes(places))
-                if self._marks and not writer.escapes_too_much:
+                if self._sorts.marks and not writer.escapes_too_much:
                     text.update(unsettled.intersection(hints.starts("amid")))
                 in_patterns = hints.in_patterns(places)
                 text.update(at for at in in_patterns if not hints.is_at("break", at) or hints.is_one_pattern)
@@ -291,25 +301,25 @@ class Evidence:
         if self._is_block and self._raw_lines:
             text.update(self._needless_in_a_block())
         elif writer.slips or self._raw_lines:
-            text.update(self._continuations())
+            text.update(self._sorts.continuations)
         if writer.raw_backslashes:
-            text.update(token for token in self._foreign if self._kinds[token] == Kind.DECODE)
+            text.update(self._sorts.decoded)
             text.update(token for token in singles & {_APOSTROPHE, "\\/"} if self._is_bare(token[1]))
 
     def _is_verbatim(self, writer: Writer) -> bool:
         """Text with raw line ends has no use for JSON's escapes, unless they lay out its lines too."""
-        layout = self._hints.starts("layout") if self._singles else []
+        layout = self._hints.starts("layout") if self._sorts.singles else []
         breaks = len(layout) - len(self._hints.in_quotations(layout))
         if not breaks and writer.raw_backslashes and not self._hints.is_formula:
             return True
         return 0 < self._raw_lines >= 3 * breaks and self._hints.is_source
 
     def _keep_verbatim(self, writer: Writer, text: set[int | str]) -> None:
-        text.update(self._singles)
-        if self._singles or writer.raw_backslashes or self._raw_quotes:
-            if self._codes and self._hints.is_source:
-                text.update(self._codes)
-            if self._raw_quotes >= self._counts[_QUOTE] > 0:
+        text.update(self._sorts.singles)
+        if self._sorts.singles or writer.raw_backslashes or self._raw_quotes:
+            if self._sorts.codes and self._hints.is_source:
+                text.update(self._sorts.codes)
+            if self._raw_quotes >= self._count(_QUOTE) > 0:
                 closers = [end for _, end in self._hints.literals]
                 text.update(() if self._tokens.among({_QUOTE}, closers) else {_QUOTE})
 
@@ -344,24 +354,26 @@ class Evidence:
 
     def _doubts(self, writer: Writer) -> Iterator[int]:
         """If the writer left something raw. Where that was in another string, a plain line break is sure."""
-        where, sure = self._tokens.where, set(self._codes)
+        where, sure = self._tokens.where, set(self._sorts.codes)
         if not (self._raw_quotes or self._is_block):
             sure.add(_QUOTE)
             if not (writer.slips or self._has_own_fault()):
                 sure.add(_BREAK)
-        yield from where(self._escapes - sure)
+        yield from where(self._sorts.escapes - sure)
         yield from self._hints.in_quotations(where(sure - {_QUOTE}))
         yield from self._doubts_of_any_writer()
 
     def _doubts_of_any_writer(self) -> Iterator[int]:
         hints, where = self._hints, self._tokens.where
-        if self._singles and hints.starts("hint"):
+        if self._sorts.singles and hints.starts("hint"):
             yield from self._escapes_at("doubt")
-        if _APOSTROPHE in self._foreign and (self._is_bare("'") or not hints.starts("apostrophe")):
+        if _APOSTROPHE in self._sorts.foreign and (self._is_bare("'") or not hints.starts("apostrophe")):
             yield from where({_APOSTROPHE})
-        if self._closer == '"' and (codes := self._foreign - {_APOSTROPHE}):
+        if self._closer == '"' and (codes := self._sorts.foreign - {_APOSTROPHE}):
             doubts = set(where(codes)).difference(hints.starts("code"))
-            if self._is_bare("'") and _QUOTE not in self._counts:  # only then does repr take these quotes
+            if (
+                self._is_bare("'") and _QUOTE not in self._tokens.distinct
+            ):  # only then does repr take these quotes
                 of_repr = where({*filter(_is_from_repr, codes)})
                 doubts -= set(of_repr).difference(hints.in_quotations(of_repr))
             yield from sorted(doubts)

@@ -7,12 +7,22 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import NamedTuple
 
-from almostjson.actions.backslashes import Evidence, Kind, Signs, Tokens, Verdict, Writer, total, writer_of
+from almostjson.actions.backslashes import (
+    Evidence,
+    Kind,
+    Signs,
+    Sorts,
+    Tokens,
+    Verdict,
+    Writer,
+    total,
+    writer_of,
+)
 from almostjson.actions.hints import Hints
 from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar, Terminal
@@ -74,6 +84,16 @@ class _Change(NamedTuple):
     rule: Rule | None  # None if it stays
 
 
+class _Table(NamedTuple):
+    """What becomes of a set of tokens between given quotes, unless some are weighed otherwise."""
+
+    changes: dict[str, _Change]
+    written: dict[str, str]
+    sorts: Sorts
+    worst: Rule | None  # None if nothing changes
+    only_requotes: bool
+
+
 class Escapes:
     def __init__(self, grammar: Grammar, features: frozenset[str], bundles: bool = True) -> None:
         self.features = features
@@ -90,6 +110,7 @@ class Escapes:
         }
         self.weighs_evidence = "hint" in self._cues
         self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
+        self._table_for = lru_cache(maxsize=256)(self._work_out_table)
 
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
@@ -127,93 +148,117 @@ class Escapes:
         _, kind, rule = self._choices[found.lastindex - 1]
         return _Change(kind, _meaning(kind, token), rule)
 
-    def read(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None = None) -> Inside:
-        """The edits that make `text[start:end]` the inside of a JSON string.
+    def _work_out_table(self, tokens: frozenset[str], raw: tuple[str, ...], quoting: Quoting) -> _Table:
+        changes = {token: self._change_of(token) for token in (*sorted(tokens), *raw)}
+        for token in raw:
+            if quoting.is_block or token == '"':
+                changes[token] = changes[token]._replace(rule=quoting.rule)
+        kinds = {token: changes[token].kind for token in tokens}
+        if quoting.closer != '"' and kinds.pop(own := "\\" + quoting.closer, None):
+            changes[own] = _Change(Kind.CHARACTER, quoting.closer, quoting.rule)
+        written = {token: change.written for token, change in changes.items() if change.written is not None}
+        rules = [change.rule for change in changes.values() if change.rule]
+        return _Table(
+            changes,
+            written,
+            Sorts(kinds),
+            self._worst(rules) if rules else None,
+            set(rules) == {quoting.rule},
+        )
 
-        With no `writer`, the string is judged by itself. The edits may come as one bundle.
+    def read(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None = None) -> Inside:
+        """The edits that make `text[start:end]` the inside of a JSON string. They may come as one bundle.
+
+        With no `writer`, the string is judged by itself.
         """
         pieces = []
         while end - start > _TOKENS_IN_A_PIECE and (
             last := next(islice(self._token.finditer(text, start, end), _TOKENS_IN_A_PIECE, None), None)
         ):
-            piece = self._piece(text, start, last.start(), quoting, writer)
-            rules = piece.rules()
-            edits = [Edit(start, last.start(), piece.rewritten(), self._worst(rules))] if rules else []
-            pieces.append(piece.inside(edits))
+            pieces.append(self._read_piece(text, start, last.start(), quoting, writer, merges=True))
             start = last.start()
-        piece = self._piece(text, start, end, quoting, writer)
-        inside = piece.inside(self._edits(piece, quoting.rule))
+        inside = self._read_piece(text, start, end, quoting, writer)
         return _joined([*pieces, inside]) if pieces else inside
 
-    def _piece(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None) -> _Piece:
+    def _read_piece(
+        self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None, merges: bool = False
+    ) -> Inside:
         piece = _Piece(text[start:end], start, self._split_at_backslashes, self._token)
-        changes = piece.changes
-        for token in piece.raw:
-            kind, written, rule = self._change_of(token)
-            changes[token] = _make(
-                _Change, (kind, written, quoting.rule if quoting.is_block else rule or quoting.rule)
-            )
-        if len(piece.parts) == 1:
-            if not quoting.is_block:
-                piece.signs = Signs(0, 0, piece.text.count("\n"), quoting.closer == '"' and '"' in piece.raw)
-            return piece
-        tokens, kinds = Tokens(piece.text, piece.parts, piece.raw), {}
-        for token in tokens.counts:
-            kinds[token], written, _ = changes[token] = self._change_of(token)
-            if written is None:
-                raise RepairError(f"{token} names no character", text, start + tokens.where({token})[0])
-            if token[1:] == quoting.closer != '"':
-                changes[token] = _Change(Kind.CHARACTER, quoting.closer, quoting.rule)
-        piece.tokens = tokens
-        if self.weighs_evidence:
-            hints = Hints(piece.text, quoting.closer, self._cues)
-            self._weigh(
-                piece, Evidence(tokens, kinds, hints, quoting.closer, quoting.is_block), quoting, writer
-            )
-        return piece
+        table = piece.table = self._table_for(piece.distinct, tuple(piece.raw), quoting)
+        if len(table.written) < len(table.changes):
+            at = piece.where(table.changes.keys() - table.written.keys())[0]
+            raise RepairError(f"{piece.token_at(at)} names no character", text, start + at)
+        signs, writer = self._weigh(piece, quoting, None if quoting.is_block else writer)
+        if quoting.is_block:  # it is written in a way of its own, whatever the other strings are like
+            signs, writer = Signs(), None
+        worst, edits = table.worst, []
+        if piece.weighed:
+            worst = self._worst([*filter(None, {worst, *(change.rule for change in piece.weighed.values())})])
+        if worst and merges:
+            edits = [Edit(start, end, piece.rewritten(), worst)]
+        elif worst:
+            edits = self._edits(piece, worst, quoting.rule)
+        return _make(Inside, (edits, signs, writer, piece.text.count("\\")))
 
-    def _weigh(self, piece: _Piece, evidence: Evidence, quoting: Quoting, writer: Writer | None) -> None:
+    def _weigh(self, piece: _Piece, quoting: Quoting, writer: Writer | None) -> tuple[Signs, Writer | None]:
+        """The string's signs, and the writer by whom it was read, if that made a difference."""
+        sorts = piece.table.sorts
+        if not (piece.tokens and self.weighs_evidence) or sorts.are_all_text:
+            raw_quotes = quoting.closer == '"' and '"' in piece.raw
+            return _make(Signs, (len(piece.tokens), 0, piece.text.count("\n"), raw_quotes, 0)), None
+        hints = Hints(piece.text, quoting.closer, self._cues)
+        evidence = Evidence(piece, sorts, hints, quoting.closer, quoting.is_block)
         signs = evidence.signs()
         if quoting.ends_in_backslash:
             signs = signs._replace(strays=signs.strays + 1)
-        if quoting.is_block:  # it is written in a way of its own, whatever the other strings are like
-            writer = None
-        else:
-            piece.signs = signs
-        if evidence.has_choice:
-            writer = writer or writer_of(signs)
-            piece.writer = None if quoting.is_block else writer
-            self._apply(piece, evidence.verdict(writer))
+        if not evidence.has_choice:
+            return signs, None
+        writer = writer or writer_of(signs)
+        self._apply(piece, evidence.verdict(writer))
+        return signs, writer
 
     def _apply(self, piece: _Piece, verdict: Verdict) -> None:
-        as_text, dropped = self._rules[RuleId.LITERAL_BACKSLASH], self._rules[RuleId.NEEDLESS_ESCAPE]
-        for names, kind, rule in (
-            (verdict.text, Kind.STRAY, as_text),
-            (verdict.dropped, Kind.CHARACTER, dropped),
-        ):
-            for name in names:
-                token = name if isinstance(name, str) else piece.token_at(name)
-                piece.changes[name] = _make(_Change, (kind, _meaning(kind, token), rule))
+        weighed, rules, worst = piece.weighed, self._rules, piece.table.worst
+        as_text = rules[RuleId.LITERAL_BACKSLASH]
+        for name in verdict.text:
+            weighed[name] = _Change(Kind.STRAY, _meaning(Kind.STRAY, piece.token_at(name)), as_text)
+        for name in verdict.dropped:
+            weighed[name] = _Change(
+                Kind.CHARACTER, escape(piece.token_at(name)[1:]), rules[RuleId.NEEDLESS_ESCAPE]
+            )
         for at in verdict.continued:
-            piece.changes[at] = _Change(Kind.STRAY, "\\\\\\", as_text)
-        if not (verdict.text or verdict.dropped) and all(rule.risk is Risk.SAFE for rule in piece.rules()):
+            weighed[at] = _Change(Kind.STRAY, "\\\\\\", as_text)
+        if not weighed and (worst is None or worst.risk is Risk.SAFE):
             for at in islice(verdict.doubts, 1):  # one is enough to set the risk
-                change = piece.changes[piece.token_at(at)]
-                rules = [self._rules[RuleId.DOUBTFUL_ESCAPE], *filter(None, [change.rule])]
-                piece.changes[at] = change._replace(rule=self._worst(rules))
+                change = piece.table.changes[piece.token_at(at)]
+                doubt = self._worst([rules[RuleId.DOUBTFUL_ESCAPE], *filter(None, [change.rule])])
+                weighed[at] = change._replace(rule=doubt)
 
-    def _edits(self, piece: _Piece, quoting: Rule) -> list[Edit]:
+    def _edits(self, piece: _Piece, worst: Rule, quoting: Rule) -> list[Edit]:
         """A guess at a quote stays in sight, as does what the dialect forbids."""
-        rules = piece.rules()
-        if not rules:
-            return []
-        worst, is_guess = self._worst(rules), '"' in piece.raw and quoting.risk is not Risk.SAFE
+        is_guess = '"' in piece.raw and quoting.risk is not Risk.SAFE
+        one_by_one = partial(self._one_by_one, piece.text, piece.start, piece.table, piece.weighed)
         if is_guess or not self._bundles or worst.feature not in self.features:
-            return piece.edits()
+            return one_by_one()
         bundle = Bundle(piece.rewritten())
-        bundle.unpack, bundle.rule = piece.edits, BUNDLED[worst.risk]
-        rule = quoting if rules.count(quoting) == len(rules) else bundle.rule
+        bundle.unpack, bundle.rule = one_by_one, BUNDLED[worst.risk]
+        rule = quoting if piece.table.only_requotes and not piece.weighed else bundle.rule
         return [_make(Edit, (piece.start, piece.start + len(piece.text), bundle, rule))]
+
+    def _one_by_one(
+        self, text: str, start: int, table: _Table, weighed: dict[str | int, _Change]
+    ) -> list[Edit]:
+        edits, changes = [], table.changes | weighed
+        for found in self._token.finditer(text):
+            if token := found[1]:
+                at = found.start(1)
+                kind, written, rule = changes.get(at) or changes[token]
+                if rule is None:
+                    continue
+                if kind == Kind.STRAY and written == "\\" + token:  # what follows the backslash is left alone
+                    token, written = "\\", "\\\\"
+                edits.append(_make(Edit, (start + at, start + at + len(token), written, rule)))
+        return edits
 
     def _worst(self, rules: list[Rule]) -> Rule:
         """One that the dialect forbids, or else the riskiest."""
@@ -230,69 +275,46 @@ def _joined(pieces: list[Inside]) -> Inside:
     )
 
 
-class _Piece:
+class _Piece(Tokens):
     """A string, or part of a long one, and what becomes of its tokens."""
 
-    tokens: Tokens | None = None  # set if it has a backslash
-    signs = Signs()
-    writer: Writer | None = None
+    table: _Table
 
     def __init__(
         self, text: str, start: int, split: Callable[[str], list[str]], token: re.Pattern[str]
     ) -> None:
-        self.text = text
         self.start = start
-        self._token = token
-        # By token, and by offset for those that differ from others with their spelling.
-        self.changes: dict[str | int, _Change] = {}
-        self.parts = split(text)
-        plain = "\\".join(self.parts[::2])  # which leaves the parts apart when it is encoded
+        self.weighed: dict[str | int, _Change] = {}  # by token or by offset: what differs from the table
+        parts = split(text)
+        plain = "\\".join(parts[::2])  # which leaves the parts apart when it is encoded
         self._encoded = encode_basestring(plain)[1:-1]
-        self.raw: dict[str, int] = {}
-        if surplus := len(self._encoded) - len(plain) - len(self.parts) // 2:
-            self.raw = {each: count for each in '\n"' if (count := plain.count(each))}
-            if surplus > sum(self.raw.values()):
-                self.raw = Counter(filter(None, token.findall(plain.replace("\\", " "))))
+        raw: dict[str, int] = {}
+        if surplus := len(self._encoded) - len(plain) - len(parts) // 2:
+            raw = {each: count for each in '\n"' if (count := plain.count(each))}
+            if surplus > sum(raw.values()):
+                raw = Counter(filter(None, token.findall(plain.replace("\\", " "))))
                 self._encoded = encode_basestring(plain.replace("\r\n", "\n"))[1:-1]
+        super().__init__(text, parts, raw)
 
-    def token_at(self, at: int) -> str:
-        assert self.tokens
-        return self.tokens.tokens[bisect_left(self.tokens.offsets, at)]
-
-    def inside(self, edits: list[Edit]) -> Inside:
-        return _make(Inside, (edits, self.signs, self.writer, self.text.count("\\")))
-
-    def rules(self) -> list[Rule]:
-        return [rule for _, _, rule in self.changes.values() if rule]
+    def token_at(self, name: int | str) -> str:
+        return name if isinstance(name, str) else self.tokens[bisect_left(self.offsets, name)]
 
     def rewritten(self) -> str:
-        if not self.tokens:
-            return self._encoded
-        parts, changes = self.parts.copy(), self.changes
+        parts = self.parts.copy()
         if self.raw:
             parts[::2] = self._encoded.split("\\\\")
-        written = {name: change.written or "" for name, change in changes.items()}
-        parts[1::2] = map(written.__getitem__, self.tokens.tokens)
-        for name in changes:
+        written = self.table.written
+        if self.weighed:
+            written = written | {
+                name: change.written or "" for name, change in self.weighed.items() if isinstance(name, str)
+            }
+        parts[1::2] = map(written.__getitem__, self.tokens)
+        for name, change in self.weighed.items():
             if isinstance(name, int):
-                parts[2 * bisect_left(self.tokens.offsets, name) + 1] = written[name]
+                parts[2 * bisect_left(self.offsets, name) + 1] = change.written or ""
         return "".join(parts)
 
-    def edits(self) -> list[Edit]:
-        edits, start, changes = [], self.start, self.changes
-        for found in self._token.finditer(self.text):
-            if token := found[1]:
-                at = found.start(1)
-                kind, written, rule = changes.get(at) or changes[token]
-                if rule is None:
-                    continue
-                if kind == Kind.STRAY and written == "\\" + token:  # what follows the backslash is left alone
-                    token, written = "\\", "\\\\"
-                edits.append(_make(Edit, (start + at, start + at + len(token), written, rule)))
-        return edits
 
-
-@lru_cache(maxsize=256)
 def _meaning(kind: str, token: str) -> str | None:
     """As the inside of a JSON string."""
     if kind == Kind.VALID:
