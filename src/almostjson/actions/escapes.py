@@ -154,7 +154,8 @@ class Escapes:
             if quoting.is_block or token == '"':
                 changes[token] = changes[token]._replace(rule=quoting.rule)
         kinds = {token: changes[token].kind for token in tokens}
-        if quoting.closer != '"' and kinds.pop(own := "\\" + quoting.closer, None):
+        if quoting.closer != '"' and (own := "\\" + quoting.closer) in kinds:
+            del kinds[own]
             changes[own] = _Change(Kind.CHARACTER, quoting.closer, quoting.rule)
         written = {token: change.written for token, change in changes.items() if change.written is not None}
         rules = [change.rule for change in changes.values() if change.rule]
