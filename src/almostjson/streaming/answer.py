@@ -232,7 +232,7 @@ class Answer:
     def _may_yet_be_read(self, scan: Scan) -> bool:
         """A value that was going well stays while it has no reading, unless it was a draft."""
         reader = self.reader
-        if not (reader and self._is_trusted and reader.status is not Status.ENDED):
+        if not (reader and self._is_trusted and reader.json.shown > reader.json.depth) or reader.path is None:
             return False
         return not any(
             role is Role.REASONING and end > reader.start for role, _, end in scan.segmenter.segments
