@@ -216,7 +216,8 @@ class Candidate:
 
     @property
     def short_reply(self) -> bool:
-        return len(self.source.text) - (self.reading.end - self.reading.start) <= _LONGEST_REMARK
+        length = self.source.forgotten + len(self.source.text)
+        return length - (self.reading.end - self.reading.start) <= _LONGEST_REMARK
 
     @property
     def buried(self) -> bool:

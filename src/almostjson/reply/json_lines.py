@@ -76,6 +76,10 @@ class RecordSplitter:
         self._cut(text[:end])
         return self._settled()
 
+    def goes_on(self, line: Line) -> bool:
+        """Whether a line that was given is part of a long record that has not ended."""
+        return self._record is not None and line.part_of == self._record.number
+
     def close(self) -> list[Line]:
         self._cut(self._returns)
         if last := "".join(self._unended):
@@ -284,6 +288,10 @@ class Tally(NamedTuple):
     @property
     def is_log(self) -> bool:
         return not self.is_reply and (self.whole > 0 or self.cut > 1) and self.surplus >= 0 and self.lines > 1
+
+    def with_record(self, is_container: bool) -> Tally:
+        lines, whole, cut, surplus, leads, is_reply = self
+        return Tally(lines + 1, whole + 1, cut, surplus + 1, leads if lines else is_container, is_reply)
 
 
 def records_in(text: str, start: int, dialect: Dialect, earlier: Tally) -> tuple[list[Span], Tally]:

@@ -27,6 +27,7 @@ from almostjson.text.edits import Edit, Span
 from almostjson.text.strict import skip_blank, value_at
 
 _SCALAR_LINE = rf"(?<![^\n])[ \t]*(?P<scalar>{SCALAR})[ \t\r]*(?![^\n])"
+_SURPLUS_CLOSERS = r"(?:\s*(?#closer))*"
 _STEPS_PER_CHARACTER = 4  # each line of a log brings its own allowance, so that no log is too long
 
 
@@ -35,6 +36,7 @@ class Earlier(NamedTuple):
 
     tally: Tally = Tally()
     context: Context = Context(begins_block=True)
+    length: int = 0
 
 
 def all_results(
@@ -42,7 +44,7 @@ def all_results(
 ) -> Iterator[Outcome]:
     """If it `is_torn`, the text has bytes that were not UTF-8. Each costs a log one line."""
     source = Source(text, options.dialect, budget)
-    start = source.beginning()
+    start, source.forgotten = source.beginning(), earlier.length if earlier else 0
     valid = list(json_lines.valid_records(text, start))
     if valid and skip_blank(text, valid[-1].end) == len(text) and not is_torn:
         return (_outcome(source, reading, options) for reading in valid)
@@ -51,6 +53,10 @@ def all_results(
         return with_losses(text, _in_log(source, records, tally, options, is_torn))
     if is_torn and (error := bad_byte_in(text, 0, len(text))):
         raise error
+    if source.forgotten:  # it follows a value. A surplus closer loses nothing, but what comes after it may
+        rest = source.patterns[_SURPLUS_CLOSERS].match(text).end()  # type: ignore[union-attr]
+        if continuation.looks_like_more(source, rest):
+            raise continuation.ended_too_soon(text, rest)
     return with_losses(text, _in_text(source, options, context=earlier and earlier.context))
 
 

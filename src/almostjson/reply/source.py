@@ -38,7 +38,7 @@ class Incomplete(Exception):
 
 
 class Source:
-    __slots__ = ("budget", "dialect", "parsed", "patterns", "text")
+    __slots__ = ("budget", "dialect", "forgotten", "parsed", "patterns", "text")
     is_open = False  # whether more text may come
 
     def __init__(self, text: str, dialect: Dialect, budget: Budget) -> None:
@@ -46,6 +46,7 @@ class Source:
         self.dialect = dialect
         self.budget = budget
         self.patterns = patterns_of(dialect)
+        self.forgotten = 0  # characters of a stream that came before this text
         self.parsed = 0  # characters, counting each time that the parser went over them
 
     @property

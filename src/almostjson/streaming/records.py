@@ -14,7 +14,7 @@ from almostjson.decoding import Decoder, bad_byte_in, undecodable
 from almostjson.dialect import extensions_of, finds_payload
 from almostjson.errors import LimitError, RepairError
 from almostjson.limits import HORIZON, Budget, Pace, exceeded
-from almostjson.reply.json_lines import RecordSplitter, Tally, records_in
+from almostjson.reply.json_lines import RecordSplitter, records_in
 from almostjson.reply.outcomes import Outcome
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.policy import LEFT_OUT_RULES
@@ -31,9 +31,11 @@ from almostjson.text.strict import skip_blank, value_at
 
 _RECORD_END = re.compile(r"\n|[}\]][ \t]?[{\[]").search  # a line's end, or JSON with no line between
 _LINE_END = re.compile(r"[ \t\r]*\n").match
+_AFTER_A_WORD = re.compile(r"\w ?\Z").search
 _MAY_HOLD_VALUE = rf"(?#opener)|(?#call-opener)|(?<![^\n])[ \t]*{SCALAR}\s*\Z"
-_AROUND = r"(?<![^\n])(?!\s*(?#opener)|\s*\Z)|(?#reasoning)|(?#fence)"  # more than lines of records
+_MORE_THAN_RECORDS = r"(?<![^\n])(?!\s*(?#opener)|\s*\Z)|(?#reasoning)|(?#fence)"
 _BLOCK = 8192  # characters that are searched in one go
+_SURELY_A_LOG = 3  # more records than stray lines
 _LONGEST_DOUBT = 1 << 16  # characters after a fault that may yet explain it, when no value follows
 _STEPS_PER_CHARACTER = 0.5  # for reading text that gives no item yet
 
@@ -44,7 +46,7 @@ class Records:
         self._arrival, self._text, self._options = arrival, arrival.text, arrival.early_options
         self._count = 0  # of the items that were given
         self._place = Place()  # where the pending text starts
-        self._earlier = Earlier()
+        self._tally, self._context, _ = Earlier()
         self._pos = 0  # how far the text was looked at
         self._splitter: RecordSplitter | None = None  # of the pending text, up to `_split`
         self._split = 0
@@ -61,12 +63,14 @@ class Records:
         self._text.append(self._arrival.decoder.finish())
         yield from self._read()
         text = self._text.since(self._place.pos)
-        if self._count:
-            self._earlier_with(text)
         outcomes = self._outcomes(text, is_final=True)
-        if self._count and self._arrival.max_risk is not Risk.SAFE:
-            harmless = {rule.id for rule in LEFT_OUT_RULES if rule.risk is Risk.INFERRED}
-            outcomes = [each for each in outcomes if isinstance(each, Result) or each.rule not in harmless]
+        if self._count:
+            self._pass_over(text)
+            # What is left out after the last item has no record to go on.
+            allowed = {
+                rule.id for rule in LEFT_OUT_RULES if rule.risk is Risk.INFERRED <= self._arrival.max_risk
+            }
+            outcomes = [each for each in outcomes if isinstance(each, Result) or each.rule not in allowed]
         yield from self._give(text, outcomes, len(text))
 
     def _read(self) -> Iterator[Outcome]:
@@ -74,11 +78,8 @@ class Records:
         while self._pos < text.end:
             limit = self._place.pos + limits.max_length
             if self._pos >= limit:
-                raise placed(
-                    exceeded("max_length", limits, text.since(self._place.pos), limits.max_length),
-                    self._place,
-                    None,
-                )
+                pending = text.between(self._place.pos, limit + 1)
+                raise self._placed(exceeded("max_length", limits, pending, limits.max_length))
             first = max(self._place.pos, self._pos - 2)
             recent = text.between(first, min(self._pos + _BLOCK, self._due or limit, limit))
             found = _RECORD_END(recent)
@@ -93,107 +94,117 @@ class Records:
                 self._due = None
                 yield from self._settled(self._pos, ends_record=False)
         if failure := self._arrival.decoder.failure:
-            raise placed(undecodable(failure, text.since(self._place.pos)), self._place, None)
+            raise self._placed(undecodable(failure, text.since(self._place.pos)))
+
+    def _placed(self, error: RepairError) -> RepairError:
+        return placed(error, self._place, None)
+
+    def _is_torn(self, text: str) -> bool:
+        return self._arrival.decoder.is_torn and bad_byte_in(text, 0, len(text)) is not None
 
     def _valid(self, end: int) -> list[Outcome]:
         """The commonest case, where the pending text is a line of JSON."""
-        if self._splitter or self._arrival.decoder.is_torn or not self._pace.allows(end, True):
+        if self._splitter or not self._pace.allows(end, is_likely=True):
             return []
         text = self._text.between(self._place.pos, end)
         self._pace.charge(0, len(text))
         start = skip_blank(text, 0)
         value, stop = value_at(text, start) or (None, 0)
-        if not stop or skip_blank(text, stop) < len(text):
+        if not stop or skip_blank(text, stop) < len(text) or self._is_torn(text):
             return []
-        lines, whole, cut, surplus, leads, is_reply = self._earlier.tally
-        tally = Tally._make(
-            (lines + 1, whole + 1, cut, surplus + 1, leads if lines else text[start] in "{[", is_reply)
-        )
-        self._earlier = Earlier(tally, self._earlier.context._replace(begins_block=False))
+        self._tally = self._tally.with_record(text[start] in "{[")
         return self._give(text, [Result(value, text, (start, stop))], len(text))
 
     def _at_line_end(self) -> list[Outcome]:
         start, dialect = self._place.pos, self._options.dialect
         if self._splitter is None:
-            if self._text.between(start, self._pos).isspace() and self._count:
-                return self._give(self._text.between(start, self._pos), [], self._pos - start)
+            if self._count and (text := self._text.between(start, self._pos)).isspace():
+                return self._give(text, [], len(text))
             self._splitter, self._split = RecordSplitter(dialect), start
         lines = self._splitter.feed(self._text.between(self._split, self._pos))
-        self._split = self._pos
-        holds_value = any(patterns_of(dialect)[_MAY_HOLD_VALUE].search(line.text) for line in lines)
-        self._is_likely |= any(patterns_of(dialect)[MARKER].search(line.text) for line in lines)
-        if not lines or not (holds_value or self._is_waiting or extensions_of(dialect)):
+        self._split, patterns = self._pos, patterns_of(dialect)
+        if not lines or self._splitter.goes_on(lines[-1]):
             return []
-        self._is_waiting = True
-        return self._settled(start + lines[-1].start + len(lines[-1].text), ends_record=True)
+        self._is_likely |= any(patterns[MARKER].search(line.text) for line in lines)
+        self._is_waiting |= bool(extensions_of(dialect) or lines[-1].part_of) or any(
+            patterns[_MAY_HOLD_VALUE].search(line.text) for line in lines
+        )
+        end = start + lines[-1].start + len(lines[-1].text)
+        return self._settled(end, ends_record=True) if self._is_waiting else []
 
     def _settled(self, end: int, *, ends_record: bool) -> list[Outcome]:
         """Gives the values up to the last that no later text can plausibly change, and errors before it."""
         if not self._pace.allows(end, self._is_likely):
             return []
-        text = self._text.between(self._place.pos, end)
-        if not ends_record and patterns_of(self._options.dialect)["(?#reasoning)"].search(text):
+        text, dialect = self._text.between(self._place.pos, end), self._options.dialect
+        if not ends_record and patterns_of(dialect)["(?#reasoning)"].search(text):
+            self._pace.charge(0, len(text))
             return []  # in a string that is cut off here, it would pass for a marker
         outcomes = self._outcomes(text, is_final=False)
-        count = stop = 0
-        has_container = self._count or any(
-            isinstance(each, Result) and text[each.span[1] - 1] in "}])" for each in outcomes
-        )
-        for index, outcome in enumerate(outcomes if has_container else (), 1):
-            if isinstance(outcome, RepairError) or outcome.truncated:
-                if not ends_record:
-                    break
-                continue
-            line_end = _LINE_END(text, outcome.span[1]) if ends_record else None
-            if (line_end and outcome.risk is Risk.SAFE) or len(text) >= outcome.span[1] + HORIZON:
-                count, stop = index, line_end.end() if line_end else outcome.span[1]
-            elif self._due is None and self._place.pos + outcome.span[1] + HORIZON > self._pos:
-                self._due = self._place.pos + outcome.span[1] + HORIZON
-        if ends_record and outcomes and not count and len(text) > _LONGEST_DOUBT and self._count:
-            count, stop = len(outcomes), len(text)
+        count, stop = self._ready(text, outcomes, ends_record)
+        if any(isinstance(each, RepairError) or each.risk is Risk.LOSSY for each in outcomes[:count]):
+            tally = records_in(text, 0, dialect, self._tally)[1]
+            if tally.is_log and tally.surplus < _SURELY_A_LOG and len(text) < _LONGEST_DOUBT:
+                count = 0  # more prose would show that its stray lines are no loss
         self._is_likely &= not outcomes
         self._is_waiting = count < len(outcomes)
-        earlier = self._earlier_with(text[:stop]) if count else None
-        if earlier is None:
+        if not (count and self._pass_over(text[:stop])):
             return []
-        self._earlier = earlier
         return self._give(text, outcomes[:count], stop)
 
+    def _ready(self, text: str, outcomes: list[Outcome], ends_record: bool) -> tuple[int, int]:
+        """How many of them are settled, and where the last of those ends."""
+        results = [each for each in outcomes if isinstance(each, Result)]
+        if not (self._count or any(isinstance(each.value, dict | list) for each in results)):
+            return 0, 0  # a number on a line of prose is a record only among others
+        if ends_record and len(text) > _LONGEST_DOUBT:
+            return len(outcomes), len(text)
+        ready = 0, 0
+        for count, outcome in enumerate(outcomes, 1):
+            if isinstance(outcome, RepairError) or outcome.truncated:
+                if ends_record:
+                    continue
+                break
+            start, end = outcome.span
+            line_end = _LINE_END(text, end) if ends_record else None
+            is_a_line = line_end and not _AFTER_A_WORD(text, max(0, start - 2), start)
+            if (is_a_line and outcome.risk is Risk.SAFE) or len(text) >= end + HORIZON:
+                # The rest of its line goes with it, or that would pass for a stray line.
+                following = next((_start_of(each) for each in outcomes[count : count + 1]), len(text))
+                ready = count, text.find("\n", end, following) + 1 or end
+            elif self._due is None and self._place.pos + end + HORIZON > self._pos:
+                self._due = self._place.pos + end + HORIZON
+        return ready
+
     def _outcomes(self, text: str, *, is_final: bool) -> list[Outcome]:
-        budget, is_whole = Budget(self._options.limits, len(text)), is_final and not self._place.pos
-        allowed, is_torn = (
-            budget.steps,
-            self._arrival.decoder.is_torn and bool(bad_byte_in(text, 0, len(text))),
-        )
+        budget, passed = Budget(self._options.limits, len(text)), self._place.pos
+        earlier = Earlier(self._tally, self._context, passed) if passed or not is_final else None
+        allowed = budget.steps
         try:
-            return list(
-                all_results(text, self._options, budget, is_torn, None if is_whole else self._earlier)
-            )
+            return list(all_results(text, self._options, budget, self._is_torn(text), earlier))
         except RepairError as error:
-            if is_whole or (is_final and isinstance(error, LimitError)):
-                raise placed(error, self._place, None) from None
+            if earlier is None or (is_final and isinstance(error, LimitError)):
+                raise self._placed(error) from None
             return [] if error.code == "empty" else [error]
         finally:
-            self._pace.charge(max(0, allowed - budget.steps), len(text))
+            self._pace.charge(allowed - min(allowed, budget.steps), len(text))
 
-    def _earlier_with(self, text: str) -> Earlier | None:
-        """None if the text ends in a quotation, which may yet be closed. Raises if it ends reasoning."""
+    def _pass_over(self, text: str) -> bool:
+        """Takes note of text that will be forgotten, unless it is in a quotation that may yet be closed."""
         dialect, limits = self._options[:2]
-        tally, context = records_in(text, 0, dialect, self._earlier.tally)[1], self._earlier.context
-        if not finds_payload(dialect) or not patterns_of(dialect)[_AROUND].search(text):
-            return Earlier(tally, context._replace(begins_block=False))
-        try:
-            scan = Scan(Source(text, dialect, Budget(limits, len(text))), 0, context=context).run()
-        except LimitError as error:
-            raise placed(error, self._place, None) from None
-        if scan.has_discarded and self._count:
-            raise placed(overturned(self._count - 1, text, 0), self._place, None)
-        if any(each.in_quotation and not each.quoted for each in scan.candidates):
-            return None
-        fence = scan.segmenter.fence
-        return Earlier(
-            tally, Context(fence and fence._replace(start=0, content=0), scan.segmenter.is_settled)
-        )
+        if finds_payload(dialect) and patterns_of(dialect)[_MORE_THAN_RECORDS].search(text):
+            try:
+                scan = Scan(Source(text, dialect, Budget(limits, len(text))), 0, context=self._context).run()
+            except LimitError as error:
+                raise self._placed(error) from None
+            if scan.has_discarded and self._count:
+                raise self._placed(overturned(self._count - 1, text, 0))
+            if any(each.in_quotation and not each.quoted for each in scan.candidates):
+                return False
+            fence = scan.segmenter.fence
+            self._context = Context(fence and fence._replace(start=0, content=0), scan.segmenter.is_settled)
+        self._tally = records_in(text, 0, dialect, self._tally)[1]
+        return True
 
     def _give(self, text: str, outcomes: list[Outcome], stop: int) -> list[Outcome]:
         """Moves on to `stop` in the pending text."""
@@ -201,7 +212,7 @@ class Records:
         place, passed = self._place, 0
         for outcome in outcomes:
             if isinstance(outcome, RepairError):
-                given.append(placed(outcome, self._place, None))
+                given.append(self._placed(outcome))
                 continue
             start, end = outcome.span
             place, passed = place.after(text[passed:start]), start
@@ -209,6 +220,12 @@ class Records:
             alone = Result(outcome.value, text[start:end], (0, end - start), edits, None, others)
             given.append(self._arrival.item(alone, place, None))
             self._count += 1
-        self._place, self._splitter, self._due = place.after(text[passed:stop]), None, None
+        if self._context.begins_block:
+            self._context = self._context._replace(begins_block=False)
+        self._place, self._splitter = place.after(text[passed:stop]), None
         self._text.forget(self._place.pos)
         return given
+
+
+def _start_of(outcome: Outcome) -> int:
+    return outcome.span[0] if isinstance(outcome, Result) else outcome.pos
