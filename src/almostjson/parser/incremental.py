@@ -272,7 +272,7 @@ class ValueReader:
         except (RepairError, RecursionError):
             if self.status is not Status.ENDED:
                 self.status = Status.STUCK
-            self._retry_at = end + (end - self.pos) // 2
+            self._retry_at = end + 2 * (end - self.pos)
         if allowed - budget.steps > _AFTER_A_SEARCH + unread:
             self._retry_at = max(
                 self._retry_at, end + (HORIZON // 2 if self._keeps_edits else _AFTER_A_SEARCH)

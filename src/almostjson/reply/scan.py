@@ -120,7 +120,7 @@ class Scan:
 
     def checkpoint(self, limit: int) -> tuple[int, Context] | None:
         """The last end of a value or of reasoning up to `limit`, from which a later scan can resume."""
-        ends = {each.reading.stop for each in self.candidates if not (each.broken or each.in_quotation)}
+        ends = {each.reading.stop for each in self.candidates if not each.in_quotation}
         found, is_settled = None, self.segmenter.is_settled
         markers = [each for each in self.segmenter.segments if each.role is Role.REASONING_MARKER]
         for segment, following in pairwise(self.segmenter.segments):

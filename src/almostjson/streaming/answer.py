@@ -35,6 +35,9 @@ from almostjson.text.strict import BOM, skip_blank
 _PUNCTUATION = re.compile(r"[^\w\s]|\n")
 _HOLDS_A_STRING = re.compile(r'[{\[][^"]*"').match
 _ENDS_REASONING = "(?#reasoning-closer)|(?#thought-closer)|(?#channel)"
+_ENDS_A_VALUE = (
+    rf"{_ENDS_REASONING}|(?#fence)|\n(?:\r?\n|(?#opener)|(?#closer))"  # for one that cannot be read
+)
 _LIKELY_START = (
     rf"{_ENDS_REASONING}|(?#fence)|(?<![^\n])[ \t]{{0,40}}(?#opener)"
     rf"|(?#opener)(?=\s{{0,40}}(?:{QUOTE}|(?#opener)))"
@@ -74,7 +77,7 @@ class Answer:
         self._checkpoint: tuple[int, Context | None] = 0, None
         self._earlier: list[Candidate] = []  # the best one before the checkpoint
         self._rejected = -1  # no value up to here is the answer
-        self._starts = self._starts_pattern(in_reasoning=False)
+        self._starts = self._look_for()
         self._searched = 0  # no start is under way before here
         self._cause = 0  # the last start that was found
         self._due: int | None = None  # of the next scan
@@ -188,16 +191,15 @@ class Answer:
                     return
         self._pos = end
 
-    def _starts_pattern(self, *, in_reasoning: bool) -> re.Pattern[str]:
+    def _look_for(self, only: str | None = None) -> re.Pattern[str]:
         dialect = self._options.dialect
-        others = "|".join((_POSSIBLE_START, *users_first_tokens(dialect)))
-        regex = f"(?P<likely>{_ENDS_REASONING})" if in_reasoning else f"(?P<likely>{_LIKELY_START})|{others}"
-        return partial(patterns_of(dialect)[regex])
+        others = () if only else (_POSSIBLE_START, *users_first_tokens(dialect))
+        return partial(patterns_of(dialect)["|".join((f"(?P<likely>{only or _LIKELY_START})", *others))])
 
     def _scan(self, end: int) -> None:
         """After a start the scans grow ever rarer, until the horizon has passed it."""
         (start, context), distance = self._checkpoint, end - self._cause
-        self._due, self._is_likely = end + max(distance, 1) if distance < _HORIZON else None, False
+        self._due, self._is_likely = end + max(2 * distance, 1) if distance < _HORIZON else None, False
         budget = Budget(self._options.limits, end)
         allowed = budget.steps
         with suppress(RepairError, RecursionError):  # a limit, on which the end of the stream decides
@@ -206,8 +208,6 @@ class Answer:
         self._pace.charge(allowed - budget.steps + _STEPS_PER_SCAN, end - start, end)
 
     def _weigh(self, scan: Scan, end: int) -> None:
-        in_reasoning = scan.segmenter.reasoning_start is not None
-        self._starts = self._starts_pattern(in_reasoning=in_reasoning)
         followed = self.reader.start if self.reader else None
         entrants = [
             each
@@ -215,6 +215,7 @@ class Answer:
             if each.reading.start > self._rejected and _is_entrant(each, each.reading.start == followed, end)
         ]
         chosen = self._best(scan, entrants, end)
+        self._starts = self._look_for(self._all_that_matters(scan, chosen, end))
         if chosen is None and self._may_yet_be_read(scan):
             return
         self.candidate, self._is_trusted = chosen, True
@@ -228,6 +229,27 @@ class Answer:
             self._checkpoint = checkpoint
             best = self._best(scan, [each for each in entrants if each.reading.start < checkpoint[0]], end)
             self._earlier = [best] if best else []
+
+    def _all_that_matters(self, scan: Scan, chosen: Candidate | None, end: int) -> str | None:
+        """An expression for the only text that could change the choice, if not any value could."""
+        last = scan.candidates[-1] if scan.candidates else None
+        if scan.segmenter.reasoning_start is not None:
+            return _ENDS_REASONING
+        if chosen and self._is_decided(chosen):
+            return _ENDS_REASONING + "|(?#fence)" * (not chosen.in_json_fence)
+        is_inside = last and last.broken and last.reading.end == end and last.grade is Grade.REAL
+        return _ENDS_A_VALUE if is_inside else None
+
+    def _is_decided(self, chosen: Candidate) -> bool:
+        """Whether only a value in a better place could take over."""
+        is_good = chosen.grade is Grade.REAL and not (
+            chosen.in_quotation or chosen.quoted or _may_go_on(chosen)
+        )
+        return (
+            is_good
+            and self._options.prefer == "first"
+            and (not self._fits or self._fits(chosen.reading.value, False))
+        )
 
     def _may_yet_be_read(self, scan: Scan) -> bool:
         """A value that was going well stays while it has no reading, unless it was a draft."""
