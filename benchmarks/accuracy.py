@@ -8,7 +8,7 @@ import jsonmend
 
 from benchmarks import whole_files
 from benchmarks.peers import print_table
-from tests.support import cases, damage, hard_damage, intact_frames
+from tests.support import backslash_habits, cases, damage, hard_damage, intact_frames
 
 EACH = 200  # generated cases of each kind
 FILES = 400
@@ -84,6 +84,9 @@ if __name__ == "__main__":
     by_risk(hard)
     by_kind("hard damage", hard)
     by_kind("whole files", list(whole_files.cases(FILES, hard_damage.HELD_OUT, seed)))
+    habits = backslash_habits.cases(seed, EACH, backslash_habits.material(hard_damage.HELD_OUT))
+    by_risk(habits)
+    by_kind("backslash habits", habits)
     if not cases.DIRECTORY.is_dir():
         sys.exit(f"The labelled sets are not at {cases.DIRECTORY}; set ALMOSTJSON_CASES.")
     sets = {name: cases.read(name) for name in ("core", "field", "faults", "wild-labelled")}

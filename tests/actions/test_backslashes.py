@@ -31,6 +31,7 @@ ORDINARY = [
     r"def f(x):\n\treturn x\n",
     r"x = 1\neq = 2\nu = 3",
     r"a.txt\nb.txt",
+    r"size\tfile.txt\n2\tb.txt",
     r"one\r\ntwo",
     r"\\frac{1}{2} in C:\\new",
     r"print(\"a\\n\")\n",
@@ -94,6 +95,8 @@ def test_a_valid_line_break_in_a_literal_of_code_is_flagged():
         (r'"s = \"\\n\"\nre.split(r\"\s\", s)"', 's = "\\n"\nre.split(r"\\s", s)'),
         ('"""\nprint(\'\\n\'.join(rows))\n"""', "\nprint('\\n'.join(rows))\n"),
         ('"""a\nprintf("\\"%s\\"\\t", b)"""', 'a\nprintf("\\"%s\\"\\t", b)'),
+        (r""" "c = '\'';\nputchar(c);" """, "c = '\\'';\nputchar(c);"),
+        (r'"5\% \& more"', r"5\% \& more"),
         # Bytes.
         (r"b'caf\xc3\xa9'", "café"),
         (r"b'caf\xe9'", "café"),

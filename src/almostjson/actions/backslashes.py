@@ -188,8 +188,10 @@ class Evidence:
     def _needless_in_a_block(self) -> set[int]:
         """A block holds tabs, quotes and line breaks raw, so such an escape is likely the text's own."""
         where = self._tokens.where
-        places = {*where(self._sorts.singles - {_BREAK}), *self._hints.in_quotations(where({_BREAK, _QUOTE}))}
-        return places.difference(self._hints.starts("layout"), [0])  # Python's often open with a backslash
+        places = set(where(self._sorts.singles - {_BREAK})).difference(self._hints.starts("layout"))
+        places.update(self._hints.in_quotations(where({_BREAK, _QUOTE})))
+        places.update(at for at in where({_BREAK}) if self._tokens.text.endswith((" ", "\\r"), 0, at))
+        return places - {0}  # Python's often open with a backslash
 
     @cached_property
     def _even_marks(self) -> set[str]:
@@ -203,11 +205,15 @@ class Evidence:
 
     def _excess(self) -> int:
         """The signs of escaping too much. From one who doubles, any mark outside LaTeX and code is one."""
+        if "\\%" in self._sorts.marks and _NO_LATEX.isdisjoint(self._sorts.marks):
+            return 0  # only LaTeX needs that
         places = self._tokens.among(self._sorts.marks, self._hints.starts("excess"))
         if self._doubled:
             return len(places) or not (self._is_latex() or self._is_all_in_code())
-        last = len(self._tokens.text) - 2  # where a pattern has its anchor
-        return len(places) - len(self._hints.in_patterns([at for at in places if at < last]))
+        text = self._tokens.text  # a pattern needs no backslash for its last anchor, or for a backtick
+        return len(places) - len(
+            self._hints.in_patterns([at for at in places if at + 2 < len(text) and text[at + 1] != "`"])
+        )
 
     def _is_all_in_code(self) -> bool:
         hints, places = self._hints, self._tokens.where(self._sorts.marks)
@@ -270,11 +276,9 @@ class Evidence:
             if self._sorts.singles:
                 self._weigh_singles(writer, text)
             if self._sorts.codes and (writer.raw_backslashes or not self._doubled):
-                by_hand = (
-                    {*filter(_is_by_hand, self._sorts.codes)}
-                    if self._tokens.text.isascii()
-                    else self._sorts.codes
-                )
+                by_hand = self._sorts.codes
+                if self._tokens.text.isascii() and not (self._is_block or self._sorts.decoded):
+                    by_hand = {*filter(_is_by_hand, by_hand)}
                 text.update(hints.in_classes(where(self._sorts.codes)), hints.in_literals(where(by_hand)))
             if writer.raw_lines and self._sorts.escapes != {_PAIR} and self._is_verbatim(writer):
                 self._keep_verbatim(writer, text)
@@ -361,6 +365,7 @@ class Evidence:
                 sure.add(_BREAK)
         yield from where(self._sorts.escapes - sure)
         yield from self._hints.in_quotations(where(sure - {_QUOTE}))
+        yield from self._hints.in_patterns(where(sure & {_QUOTE}))
         yield from self._doubts_of_any_writer()
 
     def _doubts_of_any_writer(self) -> Iterator[int]:

@@ -154,7 +154,7 @@ def _length_of_path(words: str, is_whole_string: bool) -> int:
         words, is_whole_string = words[: line_end.start()], False
     extension = re.search(_EXTENSION, words)
     if extension and words.startswith(("\\n", "\\t", "\\r"), extension.end()):
-        words = words[: extension.end()]
+        words, is_whole_string = words[: extension.end()], False
     stray, named = bool(re.search(_NO_ESCAPE, words)), bool(extension)
     has_steps = not re.fullmatch(_ONLY_LINES, words)
     if re.match(_DRIVE, words):
