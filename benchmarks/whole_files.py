@@ -1,12 +1,9 @@
 """Source files from installed packages as one member's value, with their escaping left out."""
 
 import json
-import random
-import sysconfig
-from pathlib import Path
+from itertools import islice
 
-import pytest
-
+from tests.support import real_text
 from tests.support.hard_damage import DEVELOPMENT, RAW, left_raw
 
 KINDS = ("raw newlines", "raw quotes", "nothing escaped")
@@ -14,16 +11,9 @@ _SIZES = range(1000, 40_000)
 
 
 def sources(half, count, seed=0):
-    """Python and JavaScript files, three to one. Each folder belongs to one half."""
-    roots = {Path(sysconfig.get_path("stdlib")), Path(pytest.__file__).parent.parent}
-    rng, texts = random.Random(seed), []
-    for suffix, wanted in (("js", count // 4), ("py", count)):
-        paths = sorted({path for root in roots for path in root.rglob(f"*.{suffix}")})
-        paths = [path for path in paths if sum(path.parent.name.encode()) % 2 == half]
-        for path in rng.sample(paths, len(paths)):
-            if len(texts) < wanted and path.stat().st_size in _SIZES:
-                texts.append((path.name, path.read_text(encoding="utf-8", errors="replace")))
-    return texts
+    """Python and JavaScript files, three to one."""
+    scripts = list(islice(real_text.files("*.js", half, _SIZES, seed), count // 4))
+    return [*scripts, *islice(real_text.files("*.py", half, _SIZES, seed), count - len(scripts))]
 
 
 def cases(count, half=DEVELOPMENT, seed=0):

@@ -13,6 +13,7 @@ from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
 from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
+from almostjson.parser.refusals import name_switches
 from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING, Risk, as_risk
@@ -60,7 +61,12 @@ def repair(
         return shortcuts.best_result(source, DEFAULT_OPTIONS)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
     options = options_of(dialect, limits, prefer, held_to, coerce)
-    return answer(partial(shortcuts.best_result, source), options, held_to, risk)
+    read = partial(shortcuts.best_result, source)
+    try:
+        return answer(read, options, held_to, risk)
+    except RepairError as error:
+        name_switches(error, read, options)
+        raise
 
 
 @overload

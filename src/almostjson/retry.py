@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -19,6 +20,7 @@ _LONGEST_LIST = 810
 _LONGEST_CAUSE = 200
 _CONTEXT = 30
 _THE_TEXT_WAS = "the text was "
+_REPAIR = re.compile(r" (?:became|(?:is|was|were) (?:read|kept|dropped|replaced|joined|left out|taken|decoded))\b")
 ASK = "Reply again with one complete, valid JSON value and nothing else."
 
 
@@ -30,6 +32,13 @@ def cut_off_cause(rewrite: Rewrite) -> str:
     return (
         f"cut off inside {clip(format_path(rewrite.path), 120)}" if rewrite.path else "cut off before its end"
     )
+
+
+def finding_in(message: str) -> str:
+    """A rule's message without the repair, for a refusal: of "a tuple became an array", "found a tuple"."""
+    fault = message.partition(", so ")[0]
+    repair = _REPAIR.search(fault)
+    return f"found {fault[: repair.start()]}" if repair else fault
 
 
 def cause_of(rewrite: Rewrite) -> str:

@@ -8,6 +8,7 @@ import json
 import random
 import sysconfig
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -30,10 +31,7 @@ def _paths(pattern):
 
 
 def _some(pattern, half):
-    return [
-        text
-        for (_, text), _ in zip(files(pattern, half, range(300, 40_000)), range(_MOST_FILES), strict=False)
-    ]
+    return [text for _, text in islice(files(pattern, half, range(300, 40_000)), _MOST_FILES)]
 
 
 def _docstrings(source):
@@ -57,7 +55,7 @@ def strings(half):
     }
     return {
         kind: sorted(
-            {text for text in texts if text and len(text) < 600 and "\\" not in text and text.isascii()}
+            {text for text in texts if text and len(text) < 600 and "\\" not in text}
         )
         for kind, texts in kinds.items()
     }

@@ -52,6 +52,7 @@ class Recovery:
         self._search = WindowSearch(route, finish, slack)
         self._patience = _PATIENCE
         self._reopened: Counter[int] = Counter()
+        self._spent: Counter[int] = Counter()  # the work of reading each string again
         self._paid_until = route.document.origin
         self._cache = RepairCache(route)
 
@@ -91,10 +92,12 @@ class Recovery:
         self._reopened[start.pos] += 1
         reaches = (failure - start.pos, 1) if self._reopened[start.pos] > _TIMES_REOPENED else (1,)
         budget = self._route.budget
-        for reach in reaches:
-            steps = budget.steps
+        for reach in reaches if self._spent[start.pos] < _PATIENCE + failure - start.pos else ():
+            steps, work = budget.steps, self._search.work
             window = Window(start, failure + reach, self._route.lexers.price_of_evidence - 1)
-            if outcomes := self._search.run(window):
+            outcomes = self._search.run(window)
+            self._spent[start.pos] += self._search.work - work
+            if outcomes:
                 # An inner quote in every record is ordinary, so the text that is gained pays for the search.
                 gained = max(0, failure - self._paid_until)
                 budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained

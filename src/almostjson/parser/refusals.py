@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from almostjson.dialect import BUILT_IN, Dialect, extensions_of, switched_off
+from almostjson.dialect import BUILT_IN, Dialect, extensions_of, switched_off, with_modules_of
 from almostjson.errors import RepairError
 from almostjson.grammar.modules import built_in_modules
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import FOLDED
 from almostjson.grammar.states import State
+from almostjson.options import Options
 from almostjson.parser.reading import Reading
-from almostjson.retry import clip
+from almostjson.result import Result, recorded_edits
+from almostjson.retry import clip, finding_in
 from almostjson.rules import ALWAYS
 from almostjson.text.characters import describe
-from almostjson.text.edits import Edit
+from almostjson.text.edits import Edit, unbundled
 
 _WORDS = {
     Symbol.VALUE: "a value",
@@ -52,15 +54,34 @@ def not_allowed(
     }
     wider = next((name for name, other in BUILT_IN.items() if needed <= other.features), None)
     if rule.feature in switched_off(dialect):
-        hint = f"the feature {rule.feature} is switched off"
+        hint = _switched_off([rule.feature])
     elif wider == "salvage":
         hint = 'the salvage dialect reads this as a best effort (dialect="salvage", --dialect salvage)'
     else:
         hint = f"the {wider} dialect accepts this" if wider else f"this needs the feature {rule.feature}"
     shown = " ".join(text[start : min(end, start + 200)].split()).removeprefix(", ")
-    message = f"{rule.message}: {clip(shown, 40)!r}" if shown else rule.message
+    found = finding_in(rule.message)
+    message = f"{found}: {clip(shown, 40)!r}" if shown else found
     expected = instead or ("JSON" if dialect.name == "json" else f"{dialect.name} syntax")
     return RepairError(message, text, pos, code="not-allowed", expected=expected, hint=hint, rule=rule.id)
+
+
+def name_switches(error: RepairError, read: Callable[[Options], Result], options: Options) -> None:
+    """If the text can be read with the features that are switched off, the hint names those it needs."""
+    dialect, off = options.dialect, switched_off(options.dialect)
+    if not off or error.code not in ("syntax", "not-allowed", "no-json"):
+        return
+    try:
+        result = read(options._replace(dialect=with_modules_of(Dialect(dialect.name), dialect)))
+    except RepairError:
+        return
+    if needed := off.intersection(edit.rule.feature for edit in unbundled(recorded_edits(result))):
+        error.hint = _switched_off(sorted(needed))
+
+
+def _switched_off(features: list[str]) -> str:
+    names = ", ".join(features)
+    return f"the features {names} are switched off" if features[1:] else f"the feature {names} is switched off"
 
 
 def ambiguous(text: str, tied: list[Reading]) -> RepairError:

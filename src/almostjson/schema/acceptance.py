@@ -11,7 +11,7 @@ from almostjson.errors import RepairError
 from almostjson.grammar.names import RuleId
 from almostjson.options import Options
 from almostjson.result import Result, recorded_edits
-from almostjson.retry import cause_of
+from almostjson.retry import cause_of, finding_in
 from almostjson.rules import TRUNCATING, Risk
 from almostjson.text.edits import Edit
 
@@ -78,7 +78,7 @@ def check_risk(result: Result, max_risk: Risk) -> Result:
 def too_risky(result: Result, max_risk: Risk) -> RepairError:
     above = [rewrite for rewrite in result.rewrites if rewrite.risk > max_risk]
     rewrite = next((rewrite for rewrite in above if rewrite.rule in TRUNCATING), above[0])
-    cause = cause_of(rewrite)
+    cause = finding_in(cause_of(rewrite))
     hint = (
         f'{rewrite.rule} is {rewrite.risk}; allow it with max_risk="{result.risk}" (--max-risk {result.risk})'
     )
