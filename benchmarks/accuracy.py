@@ -2,15 +2,17 @@
 
 import sys
 from collections import Counter, defaultdict
+from itertools import starmap
 
 import json_repair
 import jsonmend
 
 from benchmarks import whole_files
 from benchmarks.peers import print_table
-from tests.support import backslash_habits, cases, damage, hard_damage, intact_frames
+from tests.support import backslash_habits, cases, damage, hard_damage, intact_frames, writers
 
 EACH = 200  # generated cases of each kind
+HABITS_EACH = 60
 FILES = 400
 
 
@@ -28,6 +30,7 @@ def peer(loads):
 
 
 TOOLS = {"almostjson": cases.ours, "json_repair": peer(json_repair.loads), "jsonmend": peer(jsonmend.loads)}
+HEADINGS = ["cases", "almostjson", "its answers at `safe`", "json_repair", "jsonmend"]
 
 
 def outcome(run, row):
@@ -35,13 +38,12 @@ def outcome(run, row):
 
 
 def tally(rows):
-    counts = {
-        tool: Counter(cases.verdict(row, *outcome(run, row)) for row in rows) for tool, run in TOOLS.items()
-    }
-    return [
-        len(rows),
-        *(" / ".join(str(counts[tool][verdict]) for verdict in cases.VERDICTS) for tool in TOOLS),
-    ]
+    """The cells under HEADINGS."""
+    outcomes = {tool: [(row, *outcome(run, row)) for row in rows] for tool, run in TOOLS.items()}
+    counts = [Counter(starmap(cases.verdict, each)) for each in outcomes.values()]
+    risks = [risk for _, value, risk in outcomes["almostjson"] if value is not cases.NO_VALUE]
+    ours, *peers = (" / ".join(str(each[verdict]) for verdict in cases.VERDICTS) for each in counts)
+    return [len(rows), ours, f"{risks.count('safe') / max(1, len(risks)):.0%}", *peers]
 
 
 def by_kind(title, rows):
@@ -49,7 +51,7 @@ def by_kind(title, rows):
     for row in rows:
         kinds[row["kind"]].append(row)
     table = [[kind, *tally(of_kind)] for kind, of_kind in kinds.items()]
-    print_table([title, "cases", *TOOLS], [*table, ["all", *tally(rows)]])
+    print_table([title, *HEADINGS], [*table, ["all", *tally(rows)]])
 
 
 def by_risk(rows):
@@ -83,15 +85,18 @@ if __name__ == "__main__":
     hard = hard_damage.cases(seed, EACH, hard_damage.HELD_OUT)
     by_risk(hard)
     by_kind("hard damage", hard)
+    habits = list(writers.cases(seed, HABITS_EACH, hard_damage.HELD_OUT))
+    by_risk(habits)
+    by_kind("writers' habits", habits)
     by_kind("whole files", list(whole_files.cases(FILES, hard_damage.HELD_OUT, seed)))
     habits = backslash_habits.cases(seed, EACH, backslash_habits.material(hard_damage.HELD_OUT))
     by_risk(habits)
     by_kind("backslash habits", habits)
     if not cases.DIRECTORY.is_dir():
         sys.exit(f"The labelled sets are not at {cases.DIRECTORY}; set ALMOSTJSON_CASES.")
-    sets = {name: cases.read(name) for name in ("core", "field", "faults", "wild-labelled")}
+    sets = {name: cases.read(name) for name in ("core", "field", "faults", "faults-2", "wild-labelled")}
     sets |= {"intact frames": list(intact_frames.cases()), "plain damage": list(damage.cases(seed, EACH))}
-    print_table(["set", "cases", *TOOLS], [[name, *tally(rows)] for name, rows in sets.items()])
+    print_table(["set", *HEADINGS], [[name, *tally(rows)] for name, rows in sets.items()])
     by_kind("field", sets["field"])
     by_kind("wild-labelled", sets["wild-labelled"])
     keys_asked_for()

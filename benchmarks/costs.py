@@ -54,7 +54,9 @@ def rivals_of(case):
         return []
     endings = parse.endings[:MOST_READINGS]
     readings = [reader.reading_of(text, ending, parse) for ending in endings]
-    losses = [REFUSAL if each.error else WRONG * (not cases.same(each.value, case["value"])) for each in readings]
+    losses = [
+        REFUSAL if each.error else WRONG * (not cases.same(each.value, case["value"])) for each in readings
+    ]
     rivals = []
     for ending, reading, loss in zip(endings, readings, losses, strict=True) if len(set(losses)) > 1 else ():
         uses = Counter(node.data for node in Derivation(text, reader, ending, reading).tree.iter_subtrees())

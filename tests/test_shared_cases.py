@@ -40,7 +40,13 @@ def test_field_reports(shared):
 
 
 def test_known_faults(shared):
+    rows = shared("faults") + shared("faults-2")
+    outcomes = [(row, *cases.ours(row["input"], dialect=row.get("dialect", "llm"))) for row in rows]
+    verdicts = Counter(cases.verdict(*outcome) for outcome in outcomes)
+    assert verdicts[cases.RIGHT] >= 0.96 * len(rows)
+    assert not verdicts[cases.SILENT]
     assert not not_right(shared("faults"))
+    assert all(risk == row.get("risk", risk) for row, _, risk in outcomes)
 
 
 def test_real_replies_whose_frame_is_intact(shared):

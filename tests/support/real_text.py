@@ -54,9 +54,7 @@ def strings(half):
         "prose": [line.strip() for line in lines if ": " not in line[:30]],
     }
     return {
-        kind: sorted(
-            {text for text in texts if text and len(text) < 600 and "\\" not in text}
-        )
+        kind: sorted({text for text in texts if text and len(text) < 600 and "\\" not in text})
         for kind, texts in kinds.items()
     }
 

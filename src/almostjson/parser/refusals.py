@@ -81,7 +81,9 @@ def name_switches(error: RepairError, read: Callable[[Options], Result], options
 
 def _switched_off(features: list[str]) -> str:
     names = ", ".join(features)
-    return f"the features {names} are switched off" if features[1:] else f"the feature {names} is switched off"
+    return (
+        f"the features {names} are switched off" if features[1:] else f"the feature {names} is switched off"
+    )
 
 
 def ambiguous(text: str, tied: list[Reading]) -> RepairError:

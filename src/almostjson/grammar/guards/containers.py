@@ -131,22 +131,22 @@ def begins_like_sibling(place: Context) -> bool:
 
 
 _KEY_OF_NUMBER = r"((?#quoted-key))\s*(?#colon)\s*[-+.\w]+\Z"
-_STRING_BESIDE_NUMBER = (
-    r"(?#closing-quote)\s*(?#comma)\s*[-+.\w]+\Z|\A\s*[-+.\w]+.\s*(?#comma)\s*(?#opening-quote)"
-)
+_STRING_ITEM = r"(?:(?#opener)|(?#comma))\s*(?#opening-quote)"
 
 
 @guard
 def unquoted_like_siblings(place: Context) -> bool:
-    """For the number that ends here: no record has a string under its key, and no item beside it is one."""
-    pattern, before = place.document.syntax.pattern, place.so_far[-200:]
+    """For the number that ends here: no record has a string under its key, or its array has no string."""
+    text, pattern = place.text, place.document.syntax.pattern
     if not among_data(place):
         return False
-    if key := pattern(_KEY_OF_NUMBER).search(before):
-        nearby = place.text[max(place.document.origin, place.start - FAR) : place.start + FAR]
+    if key := pattern(_KEY_OF_NUMBER).search(place.so_far[-200:]):
+        nearby = text[max(place.document.origin, place.start - FAR) : place.start + FAR]
         return not re.search(re.escape(key[1]) + r'\s*:\s*"', nearby)
-    first_items = place.text[place.frame + 1 : place.end + 80] if len(before) < 80 else ""
-    return not any(map(pattern(_STRING_BESIDE_NUMBER).search, (before, first_items)))
+    is_next = place.match(rf"\s*{_STRING_ITEM}", place.end)
+    return not (
+        is_next or pattern(_STRING_ITEM).search(text, max(place.frame, place.start - FAR), place.start)
+    )
 
 
 _ROW_BEFORE = r"(?#array-opener)([^\[\]]*)(?#array-closer)\s*(?#comma)\Z"

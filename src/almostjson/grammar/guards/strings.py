@@ -242,9 +242,10 @@ _UNESCAPED = re.compile(r'[^\\]"|\n|.\\[^"/bfnrtu]|\A[A-Za-z]:\\')
 
 @guard
 def escaped_throughout(place: Context) -> bool:
-    """Whether the string so far has escapes and no fault, and none of its quotes waits for a partner."""
+    """Whether the string so far is text with no fault, and none of its quotes waits for a partner."""
     content = place.so_far.replace("\\\\", "")
-    return bool(_ESCAPES.search(content)) and not (_UNESCAPED.search(content) or _contents(place).quoted)
+    is_text = _ESCAPES.search(content) or (" " in content and "\\" not in place.so_far)
+    return bool(is_text) and not (_UNESCAPED.search(content) or _contents(place).quoted)
 
 
 @guard
