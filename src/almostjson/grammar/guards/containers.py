@@ -23,7 +23,7 @@ def in_container(place: Context) -> bool:
     return place.depth > 0
 
 
-_EARLY_QUOTE = r"..?(?:(?!(?#closer)).){0,200}?\s*(?:(?#opening-quote)|(?#literal))"
+_EARLY_QUOTE = r"(?s:..?(?:(?!(?#closer)).){0,200}?)\s*(?:(?#opening-quote)|(?#literal))"
 
 
 @guard
