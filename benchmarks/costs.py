@@ -20,8 +20,8 @@ from almostjson.reply.continuation import cost_if_whole_text
 from benchmarks.peers import print_table
 from tests.support import cases, hard_damage, writers
 
-HARD_EACH, HABITS_EACH = 120, 30
-SLACK, MOST_READINGS, LONGEST_TEXT = 5, 5, 700
+HARD_EACH, HABITS_EACH = 90, 16
+SLACK, MOST_READINGS, LONGEST_TEXT = 4, 4, 600
 MOVES = (-1, 1, -2, 2, -3, 3)
 REFUSAL, WRONG = 1, 3  # the loss of each outcome
 LEAST_GAIN = 5  # so that no cost is moved for one case
