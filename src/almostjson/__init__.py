@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from almostjson.calls.call import Call
     from almostjson.calls.native import repair_call
     from almostjson.calls.reply import Reply, parse_reply, tool_calls
+    from almostjson.calls.stream import Event, ReplyStream
     from almostjson.diagnosis import Diagnosis, diagnose
     from almostjson.streaming.excerpts import Item
     from almostjson.streaming.items import aiter_items, iter_items
@@ -30,6 +31,7 @@ __all__ = [
     "Call",
     "Diagnosis",
     "Dialect",
+    "Event",
     "GrammarError",
     "GrammarWarning",
     "InvalidSchemaError",
@@ -38,6 +40,7 @@ __all__ = [
     "Limits",
     "RepairError",
     "Reply",
+    "ReplyStream",
     "Result",
     "Rewrite",
     "Risk",
@@ -69,6 +72,8 @@ _LAZY = {
     "aiter_items": "streaming.items",
     "Call": "calls.call",
     "Reply": "calls.reply",
+    "ReplyStream": "calls.stream",
+    "Event": "calls.stream",
     "parse_reply": "calls.reply",
     "tool_calls": "calls.reply",
     "repair_call": "calls.native",

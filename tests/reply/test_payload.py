@@ -472,7 +472,12 @@ def test_a_marker_in_a_whole_string_of_a_cut_value_is_text(value):
 @pytest.mark.parametrize("mark", [">", "> ", ">> ", "  > > "])
 @pytest.mark.parametrize(
     "text",
-    [FENCED, '{\n  "a": [1,\n\n 2]\n}', "{'a': 'x\ny', /* b\nc */ b: [1 2],\n}", '{"a": "x "y" z",\n"b": "cut'],
+    [
+        FENCED,
+        '{\n  "a": [1,\n\n 2]\n}',
+        "{'a': 'x\ny', /* b\nc */ b: [1 2],\n}",
+        '{"a": "x "y" z",\n"b": "cut',
+    ],
 )
 def test_a_blockquote_reads_as_its_text_does(text, mark):
     plain, quoted = check(text), check("It says:\n" + mark + text.replace("\n", "\n" + mark))

@@ -29,7 +29,7 @@ _LONGEST_LITERAL = 8  # raw text that is longer cannot be a null, a number or th
 _UNFINISHED_TEXT = re.compile(r"(?:\r?\n|\r|&#?\w{0,8})?\Z")  # the last line break may be the frame's
 _LONGEST_UNFINISHED = 10
 
-arriving: ContextVar[OpenSource] = ContextVar("arriving")  # set while a stream takes its steps
+arriving: ContextVar[str | None] = ContextVar("arriving", default=None)  # while a stream takes its steps
 
 
 class OpenPattern:
@@ -48,12 +48,12 @@ class OpenPattern:
         return self._partial
 
     def match(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        if end < len(text) or text is not arriving.get().text:
+        if end < len(text) or text is not arriving.get():
             return self._pattern.match(text, pos, end)
         return Incomplete.unless_final(self.partial.match(text, pos))
 
     def search(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        if end < len(text) or text is not arriving.get().text:
+        if end < len(text) or text is not arriving.get():
             return self._pattern.search(text, pos, end)
         return Incomplete.unless_final(self.partial.search(text, pos))
 
@@ -208,14 +208,16 @@ class OpenRun(Run):
         return words
 
     def take(self, edge: Edge, start: int, end: int) -> bool:
-        field, draft = edge.token.name, self._draft
-        is_raw = not edge.token.regex
-        if is_raw or field in _JSON_FIELDS:
+        field = edge.token.name
+        if not edge.token.regex or field in _JSON_FIELDS:
+            if edge.ends_call and not self.value:
+                self._finish()
             self._wait_for_value(edge, start)
-        value = self.value
-        if not super().take(edge, start, end):
+        was_sure, self.is_sure = self.is_sure, False  # in case it stops halfway
+        is_taken = super().take(edge, start, end)
+        value, draft, self.value, self.is_sure = self.value, self._draft, None, was_sure
+        if not is_taken:
             return False
-        self.value, draft = None, self._draft
         if isinstance(value, _RawValue) and draft and draft.arguments:
             value.finish(draft.arguments[-1].piece.value)
         if field == Field.NESTED and self.preview:
@@ -237,7 +239,7 @@ class OpenRun(Run):
         super()._finish()
 
     def _wait_for_value(self, edge: Edge, start: int) -> None:
-        """Raises Incomplete until the value can be read, so that taking its token cannot."""
+        """Raises Incomplete until the value can be read, with nothing changed but the previews."""
         reply, draft, field = self.reply, self._draft or Draft(start, start), edge.token.name
         repairs = self._is_worth_repair(draft, Evidence.SHAPE if field == Field.CALLS else draft.evidence)
         if field not in (Field.ARGUMENTS, Field.CALLS) and not repairs:
@@ -250,14 +252,13 @@ class OpenRun(Run):
             return
         reader = value.reader
         if reader.status is not Status.ENDED and (repairs or reader.status is Status.INSIDE):
-            # Damage that the reader cannot get past. The whole reading ends there, or with the reply.
-            end = reply.formats.terminals["PARAGRAPH_END"].search(reply.text, start + reader.pos)
-            self.is_sure = self.is_sure and end is None
+            # Damage that the reader cannot get past. Its paragraph is awaited, and the end has the last word.
+            reply.formats.terminals["PARAGRAPH_END"].search(reply.text, start + reader.pos)
+            self.is_sure = False
         if field == Field.VALUE:
             reply.values.value(start, edge.state)
         elif piece := reply.values.container(start, edge.state, repairs):
             edge.state.next(reply.text, piece.end)
-            reply.formats.terminals["PARAGRAPH_END"].search(reply.text, piece.end) if piece.error else None
 
     def _open_value(self, draft: Draft, edge: Edge, start: int) -> _JsonValue | _RawValue:
         field, reply = edge.token.name, self.reply
@@ -280,7 +281,10 @@ class OpenRun(Run):
 
 
 class OpenScan(CallScan):
-    """`run` is the one that waits for more text. `sure_until` is where readings begin that may yet change."""
+    """`waiting` is the run that needs more text, and `run` the one to show.
+
+    From `sure_until` on, readings may yet change.
+    """
 
     def __init__(self, reply: ReplyContext, source: OpenSource, in_reasoning: bool | None) -> None:
         self.discards = -1
@@ -289,20 +293,27 @@ class OpenScan(CallScan):
     def discard(self) -> None:
         super().discard()
         self.discards += 1
-        self.run: OpenRun | None = None
+        self.waiting: OpenRun | None = None
         self.is_shown = False  # whether its previews are worth showing
         self.sure_until = sys.maxsize
         self._place: tuple[int, Evidence, Evidence] | None = None
         self._runs: dict[Family, OpenRun] = {}
 
+    @property
+    def run(self) -> OpenRun | None:
+        return next((run for run in reversed(self._runs.values()) if run.previews), self.waiting)
+
     def read(self, which: int, found: re.Match[str]) -> int:
         end = super().read(which, found)
-        self.run, self._place, self._runs = None, None, {}
+        self.waiting = self._place = None
+        self._runs = {}
         return end
 
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         if self._place != (pos, evidence, least):
-            self.is_shown = not self.segmenter.quotations.is_open_at(pos) and pos >= self.before.damaged_data_end
+            self.is_shown = (
+                not self.segmenter.quotations.is_open_at(pos) and pos >= self.before.damaged_data_end
+            )
             self._place, self._runs = (pos, evidence, least), {}
         best = best_run(self.reply, pos, evidence, least, self._run_of)
         if not all(run.is_sure for run in self._runs.values()) or (best and self._may_go_on(best)):
@@ -315,8 +326,6 @@ class OpenScan(CallScan):
         if family not in self._runs:
             self._runs[family] = OpenRun(reply, family, start, evidence, least)
         run = self._runs[family]
-        if not (self.run and self.run.previews) or run.previews:
-            self.run = run
         self.waiting = run
         return run
 
@@ -326,4 +335,6 @@ class OpenScan(CallScan):
             return False
         if any(draft.breaks_off for draft in run.drafts):
             return True
-        return not (run.is_closed or self.reply.formats.terminals["SOMETHING_ELSE"].match(self.reply.text, run.end))
+        return not (
+            run.is_closed or self.reply.formats.terminals["SOMETHING_ELSE"].match(self.reply.text, run.end)
+        )

@@ -44,7 +44,11 @@ class Call:
         return {"id": self.id, "type": "function", "function": function}
 
     def __eq__(self, other: object) -> bool:
-        return self.result == other.result if isinstance(other, Call) else NotImplemented
+        """What follows a call in its reply is no part of it."""
+        if not isinstance(other, Call):
+            return NotImplemented
+        ours, theirs = self.result, other.result
+        return (ours.span, ours.text, ours.rewrites) == (theirs.span, theirs.text, theirs.rewrites)
 
     def __hash__(self) -> int:
         return hash(self.result)

@@ -19,15 +19,18 @@ class ReplyContext:
     def __init__(
         self, text: str, formats: Formats, tools: Tools | None, options: Options, budget: Budget
     ) -> None:
-        self.text = text
         self.tools = tools
         self.options = options
         self.budget = budget
         self.formats = formats
-        self.values = Values(text, self.formats, options, budget)
+        self.read(text)
         self._schemas: dict[str, Schema | None] = {}
         self.odd_names = _odd(tools.schemas) if tools else ()
         self._odd_keys: dict[str, tuple[str, ...]] = {}
+
+    def read(self, text: str) -> None:
+        self.text = text
+        self.values = Values(text, self.formats, self.options, self.budget)
 
     def of_string(self, text: str) -> ReplyContext:
         """For the text in one of its strings."""

@@ -44,6 +44,7 @@ class Edge(NamedTuple):
     evidence: Evidence  # what the token shows
 
 
+Wrap = Callable[["re.Pattern[str]"], "re.Pattern[str]"]  # for a reply that is still arriving
 Taken = tuple[Edge, int, int]  # with the span of its token
 
 
@@ -189,7 +190,8 @@ class Family:
     def brackets_of(self, field: str, key: str) -> re.Pattern[str]:
         regex = self.brackets.get(field, any_of(()))
         if THE_KEY in regex:  # left to the cache of `re`, which is bounded
-            return re.compile(self.formats.compiled[regex].pattern.replace(THE_KEY, re.escape(key)))
+            keyed = self.formats.compiled[regex].pattern.replace(THE_KEY, re.escape(key))
+            return self.formats.wrap(re.compile(keyed))
         return self.formats.compiled[regex]
 
 
@@ -227,7 +229,7 @@ class _Compiled(dict[str, "re.Pattern[str]"]):
 class Formats:
     """The families that a caller accepts. A user's come first, and so win a tie."""
 
-    def __init__(self, dialect: Dialect, names: frozenset[str] | None) -> None:
+    def __init__(self, dialect: Dialect, names: frozenset[str] | None, wrap: Wrap | None) -> None:
         added = [users_family(each) for each in extensions_of(dialect) if each.module().is_call_family]
         tables = [*added, *row_tables(FAMILIES)]
         known = sorted({table.name for table in tables if not table.supports})
@@ -237,11 +239,12 @@ class Formats:
         self._dialect = dialect
         self._beginnings: dict[str, tuple[str, str]] = {}
         self.patterns = patterns = patterns_of(dialect)
-        self.compiled = _Compiled(patterns.__getitem__)
+        self.wrap: Wrap = wrap or (lambda pattern: pattern)
+        self.compiled = _Compiled(lambda regex: self.wrap(patterns[regex]))
         self.regexes = regexes = {token.name: token.regex for token in row_tables(SHARED)[0].tokens}
-        self.terminals = _Compiled(lambda name: patterns[regexes[name]])  # those of shared/frames.lark
+        self.terminals = _Compiled(lambda name: self.wrap(patterns[regexes[name]]))  # of shared/frames.lark
         # What tokens are picked by, after any white space: the first words of a marker, or one character.
-        self.head: Callable[..., Any] = patterns[rf"\s*({regexes['MARKER_BEGINS']}|\S?)"].match
+        self.head: Callable[..., Any] = self.compiled[rf"\s*({regexes['MARKER_BEGINS']}|\S?)"].match
         self.keys = _keys_of(tables)
         self.families = [
             Family(table, self) for table in tables if names is None or names & {table.name, *table.supports}
@@ -364,11 +367,11 @@ def letters_of(text: str) -> str:
     return "".join(filter(str.isalpha, text)).casefold()
 
 
-def formats_of(dialect: Dialect, families: Iterable[str] | None = None) -> Formats:
+def formats_of(dialect: Dialect, families: Iterable[str] | None = None, wrap: Wrap | None = None) -> Formats:
     """With `families`, only those. Raises ValueError for a name that none has."""
     names = None if families is None else frozenset([families] if isinstance(families, str) else families)
     with COMPILING:
-        return _formats_of(dialect, names)
+        return _formats_of(dialect, names, wrap)
 
 
 _formats_of = lru_cache(maxsize=32)(Formats)

@@ -73,7 +73,9 @@ class _Level:
 class CallsInJson:
     """Picks the names and arguments out of JSON that holds calls. `begin` gives the preview of a new one."""
 
-    def __init__(self, reply: ReplyContext, is_marked: bool, begin: Callable[[str, str | None], Preview]) -> None:
+    def __init__(
+        self, reply: ReplyContext, is_marked: bool, begin: Callable[[str, str | None], Preview]
+    ) -> None:
         self._reply = reply
         self._keys = reply.formats.keys
         self._is_marked = is_marked
@@ -120,7 +122,9 @@ class CallsInJson:
                 self._preview.write(token)
                 self._depth = 1
         elif token in ("{", "["):
-            may_be_call = level.may_be_call and (not level.is_object or level.key in (*keys.list, *keys.within))
+            may_be_call = level.may_be_call and (
+                not level.is_object or level.key in (*keys.list, *keys.within)
+            )
             self._levels.append(_Level(token == "{", may_be_call, level.id))
         elif token in ("}", "]"):
             self._levels.pop()

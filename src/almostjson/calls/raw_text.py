@@ -9,7 +9,7 @@ from itertools import islice
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Piece, quoted, rewritten, unreadable
-from almostjson.calls.frames import FrameState, letters_of
+from almostjson.calls.frames import Formats, FrameState, letters_of
 from almostjson.calls.rules import CUT_OFF, MARKER_IN_TEXT, MISSING_MARKER, RAW_TEXT, broken_call
 from almostjson.grammar.rows import THE_KEY, Field
 from almostjson.rules import Rule
@@ -22,7 +22,14 @@ class RawText:
     """In `brackets`, a match with a group opens an argument, and any other closes one."""
 
     def __init__(
-        self, reply: ReplyContext, draft: Draft, key: str | None, start: int, field: str, after: FrameState
+        self,
+        reply: ReplyContext,
+        draft: Draft,
+        key: str | None,
+        start: int,
+        field: str,
+        after: FrameState,
+        clear: int = 0,
     ) -> None:
         self._reply = reply
         self._text = reply.text
@@ -30,6 +37,7 @@ class RawText:
         self._draft = draft
         self._key = key
         self._start = start
+        self._clear = max(start, clear)  # no marker is before it
         self._field = field
         self._after = after
         self._brackets = after.family.brackets_of(field, key or "")
@@ -51,10 +59,8 @@ class RawText:
             last = terminals["LAST_LINE_BREAK"].search(value, len(value) - 2)
             value = value[: last.start()] if last else value
         span = start, start + len(value)
-        if self._field == Field.XML_TEXT and "&" in value:
-            value = terminals["ENTITY"].sub(
-                lambda entity: import_module("html").unescape(entity.group()), value
-            )
+        if self._field == Field.XML_TEXT:
+            value = unescaped(value, self._formats)
         piece = rewritten(span, value, quoted(value), rule)
         piece.stop = stop
         return piece
@@ -81,7 +87,7 @@ class RawText:
     def _markers(self) -> Iterator[re.Match[str]]:
         """But for those of another vendor than the frame's, such as <xsl:param>."""
         text, vendor_of = self._text, self._formats.terminals["VENDOR"].match
-        for found in islice(self._brackets.finditer(text, self._start), _MOST_MARKERS):
+        for found in islice(self._brackets.finditer(text, self._clear), _MOST_MARKERS):
             vendor = vendor_of(text, found.start(), found.end())
             if not vendor or text.find(vendor["name"], self._draft.start, self._start) >= 0:
                 yield found
@@ -130,7 +136,7 @@ class RawText:
     def _first_end(self) -> tuple[int, Rule]:
         """For text whose closer was dropped, or which holds an opener and no closer for it."""
         text = self._text
-        for found in self._after.way_on.finditer(text, self._start):
+        for found in self._after.way_on.finditer(text, self._clear):
             at = found.start()
             bracket = self._brackets.match(text, at)
             if bracket and not bracket.lastindex:
@@ -168,3 +174,7 @@ class RawText:
     def _is_spoken_of(self, pos: int) -> bool:
         """A special token that no keyboard has is never just spoken of."""
         return self._formats.is_mention(self._text, pos, self._start) and self._text[pos : pos + 2].isascii()
+
+
+def unescaped(xml: str, formats: Formats) -> str:
+    return formats.terminals["ENTITY"].sub(lambda entity: import_module("html").unescape(entity.group()), xml)

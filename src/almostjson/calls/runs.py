@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.documents import calls_in
 from almostjson.calls.drafts import Argument, Draft, Evidence, Piece, placed, quoted, rewritten
@@ -25,7 +27,7 @@ from almostjson.text.strict import skip_blank
 
 _MOST_EMPTY_TOKENS = 8  # in a row; a user's rule might repeat one for ever
 _DEEPEST = 128  # elements within elements
-_ID = "id"  # the rule whose text is the call's id
+ID_RULE = "id"  # the rule whose text is the call's id
 _NAMESPACE = "namespace"  # the rule whose NAME may be a tool's, then a dot and any word
 
 
@@ -81,8 +83,10 @@ class Run:
         taken = taken or self._past_stray_words()
         if taken is None or self._empty_tokens == _MOST_EMPTY_TOKENS:
             return False
-        edge, start, end = taken
-        token = edge.token
+        return self.take(*taken)
+
+    def take(self, edge: Edge, start: int, end: int) -> bool:
+        reply, token = self._reply, edge.token
         if token.rule and self._lacks_tool(token.rule):
             self._is_no_call = not self.drafts
             return False
@@ -96,7 +100,7 @@ class Run:
             self._doubts.append(token.rule)
         if edge.in_call:
             draft = self._draft = self._draft or Draft(start, end)
-            if edge.rule == _ID:
+            if edge.rule == ID_RULE:
                 self._note_id(draft, token.name, start, end)
             stop = self._fill(draft, edge, start, end) if token.name in FIELDS else end
             if stop is None:
@@ -288,13 +292,15 @@ class Run:
         self.drafts.append(draft)
 
 
-def best_run(reply: ReplyContext, start: int, evidence: Evidence, least: Evidence) -> Run | None:
+def best_run(
+    reply: ReplyContext, start: int, evidence: Evidence, least: Evidence, run_of: Callable[..., Run] = Run
+) -> Run | None:
     runs = []
     offered = {Field.NAME: reply.odd_names, Field.KEY: ()}.__getitem__ if reply.odd_names else None
     for family in reply.formats.families_at(reply.text, start):
         if not family.begins_at(reply.text, start, offered):
             continue
-        run = Run(reply, family, start, evidence, least).walk()
+        run = run_of(reply, family, start, evidence, least).walk()
         if (run.drafts or run.has_arguments) and run.is_whole and not run.cost:
             return run
         runs.append(run)

@@ -187,8 +187,10 @@ class CallScan:
             return run.end if run.is_whole and (placed.marked or placed.clean) else None
         valid = value_at(self.source.text, run.start)
         plain = None if valid or not run.is_whole else self.reply.values.plainly(run.start, no_cost)
-        if valid or (plain and not plain.is_cut):
-            return valid[1] if valid else plain.end if plain else None
+        if valid:
+            return valid[1]
+        if plain and not plain.is_cut:
+            return plain.end
         if run.is_whole:
             self.before = self.before._replace(damaged_data_end=max(run.end, self.before.damaged_data_end))
         return None
@@ -208,6 +210,7 @@ class CallScan:
             )
             return self._add(Found(run.start, end, [failed(error, run.start, end, last[0].evidence)]))
         self._note_prose()
+        self.before = self.before if run.drafts else self.before._replace(floor=end)
         return end
 
     def _at_token(self, token: re.Match[str]) -> int:
@@ -278,7 +281,7 @@ class CallScan:
             error = broken_call(
                 f"{shown} belongs to a call whose beginning is missing", text, start, "a call"
             )
-        elif formats.terminals["BEGUN"].match(text, end) and not self.source.is_open:
+        elif not self.source.is_open and formats.terminals["BEGUN"].match(text, end):
             error = cut_call(text, len(text))
         else:
             error = broken_call(f"no name and arguments follow {shown}", text, start, "a call")

@@ -43,13 +43,17 @@ class Event(NamedTuple):
             return {"content" if self.type == "content" else "reasoning_content": self.text}
         if self.type == "call-start":
             function = {"name": self.name, "arguments": ""}
-            return {"tool_calls": [{"index": self.index, "id": self.id, "type": "function", "function": function}]}
+            return {
+                "tool_calls": [{"index": self.index, "id": self.id, "type": "function", "function": function}]
+            }
         if self.type == "arguments":
             return {"tool_calls": [{"index": self.index, "function": {"arguments": self.text}}]}
         return None
 
     def __repr__(self) -> str:
-        fields = (f"{name}={value!r}" for name, value in zip(self._fields, self, strict=True) if value is not None)
+        fields = (
+            f"{name}={value!r}" for name, value in zip(self._fields, self, strict=True) if value is not None
+        )
         return f"Event({', '.join(fields)})"
 
 
@@ -155,7 +159,9 @@ class ReplyStream:
         """After `close`, what `parse_reply` gives for the whole text. Before, what the events have given."""
         content, reasoning = ("".join(self._events.texts[kind]) for kind in ("content", "reasoning"))
         calls = [event.call for event in self._given if event.call]
-        return self._reply or Reply(content, reasoning, calls, [each.error for each in self._given if each.error])
+        return self._reply or Reply(
+            content, reasoning, calls, [each.error for each in self._given if each.error]
+        )
 
     def feed(self, chunk: str | bytes) -> list[Event]:
         if self._reply:
@@ -209,7 +215,7 @@ class ReplyStream:
     def _advance(self, scan: OpenScan) -> None:
         source, segmenter = self._source, scan.segmenter
         before = segmenter.pos, scan.waiting and scan.waiting.pos
-        token = arriving.set(source)
+        token = arriving.set(source.text)
         scan.reply.read(source.text)
         try:
             segmenter.run()
@@ -257,18 +263,21 @@ class ReplyStream:
         return True
 
     def _show_previews(self, scan: OpenScan) -> None:
-        previews = scan.run.previews if scan.run and scan.is_shown else ()
+        run = scan.run
+        previews = run.previews if run and scan.is_shown else ()
         first = max(0, len(self._events.started) - self._index - 2) if previews else 0
         for at in range(first, len(previews)):
             if not previews[at].name:
                 return  # an unknown tool's, which gets no index
             self._events.show(self._index + at, previews[at])
-        if not scan.run:
+        if not run:
             self._events.drop_calls(self._index)
 
     def _is_final(self, scan: OpenScan, found: Found) -> bool:
         """Whether there is prose anywhere in the reply decides on a call with no marker."""
-        return found.start < scan.sure_until and all(each.evidence is Evidence.MARKER for each in found.drafts)
+        return found.start < scan.sure_until and all(
+            each.evidence is Evidence.MARKER for each in found.drafts
+        )
 
     def _event_for(self, outcome: Call | RepairError, own_id: str | None) -> Event:
         """Completes what was shown of the next call."""

@@ -77,13 +77,22 @@ class Quotations:
         return self._last
 
     def block_at(self, pos: int) -> Quotation | None:
-        """For a text that has ended: as `around`, but an inline one stays open."""
+        """As `around`, but an inline one stays open, for what is at `pos` to be read first."""
+        return None if self._stops_at_inline(pos) else self.around(pos, pos)
+
+    def is_open_at(self, pos: int) -> bool:
+        return self._stops_at_inline(pos) or self.around(pos, pos) is not None
+
+    def _stops_at_inline(self, pos: int) -> bool:
         while not (self._last and pos < self._last.end) and self._openers.next_from(self._pos) < pos:
             opener = self._opener()
-            if opener.region.kind == Part.INLINE_QUOTATION and self._inline_end(opener, opener.end)[0] > pos:
-                return None
+            if (
+                opener.region.kind == Part.INLINE_QUOTATION
+                and self._inline_end(opener, opener.end, pos)[0] > pos
+            ):
+                return True
             self._follow(opener, pos, pos, False)
-        return self.around(pos, pos)
+        return False
 
     def element_around(self, start: int, end: int) -> Quotation | None:
         """For a place that `around` was just asked about."""

@@ -36,6 +36,13 @@ _CHARACTERS_PER_STEP = 200  # that a regular expression passes over in about the
 class Incomplete(Exception):
     """The text so far does not tell. Whoever raises it has changed nothing, and is asked again later."""
 
+    @staticmethod
+    def unless_final(found: re.Match[str] | None) -> re.Match[str] | None:
+        """For the match of a partial pattern."""
+        if found and found.start(found.re.groups) >= 0:
+            raise Incomplete
+        return found
+
 
 class Source:
     __slots__ = ("budget", "dialect", "forgotten", "parsed", "patterns", "text")
@@ -117,12 +124,12 @@ class OpenSource(Source):
     def match(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
         if not self.is_open or end <= len(self.text):
             return self.patterns[regex].match(self.text, pos, end)
-        return _final(self._partial(regex).match(self.text, pos))
+        return Incomplete.unless_final(self._partial(regex).match(self.text, pos))
 
     def search(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
         if not self.is_open or end <= len(self.text):
             return self.patterns[regex].search(self.text, pos, end)
-        return _final(self._partial(regex).search(self.text, pos))
+        return Incomplete.unless_final(self._partial(regex).search(self.text, pos))
 
     def scan(self, regex: str, pos: int) -> tuple[int, re.Match[str] | None]:
         if not self.is_open:
@@ -130,12 +137,6 @@ class OpenSource(Source):
         found = self._partial(regex).search(self.text, pos)
         assert found is not None  # at the end, anything may yet come
         return found.start(), None if found.start(found.re.groups) >= 0 else found
-
-
-def _final(found: re.Match[str] | None) -> re.Match[str] | None:
-    if found and found.start(found.re.groups) >= 0:
-        raise Incomplete
-    return found
 
 
 @lru_cache(maxsize=32)
