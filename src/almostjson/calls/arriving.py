@@ -200,6 +200,14 @@ class OpenRun(Run):
             self._is_over = True
         return self
 
+    def advance(self) -> bool:
+        try:
+            return super().advance()
+        except Incomplete:
+            if self.is_closed and _only_closers_follow(self.state):
+                return False  # they change no call, and the scan passes them
+            raise
+
     def offered(self, field: str) -> tuple[str, ...]:
         words, text = super().offered(field), self.reply.text
         rest = text[self.pos :].lstrip() if words and len(text) - self.pos <= 2 * len(words[0]) else None
@@ -229,10 +237,16 @@ class OpenRun(Run):
         return True
 
     def _announce(self, draft: Draft) -> None:
-        if self.preview is None:
+        reply, evidence = self.reply, max(self.evidence, draft.evidence)
+        is_evident = evidence >= (Evidence.MARKER if reply.tools else Evidence.SHAPE) or reply.is_tool(
+            draft.name
+        )
+        if self.preview is None and draft.name and is_evident:
             self.preview, self._has_keys = self.begin(draft.name, draft.id), False
 
     def _finish(self) -> None:
+        if self._draft and (self.evidence or self.has_arguments):
+            self._announce(self._draft)
         if self.preview and self._has_keys:
             self.preview.write("}")
         self.preview = None
@@ -262,10 +276,9 @@ class OpenRun(Run):
 
     def _open_value(self, draft: Draft, edge: Edge, start: int) -> _JsonValue | _RawValue:
         field, reply = edge.token.name, self.reply
-        is_evident = max(self.evidence, draft.evidence) >= Evidence.SHAPE and not reply.tools
-        if draft.name and (self.evidence is Evidence.MARKER or is_evident or reply.is_tool(draft.name)):
-            self._announce(draft)
-        if field in (Field.ARGUMENTS, Field.CALLS):
+        self._announce(draft)
+        is_all = field == Field.VALUE and not (self._key or draft.arguments) and reply.text[start] == "{"
+        if is_all or field in (Field.ARGUMENTS, Field.CALLS):
             if self.preview and field == Field.ARGUMENTS and reply.text[start] == '"':
                 self.preview.is_stalled = True
             return _JsonValue(self, start, field == Field.CALLS and self.preview is None)
@@ -278,6 +291,13 @@ class OpenRun(Run):
         if field == Field.VALUE:
             return _JsonValue(self, start, False)
         return _RawValue(self, edge, start, key or "", parameters.get(key or "", frozenset()))
+
+
+def _only_closers_follow(state: FrameState, depth: int = 3) -> bool:
+    closers = (edge.token.is_marker and not (edge.in_call or edge.token.rule) for edge in state.edges)
+    if not (state.may_end and depth and all(closers)):
+        return False
+    return all(_only_closers_follow(edge.state, depth - 1) for edge in state.edges)
 
 
 class OpenScan(CallScan):

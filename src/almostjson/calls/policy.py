@@ -185,6 +185,7 @@ _is_call = Table(
     ("marked !lead !names_tool one_word", False),
     ("marked", True),
     ("!evidence", False),
+    ("!names_tool !listed !whole !keywords", False),
     ("in_data !clean", False),
     ("name_only lead !begins_with_name !link", True),
     ("name_only", False),

@@ -125,6 +125,8 @@ class Texts:
             if opens:
                 self._held, self._is_holding, self._held_fence = self._held + text, True, True
                 self._in_fence_of_calls = False
+            elif self._in_fence_of_calls and self._after_call:
+                self._held = ""
             if opens or self._in_fence_of_calls:
                 return ""
             self._held_fence = self._is_holding = False

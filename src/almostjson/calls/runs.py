@@ -117,7 +117,7 @@ class Run:
     def _past_stray_words(self) -> Taken | None:
         """They may have been meant for the call, if its closer comes after them."""
         reply, state = self._reply, self.state
-        if not (state.may_end and self.has_arguments and self.evidence is Evidence.MARKER):
+        if self.is_closed or not (state.may_end and self.has_arguments and self.evidence is Evidence.MARKER):
             return None
         words = reply.formats.terminals["STRAY_WORDS"].match(reply.text, self.pos)
         if not (words and state.has_marker_at(reply.text, words.end())):

@@ -18,6 +18,7 @@ from almostjson.reply.source import Source
 from almostjson.retry import clip
 from almostjson.text.strict import skip_blank, value_at
 
+_COPIED_PER_MATCHED = 100  # characters, in the same time
 _LONGEST_HEADER = 100  # characters of a call that may name its channel
 
 
@@ -102,6 +103,7 @@ class CallScan:
         if not lead or pos < self.before.damaged_data_end:
             least = Evidence.MARKER
         run = self.run_at(pos, Evidence.MARKER if self._stray else Evidence.NONE, least)
+        run = run and self._within_valid_data(run, least)
         if run and (run.is_whole or run.has_arguments or run.evidence < Evidence.MARKER):
             placed = Placed(self.reply, self.segmenter, run, self.before, lead)
             verdict = verdict_on(placed)
@@ -119,7 +121,7 @@ class CallScan:
         end = None if is_marked else self.segmenter.fence_end(pos)
         if end is None or least is Evidence.MARKER or end == len(text):
             return best_run(reply, pos, evidence, least)
-        self.source.charge(pos, characters=end // 100)
+        self.source.charge(pos, characters=end // _COPIED_PER_MATCHED)
         inside = best_run(reply.of_string(text[:end]), pos, evidence, least)
         for draft in inside.drafts if inside else ():
             if draft.error:
@@ -129,6 +131,16 @@ class CallScan:
                 beyond = best_run(reply, pos, evidence, least)
                 return beyond if beyond and beyond.is_clean and not beyond.cost else inside
         return inside
+
+    def _within_valid_data(self, run: Run, least: Evidence) -> Run:
+        """A valid value that holds no call is data, whatever a guess would join to it."""
+        text, is_plain = self.source.text, run.is_clean and not run.cost
+        valid = None if is_plain or run.evidence is Evidence.MARKER else value_at(text, run.start)
+        if valid is None or not isinstance(valid[0], dict | list):
+            return run
+        self.source.charge(run.start, characters=valid[1] // _COPIED_PER_MATCHED)
+        alone = best_run(self.reply.of_string(text[: valid[1]]), run.start, Evidence.NONE, least)
+        return alone if alone and alone.is_whole and not alone.drafts else run
 
     def _pass(self, end: int) -> None:
         """Notes whether there is prose between the floor and `end`."""
@@ -162,9 +174,9 @@ class CallScan:
             return end
         for draft in run.drafts if verdict is Verdict.INFERRED else ():
             draft.doubts.append(CALL_IN_PROSE)
-        header = self.source.patterns["(?#channel-opener)"]
-        if header.search(self.source.text, run.start, min(end, run.start + _LONGEST_HEADER)):
-            segmenter.is_settled = True  # a message on another channel is no reasoning
+        header_end = min(end, run.start + _LONGEST_HEADER)
+        if self.source.patterns["(?#thought-closer)"].search(self.source.text, run.start, header_end):
+            segmenter.has_messages = True
         self._stray = None
         return self._add(Found(run.start, end, run.drafts, is_open=not run.is_closed))
 
@@ -183,6 +195,11 @@ class CallScan:
         """Of data, or of a call that is only quoted, if it takes no guess to tell."""
         if run.end <= run.start or (placed.marked and run.begins_with_name):
             return None
+        quotation = placed.quotation if placed.marked else None
+        if quotation and self.source.patterns["(?#PARAGRAPH_END)"].search(
+            self.source.text, quotation.end, run.end
+        ):
+            return quotation.end  # raw text ran on over the end of the quotation
         if run.drafts or not run.has_arguments or placed.marked:
             return run.end if run.is_whole and (placed.marked or placed.clean) else None
         valid = value_at(self.source.text, run.start)
@@ -241,7 +258,7 @@ class CallScan:
             or (self.segmenter.fence and not (opens and before.is_adjacent))
         ):
             return end
-        elif opens or not self.source.match("(?#channel)|(?#thought-closer)", start):
+        elif opens or not self.source.match("(?#thought-closer)", start):
             self._stray = self._stray or marker
             if not opens and (before.has_prose or self.found):
                 self._give_up_on_stray()  # it is the rest of a call, whatever comes next

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from almostjson.dialect import Dialect, extensions_of
-from almostjson.grammar.markers import Marker, Region, block_ends, markers_with
+from almostjson.grammar.markers import Kind, Marker, Region, block_ends, markers_with
 
 _TERMINAL = re.compile(r"\(\?#([A-Z_]+)\)")
 _CLASS = re.compile(r"\(\?#([a-z-]+)\)")
@@ -53,7 +53,8 @@ class Patterns(dict[str, "re.Pattern[str]"]):
         """By kind: those of the rules, and those that a pair of markers makes."""
         from almostjson.compiler.loader import structure
 
-        paired = (Region(kind, opener, any_of(closers)) for kind, opener, closers in self.markers)
+        pairs = (each for each in self.markers if each.kind in (Kind.THOUGHT, Kind.QUOTATION, Kind.FOREIGN))
+        paired = (Region(kind, opener, any_of(closers)) for kind, opener, closers in pairs)
         by_kind: dict[str, list[Region]] = {}
         for region in (*structure().regions, *paired):
             by_kind.setdefault(region.kind, []).append(region)

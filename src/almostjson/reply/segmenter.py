@@ -77,12 +77,14 @@ class Segmenter:
         self.fence: Fence | None = None
         self.fences: list[tuple[Fence, int]] = []  # those that have ended, and where
         self.is_settled = in_reasoning is not None  # no later text can show that this was reasoning
+        self.has_messages = False  # a call was a message of its own, so the next message does not show that
         self.reasoning_start: int | None = None  # of reasoning that is open
         self.on_marker: Callable[[int, int], None] | None = None  # is told of each fence and reasoning marker
         self._consumer = consumer
         self._begins_block = not in_reasoning
-        self._reasoning = source.patterns.regions[Part.REASONING][0]
-        self._markers = Search(source, "(?#reasoning)|(?#thought-opener)|(?#fence)")
+        self._reasoning, *self._in_words = source.patterns.regions[Part.REASONING]
+        openers = "".join(f"|{region.opener}" for region in self._in_words)
+        self._markers = Search(source, f"(?#reasoning)|(?#thought-opener)|(?#fence){openers}")
         self._starts = [Search(source, regex) for regex in starts]
         self._searches = self._outside = [self._markers, *self._starts]
         self._ends: dict[str, Search] = {}
@@ -181,15 +183,17 @@ class Segmenter:
             return end
         if not source.match(self._reasoning.closer, start):
             return self._open_reasoning(start, end)
-        if not self.is_settled:
+        if not (self.is_settled or (self.has_messages and source.match("(?#thought-closer)", start))):
             self._consumer.discard()
             self.segments, self.fences, self.quotations.found = [], [], []
             self.fence, self.reasoning_start = None, self.start
         return self._close_reasoning(start, end)
 
     def _open_reasoning(self, start: int, end: int) -> int:
-        thoughts = self.source.patterns.regions[Kind.THOUGHT]
-        own = [each.closer for each in thoughts if start < end and self.source.match(each.opener, start)]
+        source, thoughts = self.source, self.source.patterns.regions[Kind.THOUGHT]
+        if start < end:
+            thoughts = [each for each in (*thoughts, *self._in_words) if source.match(each.opener, start)]
+        own = [each.closer for each in thoughts]
         regex = "|".join((self._reasoning.closer, *own, "(?#channel)", self._reasoning.opener))
         self._searches = [self._ends.setdefault(regex, Search(self.source, regex))]
         if start < end:
