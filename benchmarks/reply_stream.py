@@ -1,0 +1,57 @@
+"""The cost of streaming a file as an argument, for each chunk, in `json.loads` of one OpenAI stream chunk."""
+
+import inspect
+import json
+import time
+
+from almostjson import ReplyStream
+from benchmarks.peers import print_table
+from tests.support.call_formats import FORMATS, Known, tools_of
+
+SIZE = 4  # characters in a chunk
+CHUNK = json.dumps(
+    {
+        "id": "chatcmpl-0123456789abcdefghijklmnopqrs",
+        "object": "chat.completion.chunk",
+        "created": 1700000000,
+        "model": "some-model",
+        "choices": [{"index": 0, "delta": {"content": "abcd"}, "logprobs": None, "finish_reason": None}],
+    }
+)
+PROSE = "The tide turns at six (roughly), so we can't leave before then; see the table [1] and `docs/`.\n"
+
+
+def least_time(work, count):
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times) / count
+
+
+def per_chunk(text, tools):
+    chunks = [text[at : at + SIZE] for at in range(0, len(text), SIZE)]
+
+    def stream():
+        reply = ReplyStream(tools)
+        for chunk in chunks:
+            reply.feed(chunk)
+        reply.close()
+
+    return least_time(stream, len(chunks)) / least_time(lambda: [json.loads(CHUNK) for _ in chunks], len(chunks))
+
+
+def main():
+    source = inspect.getsource(inspect)
+    rows = {}
+    for name, write in FORMATS.items():
+        calls = [[Known("write_file", {"path": "a.py", "content": source[:size]})] for size in (20_000, 80_000)]
+        rows[name] = [per_chunk(write(each), tools_of(each)) for each in calls]
+    for name, head in (("prose", ""), ("reasoning", "<think>")):
+        rows[name] = [per_chunk(head + PROSE * count, None) for count in (200, 800)]
+    print_table(["format", "20 KB", "80 KB"], [[name, *(f"{each:.1f}" for each in row)] for name, row in rows.items()])
+
+
+if __name__ == "__main__":
+    main()
