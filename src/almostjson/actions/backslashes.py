@@ -89,7 +89,7 @@ _PAIR, _QUOTE, _APOSTROPHE, _BREAK, _SHORT_CODE = "\\\\", '\\"', "\\'", "\\n", "
 _CONTROLS = {"\\b", "\\f", "\\n", "\\r", "\\t"}
 _BRACKETS = {"\\(", "\\)", "\\[", "\\]", "\\{", "\\}"}
 _NO_LATEX = {"\\.", "\\-", "\\*"}
-_MANY = 10
+_MANY = 10  # so many of a sort are a habit, whatever each one looks like
 
 
 class Sorts:
@@ -154,7 +154,7 @@ class Evidence:
             uneven = self._tokens.where(self._sorts.marks - self._even_marks)
             is_even = self._needless.issuperset(uneven)
             excess = self._excess() if is_even and not self._is_block else 0
-            strays += not excess and (self._hints.is_formula or not (is_even or doubled))
+            strays += not excess and (self._is_latex() or not (is_even or doubled))
         if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
             doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
         # One who escaped most quotes, or many line breaks, only forgot the rest.
@@ -211,15 +211,13 @@ class Evidence:
         if self._doubled:
             return len(places) or not (self._is_latex() or self._is_all_in_code())
         text = self._tokens.text  # a pattern needs no backslash for its last anchor, or for a backtick
-        return len(places) - len(
-            self._hints.in_patterns([at for at in places if at + 2 < len(text) and text[at + 1] != "`"])
-        )
+        of_patterns = [at for at in places if at + 2 < len(text) and text[at + 1] != "`"]
+        return len(places) - len(self._hints.in_patterns(of_patterns))
 
     def _is_all_in_code(self) -> bool:
         hints, places = self._hints, self._tokens.where(self._sorts.marks)
-        return len({*hints.in_patterns(places), *hints.in_literals(places), *hints.in_paths(places)}) == len(
-            places
-        )
+        in_code = {*hints.in_patterns(places), *hints.in_literals(places), *hints.in_paths(places)}
+        return in_code.issuperset(places)
 
     def _is_latex(self) -> bool:
         return self._hints.is_formula and _NO_LATEX.isdisjoint(self._sorts.marks)
@@ -258,14 +256,11 @@ class Evidence:
             verdict.dropped.update(self._even_marks - _BRACKETS if self._is_latex() else self._even_marks)
         needless = list(self._needless) if not marks <= _BRACKETS else []
         if needless and not writer.raw_backslashes:
-            kept = (
-                []
-                if _PAIR in self._tokens.distinct
-                else hints.in_paths(needless) + hints.in_patterns(needless)
-            )
+            is_careful = writer.escapes_too_much or _PAIR in self._tokens.distinct
+            kept = [] if is_careful else hints.in_paths(needless) + hints.in_patterns(needless)
             verdict.dropped.update(set(needless).difference(kept))
         verdict.text.update(needless)
-        if not (self._strays or hints.is_formula or (writer.raw_backslashes and self._is_all_in_code())):
+        if not (self._strays or self._is_latex() or (writer.raw_backslashes and self._is_all_in_code())):
             verdict.text.update(marks)  # as they would be anyway, but now in doubt
 
     def _weigh_escapes(self, writer: Writer, verdict: Verdict) -> None:
@@ -338,16 +333,20 @@ class Evidence:
         if self._strays and hints.starts("table"):
             text.update(self._tokens.among({_PAIR}, hints.starts("row")))
         elif is_raw and not (doubled and (hints.is_formula or self._doubles_in_literals(writer))):
-            pairs = self._tokens.where({_PAIR})
-            # Before a name, two are likelier one that was doubled, unless the whole text was left as it is.
-            before_names = (
-                [at for at in pairs if self._tokens.text[at + 2 : at + 3].isalnum()] if doubled else []
-            )
-            is_doubled = hints.in_paths(before_names) if writer.raw_lines else before_names
-            text.update(hints.in_literals(pairs) if is_doubled else pairs)
+            text.update(self._raw_pairs(writer))
         elif (self._raw_lines or self._raw_quotes) and not writer.slips:
             halving_breaks_code = any(hints.is_at("whole", start) for start, _ in hints.literals)
             text.update({_PAIR} if halving_breaks_code else ())
+
+    def _raw_pairs(self, writer: Writer) -> list[int]:
+        """Those that are two backslashes, from a writer who does not double them."""
+        hints, text, pairs = self._hints, self._tokens.text, self._tokens.where({_PAIR})
+        if not writer.raw_lines:  # before an escaped quote, even this writer needs two
+            pairs = [at for at in pairs if not text.startswith(_QUOTE, at + 2) or hints.is_at("whole", at)]
+        # Before a name, two are likelier one that was doubled, unless the whole text was left as it is.
+        before_names = [at for at in pairs if self._doubled and text[at + 2 : at + 3].isalnum()]
+        is_doubled = hints.in_paths(before_names) if writer.raw_lines else before_names
+        return hints.in_literals(pairs) if is_doubled else pairs
 
     def _doubles_in_literals(self, writer: Writer) -> bool:
         r"""Whether the code's own `\n` were all doubled, by one who then missed another backslash."""
@@ -376,9 +375,8 @@ class Evidence:
             yield from where({_APOSTROPHE})
         if self._closer == '"' and (codes := self._sorts.foreign - {_APOSTROPHE}):
             doubts = set(where(codes)).difference(hints.starts("code"))
-            if (
-                self._is_bare("'") and _QUOTE not in self._tokens.distinct
-            ):  # only then does repr take these quotes
+            # Only then does repr take double quotes.
+            if self._is_bare("'") and _QUOTE not in self._tokens.distinct:
                 of_repr = where({*filter(_is_from_repr, codes)})
                 doubts -= set(of_repr).difference(hints.in_quotations(of_repr))
             yield from sorted(doubts)
