@@ -23,7 +23,6 @@ from almostjson.reply.continuation import cost_if_whole_text, cost_in_any_text
 from almostjson.reply.patterns import any_of
 from almostjson.result import recorded_edits
 from almostjson.rules import TRUNCATING, Risk, Rule
-from almostjson.schema.readings import with_unquoted_text
 from almostjson.text.edits import Edit, moved, patch, unbundled
 from almostjson.text.strict import BOM, skip_blank, value_at
 
@@ -55,7 +54,11 @@ class Values:
         """`text` stands at `shift` in the reply. With `coerce`, unquoted words are left to the schema."""
         options = self.options
         piece = self._read_in(options, text, pos, shift, rest_cost)
-        if piece.error and options.coerce and (wider := with_unquoted_text(options.dialect)):
+        if not (piece.error and options.coerce):
+            return piece
+        from almostjson.schema.readings import with_unquoted_text
+
+        if wider := with_unquoted_text(options.dialect):
             again = self._read_in(options._replace(dialect=wider), text, pos, shift, rest_cost)
             if not again.error:
                 again.refusal = piece.error
