@@ -125,6 +125,10 @@ def test_readings(text, arguments):
     assert outcomes(text, PUT) == [("put", arguments)]
 
 
+def test_a_damaged_value_ends_at_the_next_call():
+    assert outcomes('>>>tides\n{"port": "Oban">>>moon\n{}') == [OBAN, ("moon", {})]
+
+
 def test_a_key_with_spaces_is_the_tools_own_or_else_trimmed():
     text = "<tool_call>put<arg_key> n </arg_key><arg_value>7</arg_value></tool_call>"
     for key in (" n ", "n"):

@@ -288,6 +288,12 @@ class Formats:
         return Finder(self, self._places(self._markers), self._any_of(self._markers))
 
     @cached_property
+    def boundary(self) -> Finder:
+        """The same, or a token that is `marked`. A damaged value ends there."""
+        tokens = [token for family in self.families for token in family.table.tokens if token.is_marker]
+        return Finder(self, self._places(tokens), self._any_of(tokens))
+
+    @cached_property
     def opener(self) -> Finder:
         """A marker that a call may begin with."""
         tokens = _literal_markers(edge.token for edge in self._first_edges)

@@ -199,7 +199,7 @@ class Values:
 
     def _next_marker(self, pos: int) -> int:
         if not self._marker[0] <= pos <= self._marker[1]:
-            found = self.formats.marker.search(self.text, pos)
+            found = self.formats.boundary.search(self.text, pos)
             self._marker = pos, found.start() if found else len(self.text)
             self._stretch = self.text[pos : found.start()].rstrip() if found else ""
         return self._marker[1]
@@ -222,7 +222,7 @@ class Values:
         if piece and not piece.is_cut:
             return piece
         end = self._value_end(start, after)
-        if piece and not (end and self.formats.marker.match(text, end)):
+        if piece and not (end and self.formats.boundary.match(text, end)):
             return piece  # only a marker shows that an open string was not cut off
         if end is not None:
             return self.between(start, end)
