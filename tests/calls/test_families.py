@@ -111,7 +111,7 @@ def test_raw_text_may_hold_xml(name, body):
         ('[put(path="a"body="b")]', {"path": "a", "body": "b"}),
         ('[put(at={"x": 1}n=2ok=truepath="a")]', {"at": {"x": 1}, "n": 2, "ok": True, "path": "a"}),
         ('<|python_start|>On it.<|python_end|>[put(path="a")]', {"path": "a"}),
-        ('\\[ f(x) = x^2 \\]\n\\[put(path="a")\\]', {"path": "a"}),
+        ('\\[ f(x) = x^2 \\]\n\\[g(x) = 2\\]\n\\[put(path="a")\\]', {"path": "a"}),
         ('[put(path="C:\\new\\table")]', {"path": "C:\\new\\table"}),
         ('<function=put><parameter=tags>["C:\\new\\table"]</parameter></function>', {"tags": ["C:\\new\\table"]}),
         ('{"name": "put", "arguments": "null"}', {}),

@@ -45,6 +45,8 @@ DIRECTIVES = {
     "marker KIND OPENER CLOSER": "these stand around a value, as a fence or a tag does",
     "call": "the module is a format of tool calls",
     "like FAMILY OLD NEW": "the format is that one, with NEW for OLD in its markers",
+    "marked": "in such a format, the regular expression below shows that a call was meant, as a marker does",
+    "unmarked": "in such a format, the text in quotes below is no marker",
     "example TEXT ⟹ JSON": "a test of the module; ⏎ stands for a line break",
 }
 
