@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from itertools import pairwise
 from typing import NamedTuple
 
 from almostjson.actions.hints import may_hold_raw_backslashes
@@ -17,6 +16,7 @@ from almostjson.reply.blockquotes import Blockquote, blockquote_at
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.other_formats import front_matter_end
 from almostjson.reply.policy import grade_of
+from almostjson.reply.quotations import Quotations
 from almostjson.reply.segmenter import Fence, Role, Segmenter
 from almostjson.reply.source import CLOSER, KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
 from almostjson.text.edits import Edit, Span
@@ -48,7 +48,6 @@ _MEMBERS_AND_CLOSER = (
 _BRACES = r"(?:(?#object-opener)\s*){1,1000}(?=(?#object-opener)\s*(?#object-opener))"
 _FIELDS = r"(?#object-opener)\w+(?:=|(?#colon))"  # after a name, as Java and Go print an object
 _REST_OF_STRING = r"(?:(?!(?#closing-quote)).){0,200}(?#closing-quote)\s*(?=(?#comma)|(?#closer))"
-_OUTSIDE_REASONING = (Role.PROSE, Role.VALUE, Role.FENCE_MARKER)
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 
 
@@ -119,18 +118,29 @@ class Scan:
         return fence if fence and fence.content <= pos else None
 
     def checkpoint(self, limit: int) -> tuple[int, Context] | None:
-        """The last end of a value or of reasoning up to `limit`, from which a later scan can resume."""
-        ends = {each.reading.stop for each in self.candidates if not each.in_quotation}
-        found, is_settled = None, self.segmenter.is_settled
-        markers = [each for each in self.segmenter.segments if each.role is Role.REASONING_MARKER]
-        for segment, following in pairwise(self.segmenter.segments):
-            ends_reasoning = segment.role is Role.REASONING_MARKER and following.role in _OUTSIDE_REASONING
-            if segment.end <= limit and (ends_reasoning or segment.end in ends):
-                found = segment.end, ends_reasoning
-        if found is None:
+        """A place up to `limit` where a later scan can resume: after a value, reasoning or a sentence."""
+        segments = self.segmenter.segments
+        at = bisect_right(segments, limit, key=lambda segment: segment.end)
+        if at == len(segments) or segments[at].role in (Role.REASONING, Role.REASONING_MARKER):
             return None
-        is_settled = is_settled and not (markers and markers[0].start >= found[0])
-        return found[0], Context(self._fence_at(found[0]), is_settled, found[1])
+        role, pos, _ = segments[at]
+        if role is Role.PROSE:
+            pos = max(pos, *(self.source.text.rfind(mark, pos, limit) + 1 for mark in ("\n", ". ", "。")))
+        spans = [
+            self._bracket,
+            *self.foreign,
+            *((each.reading.start, each.reading.stop) for each in self.candidates),
+        ]
+        before = [each for each in self.candidates if each.reading.start < pos][-1:]
+        if any(start < pos < end for start, end in spans) or any(each.in_quotation for each in before):
+            return None
+        first = before[0].reading.stop if before else self.segmenter.start
+        markers = [each for each in segments if each.role is Role.REASONING_MARKER]
+        passed = [each.end for each in markers if each.end <= pos]
+        if pos == self.segmenter.start or Quotations(self.source, max([first, *passed])).around(pos, pos):
+            return None
+        is_settled, fence = self.segmenter.is_settled and bool(passed or not markers), self._fence_at(pos)
+        return pos, Context(fence, is_settled, pos in passed or bool(fence and fence.content == pos))
 
     def begin_block(self, pos: int) -> int:
         """Reads a value that follows comments, or a scalar that is all of the text or fence."""

@@ -42,8 +42,10 @@ _LIKELY_START = (
     rf"{_ENDS_REASONING}|(?#fence)|(?<![^\n])[ \t]{{0,40}}(?#opener)"
     rf"|(?#opener)(?=\s{{0,40}}(?:{QUOTE}|(?#opener)))"
 )
+_NOTATION = r"(?:[^\w\n\"']|\d|\w(?!\w\w)){0,30}?(?#closer)"  # after the opener of [2] or {x, y}
 _POSSIBLE_START = (
-    rf"(?<![\w\\^}}])(?#opener)|(?#call-opener)(?={QUOTE}|(?#opener)|\w{{1,40}}=)|(?#after-quote)(?#colon)"
+    rf"(?#opener)(?<![\w\\^}}].)(?:(?<=[:：=] .)|(?<=[:：=].)|(?!{_NOTATION}))|(?#after-quote)(?#colon)"
+    rf"|(?#call-opener)(?={QUOTE}|(?#opener)|\w{{1,40}}=)"
 )
 _BLOCK = 8192  # characters that are looked at in one go
 _LOOK_BEHIND = 16
@@ -279,6 +281,9 @@ def _is_open(candidate: Candidate, end: int) -> bool:
 
 def _is_entrant(candidate: Candidate, is_followed: bool, end: int) -> bool:
     """A value that looks little like an answer is not taken up, but is not dropped either."""
+    error = candidate.reading.error
+    if error and error.pos <= candidate.reading.start:
+        return False  # it is one part of something else
     if candidate.grade >= Grade.LOOSE or (is_followed and candidate.grade > Grade.MENTIONED):
         return True
     is_long = end - candidate.reading.start > _LONGEST_ASIDE

@@ -42,6 +42,7 @@ from almostjson.text.positions import OffsetMap, Path, format_path, has_entry
 _STEP = 16  # characters between looks, counted from the start, so that the chunks make no difference
 _LONG_STEP = 128  # within a long entry
 _LONG = 1000
+_COPIES_PER_CHARACTER = 8000
 _ONLY_A_COMMA = re.compile(r"\s*,\s*").fullmatch
 # Another entry of its kind has begun. A string's end is never that sure.
 _ITS_LIKE = re.compile(r"(?:([{\[])\s*,\s*\1\s*[^\s\]}]|[-0-9]\s*,\s*[-0-9]|[tf]\s*,\s*[tf]|n\s*,\s*n)").match
@@ -111,7 +112,10 @@ class Entries:
             if not is_old and not (answer.is_announced and _ITS_LIKE(ahead)):
                 self._due = min(self._due, self._pos + _STEP)
                 return
-            if self._review(reader, ends_at, is_old):
+            if self._needs_review(reader, ends_at, is_old):
+                if fault is None and (self._pos - self._reviewed) * _COPIES_PER_CHARACTER < self._pos:
+                    return  # a parse copies the whole text, so far into a stream it serves several entries
+                self._review(reader, is_old)
                 offsets = None
                 continue
             is_finished = ahead[0] in "{[" or ahead[1:].strip()
@@ -133,17 +137,17 @@ class Entries:
         if is_lost and self._skips_faults and (self._given or answer.is_announced):
             self._pass_fault(reader)
 
-    def _review(self, reader: ValueReader, end: int, is_old: bool) -> bool:
-        """Has the parser look at an entry that ends there, once with what follows. Whether it did now."""
+    def _needs_review(self, reader: ValueReader, end: int, is_old: bool) -> bool:
+        """Whether the parser has yet to see the entry that ends there, or what follows it."""
         wanted = min(self._pos, end + HORIZON * is_old)
-        if self._reviewed >= wanted or not reader.needs_parser(self._place.pos, end):
-            return False
+        return self._reviewed < wanted and reader.needs_parser(self._place.pos, end)
+
+    def _review(self, reader: ValueReader, is_old: bool) -> None:
         self._reviewed = self._pos
         if is_old and reader.status is Status.UNSURE:
             reader.review()
         if reader.status is Status.INSIDE or reader.edited < reader.json.text.end:
             reader.review(reader.pos)
-        return True
 
     def _follows_last(self, strict: Buffer, start: int) -> bool:
         """If not, the reading has changed, and the end of the text decides."""
