@@ -44,6 +44,10 @@ class Progress(NamedTuple):
     checkpoint: Branch | None = None  # a later place to resume from, whose log is a new commit
 
 
+class _Overturned(Exception):
+    """An edit reaches from committed text into the new."""
+
+
 def resume(
     reader: Reader, text: str, start: Commit, checkpoint: Branch | None, budget: Budget, rest_cost: RestCost
 ) -> Progress:
@@ -53,7 +57,10 @@ def resume(
     parse = reader.parse(text, start.pos, budget, rest_cost, checkpoint=checkpoint)
     if not parse.endings:
         raise RepairError("the text so far has no reading", text, parse.stuck.pos if parse.stuck else 0)
-    best, *rivals = (_progress(reader, text, start, ending, parse) for ending in parse.endings)
+    try:
+        best, *rivals = (_progress(reader, text, start, ending, parse) for ending in parse.endings)
+    except _Overturned:
+        return resume(reader, text, start, None, budget, rest_cost)
     for rival in rivals:
         if rival.since is not best.since or _strict(text, rival) != _strict(text, best):
             raise RepairError("the text so far has several readings", text, parse.failures[-1])
@@ -73,6 +80,8 @@ def _progress(reader: Reader, text: str, start: Commit, ending: Cursor, parse: P
     reading = Reading(max(since.pos, ending.spans[0]), ending.spans[-1], cost=ending.cost)
     reading.failures = parse.failures
     edits = reading.edits = reader.edits_within(text, entries, (since.pos, reading.end), parse.failures)
+    if edits and edits[0].start < since.pos:
+        raise _Overturned
     if refusal := policy.far_fetched(text, reading, reader.grammar):
         raise refusal
     is_cut = any(edit.rule.id in TRUNCATING for edit in edits)
@@ -113,7 +122,7 @@ def _next_checkpoint(text: str, progress: Progress, parse: Parse) -> Branch | No
         following = bisect_left(starts, pos)
         edited_to = edits[following - 1].end if following else 0
         if following < len(edits) and starts[following] == pos:
-            is_beside = edits[following].replacement == "," and edited_to <= pos
+            is_beside = edits[following].replacement == "," and edited_to <= pos <= len(text) - HORIZON
         else:
             is_beside = (text[pos] == "," and edited_to <= pos) or (text[pos - 1] == "," and edited_to < pos)
         if is_beside:

@@ -116,7 +116,7 @@ class Reader:
         edits = edits_of(text, entries, self.grammar, self.escapes, span)
         if refusal := self._forbidden(text, edits, failures):
             raise refusal
-        return [edit for edit in edits if edit.start >= span[0]]
+        return [edit for edit in edits if edit.start >= span[0] or edit.end > span[0]]
 
     def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
         """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""
