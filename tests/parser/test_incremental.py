@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from almostjson import Dialect, repair
-from almostjson.parser import checkpoint
+from almostjson.parser.checkpoint import ResumingParser
 from almostjson.parser.incremental import Status, ValueReader
 from tests.support.workloads import WORKLOADS, records
 
@@ -31,6 +31,7 @@ def read(text, size, dialect="llm"):
         f'{{code:<|"|>{CODE}<|"|>,n:[1,2]}}',
         f"{{'code': r'''{CODE}'''}}",
         '{"a": "say "hi" now", "b": [1, 2,], // c\n d: True}',
+        "[0x1F, 1_000, r'a', +.5]",
         "OrderedDict([('a', 1), ('b', 2)])",
         '{{"a": {{"b": 1}}}}',
     ],
@@ -49,6 +50,10 @@ def test_a_string_in_any_quotes_is_given_as_it_arrives(start):
     assert pieces.endswith('["some words')
 
 
+def test_strings_side_by_side_become_one():
+    assert read("['long '\n \"it's \"\n 'text',\n 'b']", 1)[0].value == ["long it's text", "b"]
+
+
 def test_later_text_may_overturn_the_pieces():
     reader, pieces, overturned = read(r'{"a": "\frac{1}{2}"}', 1)
     assert overturned == 1 and json.loads(pieces) == reader.value == {"a": r"\frac{1}{2}"}
@@ -63,14 +68,14 @@ def test_the_value_stays_where_there_is_no_reading(text, dialect):
 @pytest.mark.parametrize("name", sorted(set(WORKLOADS) - {"cut off"}))
 def test_committed_text_is_not_parsed_again(name, monkeypatch):
     text, value = WORKLOADS[name](records(1, 6000))
-    text, lengths, resume = text[slice(*repair(text).span)], [], checkpoint.resume
+    text, lengths, parse = text[slice(*repair(text).span)], [], ResumingParser.parse
 
     def measured(*arguments):
-        progress = resume(*arguments)
+        progress = parse(*arguments)
         lengths.append(progress.stop - progress.since.pos)
         return progress
 
-    monkeypatch.setattr(checkpoint, "resume", measured)
+    monkeypatch.setattr(ResumingParser, "parse", measured)
     assert read(text, 16)[0].value == value
     assert sum(length > 1500 for length in lengths) <= 2
 

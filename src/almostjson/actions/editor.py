@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from almostjson.actions import strings  # noqa: F401 (adds to ACTIONS)
-from almostjson.actions.backslashes import total, writer_of
+from almostjson.actions.backslashes import Signs, total, writer_of
 from almostjson.actions.escapes import Escapes, Inside
 from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.actions.other_readings import strings_with_escapes
@@ -20,6 +20,7 @@ from almostjson.grammar.plans import REPETITION, Part, Plan, Spans, Step
 from almostjson.rules import Risk, Rule, riskiest
 from almostjson.text.edits import Bundle, Edit, Span, patch, unbundled
 
+NO_SIGNS = Signs()
 Entries = Sequence[tuple[Plan | Bundle, Spans]]
 
 
@@ -40,22 +41,38 @@ class Respelled(Bundle):
 
 
 def edits_of(
-    text: str, entries: Entries, grammar: Grammar, escapes: Escapes, whole: Span | None = None
+    text: str,
+    entries: Entries,
+    grammar: Grammar,
+    escapes: Escapes,
+    whole: Span | None = None,
+    earlier: Signs = NO_SIGNS,
 ) -> list[Edit]:
-    """Sorted, and with no overlap. `whole` is the payload's span, if the entries read all of it."""
+    """Sorted, and with no overlap. `whole` is the payload's span, if the entries read all of it.
+
+    In a stream they read the rest of it, and the text before showed the `earlier` signs.
+    """
     bench = Workbench(text, escapes, grammar)
     carry_out(bench, entries)
     edits = _in_order(bench.edits, escapes.features)
     if whole and escapes.weighs_evidence and text.find("\\", *whole) >= 0:
-        return _by_one_writer(bench, entries, edits, whole)
+        return _by_one_writer(bench, entries, edits, whole, earlier)
     return edits
 
 
-def _by_one_writer(bench: Workbench, entries: Entries, edits: list[Edit], whole: Span) -> list[Edit]:
+def signs_in(text: str, entries: Entries, grammar: Grammar, escapes: Escapes, earlier: Signs) -> Signs:
+    bench = Workbench(text, escapes, grammar)
+    carry_out(bench, entries)
+    return total([earlier, *(each.signs for each in (*bench.strings.values(), *bench.respelled))])
+
+
+def _by_one_writer(
+    bench: Workbench, entries: Entries, edits: list[Edit], whole: Span, earlier: Signs
+) -> list[Edit]:
     """Each string was judged by itself. Reads again those of which the whole document tells more."""
     text, escapes = bench.text, bench.escapes
     read = [*bench.strings.values(), *bench.respelled]
-    writer = writer_of(total(each.signs for each in read))
+    writer = writer_of(total([earlier, *(each.signs for each in read)]))
     valid: list[Span] = []
     if text.count("\\", *whole) > sum(each.backslashes for each in read) and (
         any(writer) or may_hold_raw_backslashes(text, *whole)
@@ -64,7 +81,7 @@ def _by_one_writer(bench: Workbench, entries: Entries, edits: list[Edit], whole:
         for start, end in valid:
             bench.inside(start, end, escapes.json_quotes)
         read += [bench.strings[start] for start, _ in valid]
-        writer = writer_of(total(each.signs for each in read))
+        writer = writer_of(total([earlier, *(each.signs for each in read)]))
     bench.writer = writer
     if any(each.writer not in (None, writer) for each in read):
         bench.edits = []

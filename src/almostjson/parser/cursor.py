@@ -12,7 +12,6 @@ from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
 
 Log: TypeAlias = "tuple[Any, Plan | Bundle, Spans] | None"  # earlier log, what to do, and on which spans
-LogEntry: TypeAlias = "tuple[Plan | Bundle, Spans]"
 
 
 class Stack(NamedTuple):
@@ -88,7 +87,7 @@ def _feed(cursor: BareCursor, name: str, start: int, end: int) -> list[Cursor]:
     return cursors
 
 
-def entries_of(log: Log, since: Log = None) -> list[LogEntry]:
+def entries_of(log: Log, since: Log = None) -> list[tuple[Plan | Bundle, Spans]]:
     entries = []
     while log is not since and log is not None:
         log, plan, spans = log

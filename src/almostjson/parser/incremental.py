@@ -28,8 +28,7 @@ from almostjson.text.growing import ESCAPE, GrowingJson
 from almostjson.text.positions import OffsetMap, Path
 
 if TYPE_CHECKING:
-    from almostjson.parser.branches import Branch
-    from almostjson.parser.checkpoint import Commit, Progress
+    from almostjson.parser.checkpoint import Progress, ResumingParser
     from almostjson.parser.driver import RestCost
 
 _BLOCK = 8192  # characters that are looked at in one go, so that a failed scan is cheap
@@ -86,8 +85,8 @@ class ValueReader:
         self._is_embedded = is_embedded
         self._keeps_edits = watched is not None
         self._empty = self.json.snapshot()
-        self._checkpoint: Branch | None = None
-        self._style: _Style | None = None  # of the open string, unless it is in JSON's quotes
+        self._parser: ResumingParser | None = None  # valid JSON needs none
+        self._style: _Style | None = None  # of the open string, unless it is valid JSON so far
         self._has_raw_backslash = False  # then the parser weighs the string's escapes once it has ended
         self._looked = start  # for a place to parse at
         self._retry_at = 0
@@ -169,9 +168,8 @@ class ValueReader:
                 pos, is_stuck = self._copy_other(text, pos)
         self.pos = start + pos
         if json.has_ended:
-            self._stop(
-                Status.UNSURE if self.needs_parser(self.start, self.pos) else Status.ENDED, self.pos - 1
-            )
+            is_checked = not self.needs_parser(self.start, self.pos)
+            self._stop(Status.ENDED if is_checked else Status.UNSURE, self.pos - 1)
         elif is_stuck:
             self._stop(Status.UNSURE, self.pos)
         else:
@@ -241,12 +239,8 @@ class ValueReader:
             self._unclosed += change
             # What may be the value's last character is worth more, since nothing need follow it.
             is_last = self._unclosed <= 0 and not has_ended and (change < 0 or not self.json.depth)
-            is_due = is_last or end >= self._retry_at
-            if (
-                is_due
-                and self._pace.allows(end - self.start, is_last)
-                and (not has_ended or self._goes_on(end))
-            ):
+            is_due = (is_last or end >= self._retry_at) and self._pace.allows(end - self.start, is_last)
+            if is_due and (not has_ended or self._goes_on(end)):
                 self._resume(end)
                 return True
         self._looked = first + len(text)
@@ -257,59 +251,50 @@ class ValueReader:
         return self._rest_cost(self.source.between(first, end), self.pos - first) != 0
 
     def _resume(self, end: int) -> None:
-        from almostjson.parser.checkpoint import resume
-        from almostjson.parser.reader import reader_for
+        from almostjson.parser.checkpoint import ResumingParser
 
+        if self._parser is None:
+            self._parser = ResumingParser(self._dialect, self._rest_cost, self.start, self._empty)
         text, budget = self.source.whole()[:end], Budget(self._limits, 0)
-        unread = end - (self._checkpoint.cursor.pos if self._checkpoint else self.start)
-        allowed = budget.steps
+        unread, allowed = end - self._parser.committed, budget.steps
         self._looked = self.parsed = max(end, self.parsed)
         try:
-            reader = reader_for(self._dialect, allows_cuts=True)
-            self._follow(
-                text, resume(reader, text, self._beginning, self._checkpoint, budget, self._rest_cost)
-            )
+            self._follow(text, self._parser.parse(text, budget))
         except (RepairError, RecursionError):
             if self.status is not Status.ENDED:
                 self.status = Status.STUCK
             self._retry_at = end + 2 * (end - self.pos)
-        if allowed - budget.steps > _AFTER_A_SEARCH + unread:
-            self._retry_at = max(
-                self._retry_at, end + (HORIZON // 2 if self._keeps_edits else _AFTER_A_SEARCH)
-            )
-        self._pace.charge(allowed - budget.steps, unread, end)
+        steps = allowed - budget.steps
+        if steps > _AFTER_A_SEARCH + unread:
+            pause = HORIZON // 2 if self._keeps_edits else _AFTER_A_SEARCH  # no one sees an unfinished entry
+            self._retry_at = max(self._retry_at, end + pause)
+        self._pace.charge(steps, unread, end)
 
     def _follow(self, text: str, progress: Progress) -> None:
         """Puts the parser's reading in the place of all that came after its commit."""
-        json, (since, edits, stop, is_cut, last_token, is_settled, checkpoint) = self.json, progress
-        strict, start = patch(text, edits, since.pos, stop), since.state.length
+        json, since, edits, stop = self.json, progress.since, progress.edits, progress.stop
+        strict, start, read = patch(text, edits, since.pos, stop), since.state.length, 0
         if self._taken > start and not strict.startswith(json.text.between(start, self._taken)):
             self._is_overturned = True
         json.restore(since.state)
-        committed = 0
-        if checkpoint:
-            commit: Any = checkpoint.cursor.log[1]  # type: ignore[index]
+        if (commit := progress.commit) is not None:
             before = (edit for edit in edits if edit.start < commit.pos)
-            committed = json.read(patch(text, before, since.pos, commit.pos) + " ") - 1
-            json.text.truncate(start + committed)
+            read = json.read_whole(patch(text, before, since.pos, commit.pos))
             commit.state = json.snapshot()
-        if checkpoint or not (self._checkpoint and self._checkpoint.cursor.log[1] is since):  # type: ignore[index]
-            self._checkpoint = checkpoint
-        unused = len(strict) - json.read(strict if is_cut else strict + " ", committed)
-        offsets = OffsetMap(edits, since.pos)
-        self.pos = offsets.start_in_source(len(strict) - unused) if unused > 0 else stop
-        self.is_json = self.is_json and not edits
-        self._altered_at, self._retry_at, self._style = None, 0, None
+        may_go_on = progress.is_cut and stop == len(text)
+        read = json.read(strict, read) if may_go_on else json.read_whole(strict, read)
+        self.pos = stop
+        if read < len(strict):
+            self.pos = OffsetMap(edits, since.pos).start_in_source(read)
+            edits = [edit for edit in edits if edit.start < self.pos]
         if self._keeps_edits:
-            while self._edits and self._edits[-1].start >= since.pos:
-                self._edits.pop()
-            self._edits += unbundled([edit for edit in edits if edit.start < self.pos or unused <= 0])
+            del self._edits[bisect_left(self._edits, (since.pos,)) :]
+            self._edits += unbundled(edits)
+        self.is_json = self.is_json and not edits
+        self._shift, self._altered_at, self._retry_at, self._style = self.pos - json.text.end, None, 0, None
         if json.has_ended:
-            json.text.truncate(json.shown)
-        self._shift = self.pos - json.text.end
-        if json.has_ended:
-            self._stop(Status.UNSURE if is_cut else Status.ENDED, stop)
-        elif json.string_start is None or self._reopen(text, last_token, is_settled):
+            self._stop(Status.UNSURE if progress.is_cut else Status.ENDED, stop)
+        elif json.string_start is None or self._reopen(text, progress.last_token, progress.is_settled):
             self.status = Status.INSIDE
         else:
             self._stop(Status.UNSURE, stop)
@@ -326,14 +311,6 @@ class ValueReader:
     @cached_property
     def _syntax(self) -> Syntax:
         return syntax_of(self._dialect)
-
-    @cached_property
-    def _beginning(self) -> Commit:
-        from almostjson.parser.checkpoint import Commit
-
-        commit = Commit()
-        commit.pos, commit.state = self.start, self._empty
-        return commit
 
 
 @lru_cache(maxsize=16)

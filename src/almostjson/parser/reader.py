@@ -16,14 +16,14 @@ from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, RowTooLong
 from almostjson.limits import Budget, Limits, exceeded
 from almostjson.parser import policy, refusals
 from almostjson.parser.branches import Branch
-from almostjson.parser.cursor import Cursor, Log, LogEntry, entries_of
+from almostjson.parser.cursor import Cursor, Log, entries_of
 from almostjson.parser.driver import Parse, RestCost
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Lexers
 from almostjson.parser.reading import Reading
 from almostjson.parser.respelling import Respeller
 from almostjson.rules import ALWAYS
-from almostjson.text.edits import Edit, Span, patch
+from almostjson.text.edits import Edit, patch
 from almostjson.text.strict import skip_blank, tokens_in
 
 
@@ -99,7 +99,7 @@ class Reader:
             whole = reading.start, reading.end
             edits = edits_of(text, entries_of(log), self.grammar, self.escapes, whole)
             reading.take_edits(edits)
-            reading.error = self._forbidden(text, edits, parse.failures) or policy.far_fetched(
+            reading.error = self.forbidden(text, edits, parse.failures) or policy.far_fetched(
                 text, reading, self.grammar
             )
             if not reading.error:
@@ -110,13 +110,6 @@ class Reader:
                 raise
             reading.error = error
         return reading
-
-    def edits_within(self, text: str, entries: list[LogEntry], span: Span, failures: list[int]) -> list[Edit]:
-        """Of a log whose text before `span` was dealt with. Raises RepairError if one is not allowed."""
-        edits = edits_of(text, entries, self.grammar, self.escapes, span)
-        if refusal := self._forbidden(text, edits, failures):
-            raise refusal
-        return [edit for edit in edits if edit.start >= span[0] or edit.end > span[0]]
 
     def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
         """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""
@@ -150,7 +143,7 @@ class Reader:
         # An edit may reach back before the window, to the opener of a frame that was already open.
         return first, [token.group() for token in tokens_in(patch(text, edits, first, end.pos))]
 
-    def _forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
+    def forbidden(self, text: str, edits: list[Edit], failures: list[int]) -> RepairError | None:
         allowed = self._allowed
         for edit in edits:
             if edit.rule.feature not in allowed:
@@ -165,7 +158,7 @@ class Reader:
         reading.stuck = refusals.unexpected(text, stop, parse.stuck.state)
         try:
             reading.edits = self._edits(text, parse.stuck.log)
-            reading.error = self._forbidden(text, reading.edits, parse.failures)
+            reading.error = self.forbidden(text, reading.edits, parse.failures)
         except RepairError as error:
             reading.error = error
         reading.error = reading.error or reading.stuck

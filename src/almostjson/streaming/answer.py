@@ -49,7 +49,7 @@ _POSSIBLE_START = (
 )
 _BLOCK = 8192  # characters that are looked at in one go
 _LOOK_BEHIND = 16
-_HORIZON = 400  # characters after which a scan's verdict is final
+_REACH = 400  # characters after which a scan's verdict is final
 _LONGEST_ASIDE = 100  # a longer list is no citation or interval, whatever sentence it began in
 _STEPS_PER_CHARACTER = 0.7
 _STEPS_PER_SCAN = 10
@@ -199,9 +199,9 @@ class Answer:
         return partial(patterns_of(dialect)["|".join((f"(?P<likely>{only or _LIKELY_START})", *others))])
 
     def _scan(self, end: int) -> None:
-        """After a start the scans grow ever rarer, until the horizon has passed it."""
+        """After a start the scans grow ever rarer, until it is out of reach."""
         (start, context), distance = self._checkpoint, end - self._cause
-        self._due, self._is_likely = end + max(2 * distance, 1) if distance < _HORIZON else None, False
+        self._due, self._is_likely = end + max(2 * distance, 1) if distance < _REACH else None, False
         budget = Budget(self._options.limits, end)
         allowed = budget.steps
         with suppress(RepairError, RecursionError):  # a limit, on which the end of the stream decides
@@ -227,7 +227,7 @@ class Answer:
             self._read_from(chosen.reading.start, is_embedded=True)
         elif self.reader and self.reader.status is Status.UNSURE:
             self._is_inside = True
-        if checkpoint := scan.checkpoint(end - _HORIZON):
+        if checkpoint := scan.checkpoint(end - _REACH):
             self._checkpoint = checkpoint
             best = self._best(scan, [each for each in entrants if each.reading.start < checkpoint[0]], end)
             self._earlier = [best] if best else []

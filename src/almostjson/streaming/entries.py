@@ -40,8 +40,8 @@ from almostjson.text.lines import Place, line_and_column
 from almostjson.text.positions import OffsetMap, Path, format_path, has_entry
 
 _STEP = 16  # characters between looks, counted from the start, so that the chunks make no difference
-_LONG_STEP = 128  # within a long entry
-_LONG = 1000
+_LONG_STEP = 128  # within a long entry, and far into the stream
+_LONG, _FAR = 1000, 16_000
 _COPIES_PER_CHARACTER = 8000
 _ONLY_A_COMMA = re.compile(r"\s*,\s*").fullmatch
 # Another entry of its kind has begun. A string's end is never that sure.
@@ -80,7 +80,7 @@ class Entries:
         end = min(text.end, options.limits.max_length)
         while self._due <= end:
             pos = self._pos = self._due
-            self._due += _LONG_STEP if pos - self._place.pos > _LONG else _STEP
+            self._due += _LONG_STEP if pos - self._place.pos > _LONG or pos > _FAR else _STEP
             if self._is_past_fault:
                 yield from self._one_by_one(pos)
             elif options.prefer != "last":  # or else any later value may take its place
@@ -110,7 +110,7 @@ class Entries:
             ends_at = offsets.end_in_source(end)  # only roughly, beyond what is `edited`
             is_old = fault is not None or self._pos >= ends_at + HORIZON
             if not is_old and not (answer.is_announced and _ITS_LIKE(ahead)):
-                self._due = min(self._due, self._pos + _STEP)
+                self._due = min(self._due, ends_at + HORIZON)
                 return
             if self._needs_review(reader, ends_at, is_old):
                 if fault is None and (self._pos - self._reviewed) * _COPIES_PER_CHARACTER < self._pos:

@@ -136,6 +136,14 @@ class GrowingJson:
         self.text.append(text[first:pos])
         return pos
 
+    def read_whole(self, text: str, pos: int = 0) -> int:
+        """As `read`, for text that does not stop within a number."""
+        pos = self.read(text, pos)
+        if text[pos:][-1:].isdigit() and self.string_start is None and self.read(text[pos:] + " "):
+            self.text.truncate(self.text.end - (not self.has_ended))  # the blank
+            return len(text)
+        return pos
+
     def _take_mark(self, text: str, pos: int, shift: int) -> int:
         """Where it ends, or 0 if it may not stand here."""
         mark, expects = text[pos], self._expects
