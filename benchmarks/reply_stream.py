@@ -39,18 +39,24 @@ def per_chunk(text, tools):
             reply.feed(chunk)
         reply.close()
 
-    return least_time(stream, len(chunks)) / least_time(lambda: [json.loads(CHUNK) for _ in chunks], len(chunks))
+    return least_time(stream, len(chunks)) / least_time(
+        lambda: [json.loads(CHUNK) for _ in chunks], len(chunks)
+    )
 
 
 def main():
     source = inspect.getsource(inspect)
     rows = {}
     for name, write in FORMATS.items():
-        calls = [[Known("write_file", {"path": "a.py", "content": source[:size]})] for size in (20_000, 80_000)]
+        calls = [
+            [Known("write_file", {"path": "a.py", "content": source[:size]})] for size in (20_000, 80_000)
+        ]
         rows[name] = [per_chunk(write(each), tools_of(each)) for each in calls]
     for name, head in (("prose", ""), ("reasoning", "<think>")):
         rows[name] = [per_chunk(head + PROSE * count, None) for count in (200, 800)]
-    print_table(["format", "20 KB", "80 KB"], [[name, *(f"{each:.1f}" for each in row)] for name, row in rows.items()])
+    print_table(
+        ["format", "20 KB", "80 KB"], [[name, *(f"{each:.1f}" for each in row)] for name, row in rows.items()]
+    )
 
 
 if __name__ == "__main__":

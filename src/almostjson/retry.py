@@ -20,7 +20,9 @@ _LONGEST_LIST = 810
 _LONGEST_CAUSE = 200
 _CONTEXT = 30
 _THE_TEXT_WAS = "the text was "
-_REPAIR = re.compile(r" (?:became|(?:is|was|were) (?:read|kept|dropped|replaced|joined|left out|taken|decoded))\b")
+_REPAIR = re.compile(
+    r" (?:became|(?:is|was|were) (?:read|kept|dropped|replaced|joined|left out|taken|decoded))\b"
+)
 ASK = "Reply again with one complete, valid JSON value and nothing else."
 
 

@@ -1,5 +1,7 @@
 """Whole replies, at once and as they stream."""
 
+# ruff: noqa: E501
+
 import random
 import re
 from contextlib import suppress

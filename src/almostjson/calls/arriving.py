@@ -14,7 +14,7 @@ from typing import Any, cast
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Evidence, quoted
-from almostjson.calls.frames import Edge, Family
+from almostjson.calls.frames import Edge, Family, FrameState
 from almostjson.calls.previews import CallsInJson, Preview, Tokens
 from almostjson.calls.raw_text import RawText, unescaped
 from almostjson.calls.runs import ID_RULE, Run, best_run
@@ -172,7 +172,6 @@ class OpenRun(Run):
         self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
     ) -> None:
         super().__init__(reply, family, start, evidence, least)
-        self.reply = reply
         self.previews: list[Preview] = []
         self._has_keys = False
 
@@ -219,11 +218,11 @@ class OpenRun(Run):
         field = edge.token.name
         if not edge.token.regex or field in _JSON_FIELDS:
             if edge.ends_call and not self.value:
-                self._finish()
+                self.finish()
             self._wait_for_value(edge, start)
         was_sure, self.is_sure = self.is_sure, False  # in case it stops halfway
         is_taken = super().take(edge, start, end)
-        value, draft, self.value, self.is_sure = self.value, self._draft, None, was_sure
+        value, draft, self.value, self.is_sure = self.value, self.draft, None, was_sure
         if not is_taken:
             return False
         if isinstance(value, _RawValue) and draft and draft.arguments:
@@ -244,25 +243,25 @@ class OpenRun(Run):
         if self.preview is None and draft.name and is_evident:
             self.preview, self._has_keys = self.begin(draft.name, draft.id), False
 
-    def _finish(self) -> None:
-        if self._draft and (self.evidence or self.has_arguments):
-            self._announce(self._draft)
+    def finish(self) -> None:
+        if self.draft and (self.evidence or self.has_arguments):
+            self._announce(self.draft)
         if self.preview and self._has_keys:
             self.preview.write("}")
         self.preview = None
-        super()._finish()
+        super().finish()
 
     def _wait_for_value(self, edge: Edge, start: int) -> None:
         """Raises Incomplete until the value can be read, with nothing changed but the previews."""
-        reply, draft, field = self.reply, self._draft or Draft(start, start), edge.token.name
-        repairs = self._is_worth_repair(draft, Evidence.SHAPE if field == Field.CALLS else draft.evidence)
+        reply, draft, field = self.reply, self.draft or Draft(start, start), edge.token.name
+        repairs = self.is_worth_repair(draft, Evidence.SHAPE if field == Field.CALLS else draft.evidence)
         if field not in (Field.ARGUMENTS, Field.CALLS) and not repairs:
             return
         value = self.value = self.value or self._open_value(draft, edge, start)
         if value.follow(reply.text):
             raise Incomplete
         if isinstance(value, _RawValue):
-            RawText(reply, draft, self._key, start, field, edge.state, value.pos).piece()
+            RawText(reply, draft, self.key, start, field, edge.state, value.pos).piece()
             return
         reader = value.reader
         if reader.status is not Status.ENDED and (repairs or reader.status is Status.INSIDE):
@@ -277,15 +276,15 @@ class OpenRun(Run):
     def _open_value(self, draft: Draft, edge: Edge, start: int) -> _JsonValue | _RawValue:
         field, reply = edge.token.name, self.reply
         self._announce(draft)
-        is_all = field == Field.VALUE and not (self._key or draft.arguments) and reply.text[start] == "{"
+        is_all = field == Field.VALUE and not (self.key or draft.arguments) and reply.text[start] == "{"
         if is_all or field in (Field.ARGUMENTS, Field.CALLS):
             if self.preview and field == Field.ARGUMENTS and reply.text[start] == '"':
                 self.preview.is_stalled = True
             return _JsonValue(self, start, field == Field.CALLS and self.preview is None)
         parameters = reply.parameters(draft.name)
-        key = self._key
+        key = self.key
         if self.preview:
-            self.preview.is_stalled |= key is None or bool(self._elements)
+            self.preview.is_stalled |= key is None or bool(self.elements)
             self.preview.write(f"{', ' if self._has_keys else '{'}{quoted(key or '')}: ")
             self._has_keys, self._first_piece = True, len(self.preview.pieces)
         if field == Field.VALUE:

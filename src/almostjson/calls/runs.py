@@ -44,18 +44,18 @@ class Run:
     has_arguments = False  # whether it got further than a name
     _is_no_call = False
     _empty_tokens = 0
-    _draft: Draft | None = None
-    _key: str | None = None  # that of the next value
+    draft: Draft | None = None
+    key: str | None = None  # that of the next value
     _open_key: str | None = None  # that of the last value, until a closer repeats it
     _id_start: int | None = None
 
     def __init__(
         self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
     ) -> None:
-        self._reply = reply
+        self.reply = reply
         self._least = least
         self._doubts: list[Rule] = []
-        self._elements: list[Argument] = []  # those that are open and hold others
+        self.elements: list[Argument] = []  # those that are open and hold others
         self.state = family.start
         self.start = self.end = self.pos = start
         self.evidence = evidence
@@ -73,12 +73,12 @@ class Run:
 
     def offered(self, field: str) -> tuple[str, ...]:
         if field == Field.NAME:
-            return self._reply.odd_names
-        return self._reply.odd_keys(self._draft.name) if self._draft else ()
+            return self.reply.odd_names
+        return self.reply.odd_keys(self.draft.name) if self.draft else ()
 
     def advance(self) -> bool:
         """False if the frame does not go on."""
-        reply = self._reply
+        reply = self.reply
         taken = self.state.next(reply.text, self.pos, self.offered if reply.tools else None)
         taken = taken or self._past_stray_words()
         if taken is None or self._empty_tokens == _MOST_EMPTY_TOKENS:
@@ -86,20 +86,20 @@ class Run:
         return self.take(*taken)
 
     def take(self, edge: Edge, start: int, end: int) -> bool:
-        reply, token = self._reply, edge.token
+        reply, token = self.reply, edge.token
         if token.rule and self._lacks_tool(token.rule):
             self._is_no_call = not self.drafts
             return False
         if token.name == Field.SAME_KEY and reply.text[start:end] != self._key_to_repeat:
             return False
         if edge.ends_call:
-            self._finish()
+            self.finish()
         if edge.evidence > self.evidence:
             self.evidence = edge.evidence
         if token.rule:
             self._doubts.append(token.rule)
         if edge.in_call:
-            draft = self._draft = self._draft or Draft(start, end)
+            draft = self.draft = self.draft or Draft(start, end)
             if edge.rule == ID_RULE:
                 self._note_id(draft, token.name, start, end)
             stop = self._fill(draft, edge, start, end) if token.name in FIELDS else end
@@ -116,7 +116,7 @@ class Run:
 
     def _past_stray_words(self) -> Taken | None:
         """They may have been meant for the call, if its closer comes after them."""
-        reply, state = self._reply, self.state
+        reply, state = self.reply, self.state
         if self.is_closed or not (state.may_end and self.has_arguments and self.evidence is Evidence.MARKER):
             return None
         words = reply.formats.terminals["STRAY_WORDS"].match(reply.text, self.pos)
@@ -128,13 +128,13 @@ class Run:
     def close(self) -> None:
         if not self._is_no_call:
             if self.state.call_is_whole:
-                self._finish()
+                self.finish()
             self.is_whole = self.state.may_end
             if not self.is_whole:
                 self._stuck()
         # A list with no keyword or tool, such as [sqrt(16)], is no better evidence than a lone plot(x=1).
         if self.evidence is Evidence.SHAPE and not any(
-            draft.evidence or (self.is_whole and self._reply.is_tool(draft.name)) for draft in self.drafts
+            draft.evidence or (self.is_whole and self.reply.is_tool(draft.name)) for draft in self.drafts
         ):
             self.evidence = Evidence.KEYWORDS
         for draft in self.drafts:
@@ -148,17 +148,17 @@ class Run:
     @property
     def _key_to_repeat(self) -> str | None:
         """With no argument open, a closer repeats the tool's name."""
-        outer = self._elements[-1].key if self._elements else self._draft and self._draft.name
+        outer = self.elements[-1].key if self.elements else self.draft and self.draft.name
         return self._open_key or outer or None
 
     def _lacks_tool(self, doubt: Rule) -> bool:
         """A frame that prose has too counts only after a tool's name."""
-        return doubt.id == CALL_SHAPE.id and not (self._draft and self._reply.is_tool(self._draft.name))
+        return doubt.id == CALL_SHAPE.id and not (self.draft and self.reply.is_tool(self.draft.name))
 
     def _note_id(self, draft: Draft, token: str, start: int, end: int) -> None:
         """An id may hold the name, but one that ends with it tells no two calls apart."""
         self._id_start = start if self._id_start is None else self._id_start
-        draft.id = None if token == Field.NAME else self._reply.text[self._id_start : end]
+        draft.id = None if token == Field.NAME else self.reply.text[self._id_start : end]
 
     def _fill(self, draft: Draft, edge: Edge, start: int, end: int) -> int | None:
         """Reads a field. Gives where the frame goes on, or None if this cannot be a call."""
@@ -166,67 +166,67 @@ class Run:
         if field == Field.NAME:
             draft.name, draft.name_end = self._unescaped(start, end), end
             self.begins_with_name |= start == self.start
-            tools, tool = self._reply.tools, draft.name.partition(".")[0]
+            tools, tool = self.reply.tools, draft.name.partition(".")[0]
             if edge.rule == _NAMESPACE and tools and tool in tools.schemas and not tools.matches(draft.name):
                 draft.name, draft.doubts = tool, [*draft.doubts, TOOL_NAME]
             return end
         self.has_arguments = True
         if field == Field.KEY:
-            self._key, draft.evidence = self._unescaped(start, end), Evidence.KEYWORDS
+            self.key, draft.evidence = self._unescaped(start, end), Evidence.KEYWORDS
         elif field == Field.NESTED:
-            if len(self._elements) == _DEEPEST:
-                draft.error = broken_call("the elements are nested too deeply", self._reply.text, start)
-            element = Argument(self._key, Piece(start, end), False, [])
+            if len(self.elements) == _DEEPEST:
+                draft.error = broken_call("the elements are nested too deeply", self.reply.text, start)
+            element = Argument(self.key, Piece(start, end), False, [])
             self._add(draft, element)
-            self._elements.append(element)
+            self.elements.append(element)
         elif field == Field.SAME_KEY:
-            if self._open_key is None and self._elements:
-                self._elements.pop()
+            if self._open_key is None and self.elements:
+                self.elements.pop()
             self._open_key = None
         elif field in (Field.ARGUMENTS, Field.CALLS):
             return self._fill_container(draft, edge, start)
-        elif self._is_worth_repair(draft, draft.evidence):
+        elif self.is_worth_repair(draft, draft.evidence):
             return self._fill_argument(draft, edge, start, end)
         else:
             return None
         return end
 
     def _add(self, draft: Draft, argument: Argument) -> None:
-        members = self._elements[-1].members if self._elements else None
+        members = self.elements[-1].members if self.elements else None
         (draft.arguments if members is None else members).append(argument)
-        self._key = None
+        self.key = None
 
     def _unescaped(self, start: int, end: int) -> str:
-        word = self._reply.text[start:end]
-        return word if word.isidentifier() else self._reply.formats.terminals["ESCAPE"].sub("", word)
+        word = self.reply.text[start:end]
+        return word if word.isidentifier() else self.reply.formats.terminals["ESCAPE"].sub("", word)
 
-    def _is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
+    def is_worth_repair(self, draft: Draft, evidence: Evidence) -> bool:
         if self.evidence >= self._least or evidence >= self._least:
             return True
         return self._may_be_called(draft)
 
     def _may_be_called(self, draft: Draft) -> bool:
         may_stand_here = self._least < Evidence.MARKER or self.evidence >= Evidence.SHAPE
-        return may_stand_here and self._reply.is_tool(draft.name)
+        return may_stand_here and self.reply.is_tool(draft.name)
 
     def _fill_argument(self, draft: Draft, edge: Edge, start: int, end: int) -> int:
-        reply, field = self._reply, edge.token.name
+        reply, field = self.reply, edge.token.name
         if field == Field.VALUE:
             piece = reply.values.value(start, edge.state)
         elif edge.token.regex:  # the family says itself where its raw text ends
             piece = rewritten((start, end), reply.text[start:end], quoted(reply.text[start:end]), RAW_TEXT)
         else:
-            piece = RawText(reply, draft, self._key, start, field, edge.state).piece()
-        draft.error, self._open_key = draft.error or piece.error, self._key
-        self._add(draft, Argument(self._key, piece, field not in (Field.VALUE, Field.STRING)))
+            piece = RawText(reply, draft, self.key, start, field, edge.state).piece()
+        draft.error, self._open_key = draft.error or piece.error, self.key
+        self._add(draft, Argument(self.key, piece, field not in (Field.VALUE, Field.STRING)))
         if type(piece.value) is dict:
             draft.evidence = Evidence.KEYWORDS
         self.cost += piece.cost
         return piece.stop
 
     def _fill_container(self, draft: Draft, edge: Edge, start: int) -> int | None:
-        reply, holds_calls = self._reply, edge.token.name == Field.CALLS
-        repairs = self._is_worth_repair(draft, Evidence.SHAPE if holds_calls else Evidence.NONE)
+        reply, holds_calls = self.reply, edge.token.name == Field.CALLS
+        repairs = self.is_worth_repair(draft, Evidence.SHAPE if holds_calls else Evidence.NONE)
         piece = reply.values.container(start, edge.state, repairs)
         if piece is None:
             return None
@@ -238,7 +238,7 @@ class Run:
             return None  # the word is the last of some prose, and the object stands for itself
         if has_own_name:
             self.drafts += calls_in(reply, piece, is_meant, _call_in_string)
-            self._draft, self.begins_with_name = None, False
+            self.draft, self.begins_with_name = None, False
         else:
             draft.whole = as_arguments(reply, piece)
             draft.error = draft.whole.error
@@ -246,7 +246,7 @@ class Run:
 
     def _has_own_name(self, draft: Draft, piece: Piece) -> bool:
         """Whether the object is a whole call, so that the word before it is a repeat, or prose."""
-        reply, members = self._reply, piece.value
+        reply, members = self.reply, piece.value
         keys = reply.formats.keys
         if type(members) is not dict or members.keys().isdisjoint((*keys.arguments, *keys.name)):
             return False
@@ -255,13 +255,13 @@ class Run:
         names = [members[key] for key in (*keys.name, *keys.title) if key in members]
         return draft.name in names or (bool(names) and reply.text[draft.name_end : piece.start].isspace())
 
-    def _finish(self) -> None:
-        draft, self._draft = self._draft, None
+    def finish(self) -> None:
+        draft, self.draft = self.draft, None
         self._id_start = self._open_key = None
-        if draft and self._elements:
-            cause = f"the element {self._elements[-1].key!r} is never closed"
-            draft.error = draft.error or broken_call(cause, self._reply.text, self._elements[-1].piece.start)
-            self._elements = []
+        if draft and self.elements:
+            cause = f"the element {self.elements[-1].key!r} is never closed"
+            draft.error = draft.error or broken_call(cause, self.reply.text, self.elements[-1].piece.start)
+            self.elements = []
         if draft and draft.name:
             if not (draft.arguments or draft.whole):
                 draft.evidence = Evidence.KEYWORDS
@@ -273,12 +273,12 @@ class Run:
     def _stuck(
         self,
     ) -> None:
-        text, pos = self._reply.text, self.pos
-        is_cut = self._reply.formats.terminals["BEGUN"].match(text, pos)
-        draft = self._draft or Draft(pos, pos)
+        text, pos = self.reply.text, self.pos
+        is_cut = self.reply.formats.terminals["BEGUN"].match(text, pos)
+        draft = self.draft or Draft(pos, pos)
         if is_cut:
             draft.end = self.end = len(text)
-        if not self._draft and self.drafts and self.drafts[-1].breaks_off:
+        if not self.draft and self.drafts and self.drafts[-1].breaks_off:
             return  # one fault is enough
         if not is_cut:
             pos = skip_blank(text, pos)

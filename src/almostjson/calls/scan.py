@@ -227,7 +227,6 @@ class CallScan:
             )
             return self._add(Found(run.start, end, [failed(error, run.start, end, last[0].evidence)]))
         self._note_prose()
-        self.before = self.before if run.drafts else self.before._replace(floor=end)
         return end
 
     def _at_token(self, token: re.Match[str]) -> int:

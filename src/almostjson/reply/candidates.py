@@ -98,15 +98,12 @@ class Candidate:
         """Or it was whole, and is refused only since it seems to go on."""
         value = self.reading.value
         entries = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        return bool(self.broken and value) or any(isinstance(entry, dict | list) for entry in entries)
+        return (self.broken and value is not None) or any(isinstance(entry, dict | list) for entry in entries)
 
     @property
     def numbers(self) -> bool:
         """A list with nothing else, as an interval or a matrix is."""
-        value = self.reading.value
-        return isinstance(value, list) and not any(
-            isinstance(each, str | dict | bool | None) for each in value
-        )
+        return isinstance(self.reading.value, list) and _is_numeric(self.reading.value)
 
     @property
     def cut_off(self) -> bool:
@@ -303,6 +300,10 @@ class Rival:
 def is_trivial(value: Any) -> bool:
     """Empty, or a citation such as `[1]`."""
     return not value or (isinstance(value, list) and len(value) == 1 and type(value[0]) is int)
+
+
+def _is_numeric(value: Any) -> bool:
+    return all(map(_is_numeric, value)) if isinstance(value, list) else type(value) in (int, float)
 
 
 def _resembles(value: Any, answer: Any) -> bool:

@@ -21,10 +21,12 @@ _MOST_MARKS = 40
 _MARKS_PER_STEP = 8
 
 _BLOCK_END = "(?#block-end)"
-_SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)"
+_FORMULA_END = r"(?#object-closer)\s*(?:\$|\\[\])])"  # as after \boxed{[1, 2]
+_SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)|{_FORMULA_END}"
 _GOES_ON = "|".join(
     (
         rf"\s*{CLOSER}",
+        rf"{SCALAR}(?#comma){VALUE_BEGINS}",  # items, right after a closer that is one too many
         rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon)[ \t]*{SCALAR})",  # the next entry
         rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
         rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{CLOSER}",  # the last items
@@ -85,6 +87,8 @@ def is_entry(source: Source, floor: int, start: int, end: int) -> bool:
     lead = source.text[max(floor, start - 40) : start].rstrip()
     if not lead or lead[-1].isalnum() or not source.search("(?#closer)|(?#closing-quote)", start - 40, start):
         return False
+    if source.before(rf"(?:{SCALAR}|{CLOSER})(?#comma)\s*", start) and source.match(rf"\s*{CLOSER}", end):
+        return True
     entries = source.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
     return bool(entries and entries.start() >= floor) or (
         follows_key(source, start) and bool(source.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))

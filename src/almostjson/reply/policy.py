@@ -74,6 +74,7 @@ _loss = Table[Rule | None](
     ("corrects", CORRECTION),
     ("real", LESSER_VALUE),
     ("alike", LESSER_VALUE),
+    ("object apart ends_reply", LESSER_VALUE),
     otherwise=None,
 )
 

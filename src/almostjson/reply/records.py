@@ -19,7 +19,7 @@ from almostjson.reply.choice import Contest, contest_in
 from almostjson.reply.json_lines import Tally
 from almostjson.reply.outcomes import Entry, Outcome, Placed, moved, moved_error, with_losses
 from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
-from almostjson.reply.scan import Context, among_text
+from almostjson.reply.scan import PREFILLED, Context, among_text
 from almostjson.reply.shortcuts import ordinary_result
 from almostjson.reply.source import SCALAR, Source
 from almostjson.result import Result
@@ -98,6 +98,8 @@ def _stray(source: Source, first: int, last: int, tally: Tally) -> Iterator[Entr
 
 
 def _in_line(line: Source, options: Options, valid: tuple[Any, int] | None) -> list[Entry]:
+    if line.match(PREFILLED, 0):  # in a log, that is the end of a torn record
+        raise continuation.has_no_beginning(line.text, 0)
     if finds_payload(line.dialect) and line.text[0] in "{[":
         result = ordinary_result(line, options, valid)
         if isinstance(result, Result):

@@ -33,9 +33,11 @@ _MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed s
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
+PREFILLED = rf'\w[\w .$-]{{0,80}}"\s*(?#colon){VALUE_BEGINS}'
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 _FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
+_BOXED = r"\\[A-Za-z]+(?#object-opener)"  # the brace of \boxed{[1, 2]}
 _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?#after-quote)(?<=(?P<quote>.))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
@@ -155,6 +157,8 @@ class Scan:
         if source.match("(?#opener)", start):
             self.segmenter.quotations.pass_over(start)
             return self._at_opener(start, comments)
+        if source.match(PREFILLED, start) and (end := self._at_prefilled(start, setting)):
+            return end
         is_prose = source.match("(?#fence)", start) or (
             not extensions_of(source.dialect) and source.match(_PROSE, start)
         )
@@ -205,6 +209,12 @@ class Scan:
         leads = comments is not None or self._leads(start)
         if not leads and (notation := source.match(_NOTATION, start)):
             return notation.end()
+        if (
+            not leads
+            and source.match("(?#object-opener)(?#array-opener)", start)
+            and source.before(_BOXED, start + 1)
+        ):
+            return start + 1
         known = self._known if self._known and self._known.start == start else None
         reading = None if known else _strict(source, start)
         if reading is None and (passed := self._pass_unread(start, leads)):
@@ -230,6 +240,16 @@ class Scan:
             return None
         self._doubtful.append((start, self._setting_at(start, leads)))
         return flat.end()
+
+    def _at_prefilled(self, start: int, setting: Setting) -> int | None:
+        """The prompt wrote the object's brace and its first quote."""
+        source = self.source
+        candidate = Candidate(source, among_text(source, start), setting, leads=True)
+        is_object = candidate.object and not candidate.broken
+        is_closed = is_object and source.before("(?#object-closer)", candidate.reading.end)
+        if is_closed or (candidate.fills_block and not candidate.reading.stuck):
+            return self._add(candidate, Grade.REAL)
+        return None
 
     def _at_member(self, member: re.Match[str]) -> int:
         """Members in a sentence are only talked about, unless they are an object that has lost its opener."""
@@ -340,7 +360,7 @@ class Scan:
                     self.candidates.pop()
                 return self._add(Candidate(source, outer, candidate.setting), max(grade, Grade.SLIGHT))
         floor = max(self.candidates[-1].reading.stop if self.candidates else 0, self._bracket[1])
-        if not reading.error and continuation.is_entry(source, floor, start, reading.end):
+        if not reading.error and continuation.is_entry(source, floor, start, _own_end(reading)):
             reading.error, grade = continuation.has_no_beginning(source.text, start), min(grade, Grade.LOOSE)
         return self._add(candidate, grade)
 
@@ -407,6 +427,12 @@ def among_text(source: Source, start: int, known: Reading | None = None, widens:
         is_plain = reading.cost <= continuation.STRAY_COST and continuation.is_member(source, reading.stop)
         reading.error = None if is_plain else continuation.ended_too_soon(text, reading.end)
     return reading
+
+
+def _own_end(reading: Reading) -> int:
+    """Before a last closer that was dropped as one too many."""
+    last = reading.edits[-1] if reading.edits else None
+    return last.start if last and last.end == reading.end and not last.replacement else reading.end
 
 
 def _strict(source: Source, start: int) -> Reading | None:
