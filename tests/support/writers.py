@@ -10,6 +10,7 @@ from tests.support import real_text
 from tests.support.hard_damage import DEVELOPMENT, KEYS, left_raw
 
 _KEYS = [*KEYS, "type", "label", "first name", "content-type", "createdAt", "max_size", "description"]
+_SETTINGS = ["{}", "{}", "{}\n", "```json\n{}\n```", "Here it is:\n\n{}\n\nTell me if it needs more."]
 _REMARKS = ["change this", "optional", "in seconds, not ms", "see the docs (v2)", "don't edit", 'or "none"']
 
 
@@ -189,6 +190,8 @@ def case(rng, half, kind):
         except ValueError:
             if kind == "last quote escaped":
                 known = json.loads(re.sub(r'\\"(?=\}+\Z)', '"', text))
+            if kind not in ENDS:
+                text = rng.choice(_SETTINGS).format(text).replace("\n", rng.choice(["\n"] * 4 + ["\r\n"]))
             return {"kind": kind, "input": text, "expect": "value", "value": known}
 
 

@@ -130,6 +130,11 @@ def begins_like_sibling(place: Context) -> bool:
     return first.end() < key.end() or key[1] in later
 
 
+@guard
+def opens_no_records(place: Context) -> bool:
+    return not begins_like_sibling(place._replace(frame=place.start, depth=1, start=place.end))
+
+
 _KEY_OF_NUMBER = r"((?#quoted-key))\s*(?#colon)\s*[-+.\w]+\Z"
 _STRING_ITEM = r"(?:(?#opener)|(?#comma))\s*(?#opening-quote)"
 
