@@ -74,8 +74,8 @@ def loss_of(contests, moves):
     return total
 
 
-def fit(contests, costs):
-    """Gives each move that is made, with the loss after it."""
+def fit(contests, labelled, costs):
+    """Gives each move that is made, with the loss after it. None may make the labelled cases worse."""
     moves, loss = Counter(), loss_of(contests, {})
     while True:
         after, _, name, move = min(
@@ -83,6 +83,7 @@ def fit(contests, costs):
             for name, cost in costs.items()
             for move in MOVES
             if cost + moves[name] + move > 0
+            if loss_of(labelled, {**moves, name: moves[name] + move}) <= loss_of(labelled, {})
         )
         if loss - after < LEAST_GAIN:
             return
@@ -95,5 +96,14 @@ if __name__ == "__main__":
     rows = [*hard_damage.cases(seed, HARD_EACH), *writers.cases(seed, HABITS_EACH)]
     rows = [row for row in rows if len(row["input"]) <= LONGEST_TEXT]
     contests = list(filter(None, map(rivals_of, rows)))
+    known = (
+        [row for name in ("faults", "faults-2") for row in cases.read(name)]
+        if cases.DIRECTORY.is_dir()
+        else []
+    )
+    known = [
+        row for row in known if "value" in row and "dialect" not in row and len(row["input"]) <= LONGEST_TEXT
+    ]
+    labelled = list(filter(None, map(rivals_of, known)))
     print(f"Costs decide {len(contests)} of {len(rows)} cases, with a loss of {loss_of(contests, {})}.\n")
-    print_table(["rule", "cost", "fitted", "loss after"], fit(contests, priced()))
+    print_table(["rule", "cost", "fitted", "loss after"], fit(contests, labelled, priced()))
