@@ -129,6 +129,11 @@ def test_a_damaged_value_ends_at_the_next_call():
     assert outcomes('>>>tides\n{"port": "Oban">>>moon\n{}') == [OBAN, ("moon", {})]
 
 
+def test_markers_that_two_calls_speak_of_do_not_pair():
+    calls = [Known("put", {"body": "<parameter=x> opens it"}), Known("put", {"body": "a </parameter> tag"})]
+    assert outcomes(FORMATS["Qwen3-Coder"](calls), PUT) == calls
+
+
 def test_a_key_with_spaces_is_the_tools_own_or_else_trimmed():
     text = "<tool_call>put<arg_key> n </arg_key><arg_value>7</arg_value></tool_call>"
     for key in (" n ", "n"):

@@ -11,18 +11,17 @@ from almostjson.calls.call import Call
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.documents import calls_in
 from almostjson.calls.drafts import Draft, Piece, unreadable
-from almostjson.calls.frames import formats_of, letters_of
+from almostjson.calls.frames import letters_of
 from almostjson.calls.objects import as_arguments, doubted, is_nothing
+from almostjson.calls.reply import Request
 from almostjson.calls.rules import CALL_ASIDE, CALL_EXTRA
-from almostjson.calls.tools import Tools
 from almostjson.decoding import to_text
-from almostjson.dialect import Dialect, as_dialect
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
-from almostjson.options import Options
+from almostjson.limits import Limits
 from almostjson.reply.shortcuts import best_result
 from almostjson.result import recorded_edits
-from almostjson.rules import PROSE, Risk, as_risk
+from almostjson.rules import PROSE, Risk
 from almostjson.text.edits import Edit
 
 _REACH = 200  # characters
@@ -46,10 +45,8 @@ def repair_call(
     if not isinstance(name, str):
         raise TypeError(f"name must be a string, not {type(name).__name__}")
     text = to_text(arguments) if isinstance(arguments, (str, bytes)) else _as_json(arguments)
-    options = Options(as_dialect(dialect), limits or DEFAULT_LIMITS, coerce=coerce and tools is not None)
-    formats, risk = formats_of(options.dialect), as_risk(max_risk)
-    offered = None if tools is None else Tools(tools, formats.keys.namespace)
-    reply = ReplyContext(text, formats, offered, options, Budget(options.limits, len(text)))
+    request = Request(tools, dialect=dialect, max_risk=max_risk, coerce=coerce, limits=limits)
+    reply = request.context(text)
     draft = Draft(0, len(text))
     draft.name, draft.id = name.strip(), id
     try:
@@ -59,7 +56,7 @@ def repair_call(
     draft = _call_within(reply, draft, draft.whole) or draft
     if not draft.name:
         draft.error = RepairError("the call does not name its tool", text, code="call")
-    return Call(result_of_call(reply, draft, risk), id)
+    return Call(result_of_call(reply, draft, request.max_risk), id)
 
 
 def _as_json(arguments: Any) -> str:
@@ -69,8 +66,6 @@ def _as_json(arguments: Any) -> str:
 def _read(reply: ReplyContext) -> Piece:
     """A piece of the whole text, so that what stands around the value is on the record."""
     text, options = reply.text, reply.options
-    if len(text) > options.limits.max_length:
-        raise exceeded("max_length", options.limits, text, options.limits.max_length)
     if is_nothing(reply, text):
         return Piece(0, len(text))
     try:

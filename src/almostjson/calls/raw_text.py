@@ -109,11 +109,17 @@ class RawText:
         """The last fitting closer before the next argument. Markers that pair up within the text are text."""
         text, family = self._text, self._after.family
         end = unfitting = None
-        depth = 1
+        depth, could_end = 1, False
         for count, found in enumerate(self._markers()):
             at = found.start()
             if found.lastindex and (end or unfitting):
                 break
+            if depth > 1 and not found.lastindex:
+                # Once the text could have ended, a closer that is only spoken of pairs with nothing.
+                if self._after.way_on.match(text, at):
+                    could_end = True
+                elif could_end and self._is_spoken_of(at):
+                    continue
             depth += 1 if found.lastindex else -1
             if depth > 0 or found.lastindex:
                 continue
