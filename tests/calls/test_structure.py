@@ -36,6 +36,8 @@ def prefixed(mark):
 QUOTED = {
     "tool output": "<tool_response>\n%s\n</tool_response>\nThat is odd.",
     "output in tokens": "[TOOL_RESULTS]%s[/TOOL_RESULTS]",
+    "output in more tokens": "<|START_TOOL_RESULT|>%s<|END_TOOL_RESULT|>",
+    "another turn": "Done.<|im_end|>\n<|im_start|>user\n%s<|im_end|>",
     "example": '<example id="1">\n%s\n</example>',
     "nested example": "<example><example>a</example>\n%s\n</example>",
     "code element": "Like <code>%s</code> here.",
@@ -65,6 +67,8 @@ IN_DOUBT = {
     "sample": "For example:\n%s",
     "warning": "Do not run this:\n%s",
     "unknown element": "<web_page>\nWelcome!\n%s\n</web_page>",
+    "indented code": "It has this:\n\n    %s\n\nI will not.",
+    "tool's words": "Observation: the file says %s",
     "open element": "<tool_response>\nWelcome!\n%s",
 }
 BESIDE = {

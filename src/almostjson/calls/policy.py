@@ -26,7 +26,7 @@ class Verdict(Enum):
     MADE = "made"
     INFERRED = "inferred"
     QUOTED = "may be part of a quotation"
-    IN_CODE = "stands among other text in a fence"
+    IN_CODE = "stands in a block of code or text"
     SAMPLE = "is introduced as a sample"
     DRAFT = "stands in reasoning that never ends"
 
@@ -143,6 +143,17 @@ class Placed:
         return bool(fence and self._source.patterns["(?#SHOWS_TEXT)"].fullmatch(fence.label))
 
     @property
+    def indented(self) -> bool:
+        start = self._run.start
+        return bool(
+            self._source.patterns["(?#INDENTED)"].search(self._source.text, start - _LOOK_BACK, start)
+        )
+
+    @property
+    def ends_reply(self) -> bool:
+        return bool(self._source.match(r"(?#SCENERY)\Z", self._run.end))
+
+    @property
     def sample(self) -> bool:
         source, before, start = self._source, self._before, self._run.start
         earliest = max(0, before.last_call_end, start - _LOOK_BACK)
@@ -211,10 +222,12 @@ _verdict = Table(
     ("quotation", Verdict.QUOTED),
     ("in_data", Verdict.QUOTED),
     ("in_element", Verdict.QUOTED),
+    ("shown !first", Verdict.IN_CODE),
+    ("shown !ends_reply", Verdict.IN_CODE),
     ("first !begins_with_name", Verdict.MADE),
     ("in_code marked", Verdict.IN_CODE),
     ("in_code !shaped", Verdict.IN_CODE),
-    ("!first shown", Verdict.IN_CODE),
+    ("!first !in_fence indented", Verdict.IN_CODE),
     ("!first sample", Verdict.SAMPLE),
     ("marked begins_with_name !names_tool", Verdict.INFERRED),
     ("marked !lead goes_on", Verdict.INFERRED),

@@ -231,6 +231,8 @@ class CallScan:
 
     def _at_token(self, token: re.Match[str]) -> int:
         start, end = token.span()
+        if self.source.match("(?#quotation-opener)", start):
+            return end
         if (
             self.segmenter.is_quoted(start, end)
             or self.source.is_mention(start, end)

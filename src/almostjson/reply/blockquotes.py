@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from copy import copy
 from itertools import accumulate
+from operator import itemgetter
 
 from almostjson.parser.reading import Reading
 from almostjson.reply.source import Source
@@ -50,8 +51,8 @@ class Blockquote:
         """An edit that spans lines removes their marks itself."""
         moved = [Edit(*self._span(*edit[:2]), *edit[2:]) for edit in unbundled(edits)]
         merged: list[Edit] = []
-        marks = (mark for mark in self._marks if start < mark.start < end)
-        for edit in sorted([*moved, *marks], key=lambda edit: edit[:2]):
+        first, last = (bisect_right(self._marks, pos, key=itemgetter(0)) for pos in (start, end - 1))
+        for edit in sorted([*moved, *self._marks[first:last]], key=lambda edit: edit[:2]):
             if not merged or edit.start >= merged[-1].end:
                 merged.append(edit)
         return merged
