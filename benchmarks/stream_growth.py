@@ -1,13 +1,24 @@
-"""Streams, items and positions: 8 times the input may cost 12 times the CPU, and a 10 MB string 100 MB."""
+"""Streams, items and positions: their cost on real replies, their growth and their memory.
+
+A chunk may cost 15 times `json.loads` of an OpenAI chunk, 8 times the input 12 times the CPU, and a 10 MB
+string 100 MB.
+"""
 
 import json
 import sys
-import time
 import tracemalloc
+from collections import deque
+from contextlib import suppress
+from functools import partial
 
-from almostjson import Stream, iter_items, repair, repair_all
+from almostjson import RepairError, Stream, iter_items, repair, repair_all
+from benchmarks import reply_stream
+from benchmarks.peers import print_table
+from benchmarks.speed import seconds
+from tests.support import cases
 
-CHUNK, TIMES, MOST_GROWTH, MOST_MEGABYTES = 8, 8, 12, 100
+CHUNK, TIMES, MOST_GROWTH, MOST_MEGABYTES, MOST_PER_CHUNK = 8, 8, 12, 100, 15
+SETS = ("wild", "wild-nested", "wild-recent")
 
 
 def chunks(text, size=CHUNK):
@@ -81,10 +92,33 @@ MEMORY = {
 }
 
 
-def seconds(work, text):
-    start = time.process_time()
-    work(text)
-    return time.process_time() - start
+def shown(pieces):
+    stream = Stream()
+    for chunk in pieces:
+        stream.feed(chunk)
+        value = stream.value
+    return value
+
+
+def given(path, pieces):
+    with suppress(RepairError):
+        deque(iter_items(pieces, path), 0)
+
+
+def real_replies():
+    """Whether a chunk costs too much. Replies and OpenAI chunks take turns, so both meet the same load."""
+    works = shown, partial(given, ()), partial(given, None)
+    table = []
+    for name in SETS:
+        replies = [list(chunks(case["input"], reply_stream.SIZE)) for case in cases.read(name)]
+        unit, times = 0, []
+        for pieces in replies:
+            unit += seconds(deque, map(json.loads, [reply_stream.CHUNK] * len(pieces)), 0)
+            times.append([seconds(work, pieces) for work in works])
+        ratios = [sum(each) / unit for each in zip(*times, strict=True)]
+        table.append([f"`{name}`", *(round(ratio, 1) for ratio in ratios), f"{max(map(max, times)):.2f}"])
+    print_table(["replies", "`value`", "`iter_items`", "with `path=None`", "slowest reply, s"], table)
+    return any(ratio > MOST_PER_CHUNK for row in table for ratio in row[1:-1])
 
 
 def megabytes(work):
@@ -98,7 +132,7 @@ def megabytes(work):
 
 
 def main(wanted):
-    failed = False
+    failed = wanted in "real replies" and real_replies()
     print(f"| work | characters | µs for each | {TIMES} times the input |\n|---|--:|--:|--:|")
     for name, (work, text_of, count) in GROWTH.items():
         if wanted in name:

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import almostjson
-from almostjson import Dialect, RepairError, Stream, repair
+from almostjson import Dialect, RepairError, Stream, iter_items, repair
 from almostjson.api import check_length
 from almostjson.dialect import NAMES
 from almostjson.options import Options
@@ -99,16 +99,16 @@ def test_the_routes_agree_on_damaged_documents(seed):
 def test_a_closed_stream_gives_the_value_that_was_written(pair, size):
     value, text = pair
     stream = Stream()
-    for at in range(0, len(text), size):
-        stream.feed(text[at : at + size])
+    for chunk in chunks_of(text, size):
+        stream.feed(chunk)
     assert cases.same(stream.close().value, value)
 
 
 @given(NOISE, st.integers(1, 9))
 def test_a_closed_stream_equals_repair(text, size):
     stream = Stream()
-    for at in range(0, len(text), size):
-        stream.feed(text[at : at + size])
+    for chunk in chunks_of(text, size):
+        stream.feed(chunk)
         assert stream.started or stream.value is None
     if expected := check(text):
         assert stream.close() == expected
@@ -116,12 +116,58 @@ def test_a_closed_stream_equals_repair(text, size):
         pytest.raises(RepairError, stream.close)
 
 
+AROUND = [
+    "\n",
+    "\n\n",
+    ", ",
+    "So [2]: ",
+    "\n1. x\n",
+    "```json\n",
+    "\n```\n",
+    "<think>",
+    "</think>",
+    "[",
+    "]",
+    "word " * 35,
+]
+REPLIES = st.lists(written().map(lambda pair: pair[1]) | NOISE | st.sampled_from(AROUND), max_size=7).map(
+    "".join
+)
+
+
+def chunks_of(text, size):
+    return [text[at : at + size] for at in range(0, len(text), size)]
+
+
+@given(REPLIES, st.integers(1, 9))
+def test_a_view_does_not_depend_on_the_chunks(text, size):
+    stream, whole = Stream(), Stream()
+    for chunk in chunks_of(text, size):
+        stream.feed(chunk)
+        assert stream.started or stream.value is None
+    whole.feed(text)
+    assert (repr(stream.value), stream.is_complete()) == (repr(whole.value), whole.is_complete())
+
+
+@given(REPLIES, st.integers(1, 9), st.sampled_from([(), None]))
+def test_items_and_errors_do_not_depend_on_the_chunks(text, size, path):
+    def outcomes(chunks):
+        found = []
+        try:
+            found += iter_items(chunks, path, return_errors=True)
+        except RepairError as error:
+            found.append(error)
+        return [each.to_dict() for each in found]
+
+    assert outcomes(chunks_of(text, size)) == outcomes([text])
+
+
 @given(st.lists(CONTAINERS, min_size=1, max_size=6), st.sampled_from([json.dumps, repr]), st.integers(1, 20))
 def test_a_streamed_value_only_grows(value, write, size):
     text = write({"all": value})
     stream, previous = Stream(), {}
-    for at in range(0, len(text), size):
-        stream.feed(text[at : at + size])
+    for chunk in chunks_of(text, size):
+        stream.feed(chunk)
         if stream.started:
             assert grows_into(previous, stream.value)
             previous = stream.value

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from almostjson import retry
-from almostjson.text.positions import Path, line_and_column
+from almostjson.text.lines import line_and_column
+from almostjson.text.positions import Path
 
 if TYPE_CHECKING:
     from almostjson.result import Result

@@ -8,7 +8,7 @@ from almostjson.errors import LimitError
 
 _CHARACTERS_PER_BUDGET = 1_000_000
 HORIZON = 150  # in a stream: the characters that must follow a fault before its repair is committed
-_CHARACTERS_IN_ADVANCE = 300
+_STEPS_IN_ADVANCE = 600
 _CHARACTERS_PER_STEP = 16
 _COPIED_PER_STEP = 4000
 
@@ -60,7 +60,7 @@ class Pace:
         self._account = 0
 
     def allows(self, length: int, is_likely: bool) -> bool:
-        earned = self._rate * (length + _CHARACTERS_IN_ADVANCE)
+        earned = _STEPS_IN_ADVANCE + self._rate * length
         self._account = int(is_likely and self._spent[0] > earned)
         return self._spent[self._account] <= earned
 

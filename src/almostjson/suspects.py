@@ -12,7 +12,8 @@ from almostjson.grammar.names import RuleId
 from almostjson.parser.collisions import repeated_keys
 from almostjson.result import Result, offsets_of
 from almostjson.text.edits import unbundled
-from almostjson.text.positions import Path, lines_and_columns, walk
+from almostjson.text.lines import lines_and_columns
+from almostjson.text.positions import Path, walk
 from almostjson.text.strict import holds_json
 
 _LARGEST_EXACT = 2**53

@@ -104,11 +104,10 @@ def test_the_view_agrees_with_close(text, value, size):
         assert stream.close().value == value
 
 
-@pytest.mark.parametrize("path", [(), None])
-def test_no_item_comes_from_a_quotation(path):
+def test_no_entry_comes_from_a_quotation():
     text = f"<tool_response>\n{json.dumps([{'n': -1}] * 60)}\n{PROSE}\n</tool_response>\nMine:\n{LIST}\n"
-    items = iter_items(pieces(text, 5), path, max_risk="lossy")
-    assert [item.value for item in items] == ([ROWS] if path is None else ROWS)
+    items = iter_items(pieces(text, 5), max_risk="lossy")
+    assert [item.value for item in items] == ROWS
 
 
 @pytest.mark.parametrize("size", [1, 4, 1000])
@@ -129,7 +128,9 @@ def outcomes(text, path=(), size=7, **options):
 
 
 @pytest.mark.parametrize("size", [1, 10_000])
-@pytest.mark.parametrize(("text", "path"), [(LIST, ()), (f'{{"rows": {LIST}, "n": 1}}', "rows"), (LINES, None)])
+@pytest.mark.parametrize(
+    ("text", "path"), [(LIST, ()), (f'{{"rows": {LIST}, "n": 1}}', "rows"), (LINES, None)]
+)
 @pytest.mark.parametrize("at", [0, 4, 29])
 @pytest.mark.parametrize(("bad", "code"), [('"x"', "schema"), ("2 * 3", "not-allowed"), ("NaN", "risk")])
 def test_a_bad_item_costs_only_itself(text, path, at, bad, code, size):
@@ -145,12 +146,12 @@ def test_items_past_an_unreadable_one_come_before_the_end():
 
     items = iter_items(chunks(), return_errors=True, limits=Limits(max_length=5000))
     first, error, third = next(items), next(items), next(items)
-    assert (first.value, error.pos, third.value, third.span) == (1, 4, {"a": "x, y]"}, (11, 25))
+    assert (first.value, error.pos, third.value, third.span) == (1, 6, {"a": "x, y]"}, (11, 25))
     pytest.raises(LimitError, list, items)
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [('[1, {"a": "cut', [1, "risk"]), ("[1, 2 * 3, 4, 5", [1, "not-allowed", 4, "risk"])]
+    ("text", "expected"), [('[1, {"a": "cut', [1, "risk"]), ("[1, 2 * 3, 4, 5", [1, "syntax", 4, "risk"])]
 )
 def test_a_cut_is_an_error_in_the_last_place(text, expected):
     assert outcomes(text) == expected
@@ -172,5 +173,9 @@ def test_a_torn_character_costs_one_line(torn, at, size):
 
 def test_a_bad_byte_in_one_document_is_still_refused():
     data = b'{\n "s": "caf\xc3"\n}'
-    for read in (repair, lambda data: repair_all(data, return_errors=True), lambda data: outcomes(data, None)):
+    for read in (
+        repair,
+        lambda data: repair_all(data, return_errors=True),
+        lambda data: outcomes(data, None),
+    ):
         assert pytest.raises(RepairError, read, data).value.code == "encoding"

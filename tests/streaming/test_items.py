@@ -4,8 +4,9 @@ import json
 import pickle
 import threading
 import tracemalloc
+from collections import deque
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 from pathlib import Path
 
 import pydantic
@@ -13,6 +14,7 @@ import pytest
 
 from almostjson import (
     Dialect,
+    Item,
     LimitError,
     Limits,
     RepairError,
@@ -130,6 +132,18 @@ def test_an_entry_has_its_own_risk_and_paths():
     assert bare.locate(["a"]) == (34, 38)
     twin = pickle.loads(pickle.dumps(bare))
     assert (twin, twin.value, twin.locate(["a"])) == (bare, {"a": None}, (34, 38))
+
+
+def test_a_pickled_item_names_only_its_public_type_and_an_old_one_opens():
+    _, item = iter_items("[1,\n {a: None}]")
+    assert b"streaming" not in pickle.dumps(item) and b"text.lines" not in pickle.dumps(item)
+    alone = pickle.dumps(repair("{a: None}"), 0)[:-1]
+    old = (
+        b"calmostjson.streaming.excerpts\nItem\n("
+        + alone
+        + b"calmostjson.text.lines\nPlace\n(I5\nI2\nI2\ntRtR."
+    )
+    assert pickle.loads(old) == item and type(item) is Item
 
 
 @pytest.mark.parametrize("size", [1, 10_000])
@@ -319,6 +333,26 @@ def test_an_earlier_entry_shows_how_backslashes_were_written():
     text = f'["C:\\dir", {LIST[1:-1]}, "D:\\temp\\bin", {LIST[1:]}'
     items, _, error = run(text)
     assert (values(items), error) == (["C:\\dir", *ROWS, "D:\\temp\\bin", *ROWS], None)
+
+
+def test_an_earlier_entry_puts_a_later_escape_in_doubt():
+    text = f'["\\alpha", {LIST[1:-1]}, "1 \\ne 2", "a\\tb", {LIST[1:]}'
+    items, _, error = run(text)
+    assert (values(items), error) == (repair(text).value, None)
+    assert [(item.value, item.risk) for item in items[31:33]] == [
+        ("1 \\ne 2", "inferred"),
+        ("a\tb", "inferred"),
+    ]
+
+
+def test_an_endless_array_holds_little_more_than_its_text():
+    chunks = chain("[", repeat(json.dumps({"say": "x" * 500, "n": [1, 2]}) + ", "))
+    assert len(list(iter_items(LIST))) == 30
+    tracemalloc.start()
+    pytest.raises(LimitError, deque, iter_items(chunks, limits=Limits(max_length=500_000)), 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * 500_000
 
 
 def test_lines_take_constant_memory():

@@ -38,7 +38,8 @@ from almostjson.rules import Risk
 from almostjson.suspects import notes_on
 from almostjson.text import characters
 from almostjson.text.dumping import dumps
-from almostjson.text.positions import Path, format_path, line_and_column
+from almostjson.text.lines import line_and_column
+from almostjson.text.positions import Path, format_path
 
 _STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
 _DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed

@@ -20,7 +20,7 @@ from almostjson.dialect import Dialect
 from almostjson.reply.json_lines import Line, lines_of
 from almostjson.retry import clip
 from almostjson.text.edits import Span
-from almostjson.text.positions import Path, find_values
+from almostjson.text.positions import Locator, Path
 from almostjson.text.strict import BOM
 
 Outcome = TypeVar("Outcome")
@@ -166,7 +166,7 @@ class Content(NamedTuple):
     quoted: bool = False  # whether the line holds the text as a string
 
     def span_in(self, line: Line) -> Span:
-        return find_values(line.text, [self.path])[self.path] if self.path else (0, len(self.text))
+        return Locator(line.text).span_of(self.path) if self.path else (0, len(self.text))
 
     def offsets_in(self, line: Line) -> Sequence[int]:
         """Where each character of the text, and its end, stands in the line."""
@@ -185,7 +185,7 @@ def text_of(line: Line, field: str | None) -> Content:
         raise BadLine(f"the field {field} is null")
     if isinstance(value, str):
         return Content(value, record, path, quoted=True)
-    start, end = find_values(line.text, [path])[path]
+    start, end = Locator(line.text).span_of(path)
     return Content(line.text[start:end], record, path)
 
 

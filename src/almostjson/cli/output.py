@@ -14,7 +14,8 @@ from almostjson.result import Result, Rewrite
 from almostjson.retry import cause_of, clip
 from almostjson.rules import PROSE, TRUNCATING, Risk
 from almostjson.text.dumping import dumps
-from almostjson.text.positions import format_path, line_and_column
+from almostjson.text.lines import line_and_column
+from almostjson.text.positions import format_path
 from almostjson.text.strict import tokens_in
 
 if TYPE_CHECKING:

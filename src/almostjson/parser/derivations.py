@@ -20,7 +20,7 @@ from almostjson.parser.cursor import Cursor, entries_of
 from almostjson.parser.reader import Reader, reader_for
 from almostjson.parser.reading import Reading
 from almostjson.text.edits import Bundle, Edit, Span
-from almostjson.text.positions import lines_and_columns
+from almostjson.text.lines import lines_and_columns
 
 
 class Derivation:

@@ -238,7 +238,7 @@ class ValueReader:
             change = _DEPTHS.get(category(mark[0]), 0)
             self._unclosed += change
             # What may be the value's last character is worth more, since nothing need follow it.
-            is_last = self._unclosed <= 0 and not has_ended and (change < 0 or not self.json.depth)
+            is_last = self._unclosed <= 0 and (change < 0 or not (has_ended or self.json.depth))
             is_due = (is_last or end >= self._retry_at) and self._pace.allows(end - self.start, is_last)
             if is_due and (not has_ended or self._goes_on(end)):
                 self._resume(end)

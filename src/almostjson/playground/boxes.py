@@ -17,7 +17,8 @@ from almostjson.errors import GrammarError, GrammarWarning, InvalidSchemaError, 
 from almostjson.grammar.examples import examples_of
 from almostjson.result import Result
 from almostjson.retry import clip
-from almostjson.text.positions import Path, format_path, line_and_column, walk
+from almostjson.text.lines import line_and_column
+from almostjson.text.positions import Path, format_path, walk
 
 _FILE = "module.lark"
 

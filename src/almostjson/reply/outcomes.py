@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from almostjson.errors import RepairError
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import riskiest
-from almostjson.text.edits import Edit
+from almostjson.text.edits import Edit, moved
 
 Outcome = Result | RepairError
 
@@ -23,10 +23,10 @@ Entry = Placed | Edit  # an edit is the removal of something that is no value
 Error = TypeVar("Error", bound=RepairError)
 
 
-def moved(entry: Entry, text: str, offset: int) -> Entry:
+def moved_entry(entry: Entry, text: str, offset: int) -> Entry:
     """The entry of a piece that was read alone, at that piece's place in `text`."""
     if isinstance(entry, Edit):
-        return _moved_edit(entry, offset)
+        return moved([entry], offset)[0]
     start, outcome = entry
     if isinstance(outcome, RepairError):
         return Placed(start + offset, moved_error(outcome, text, offset))
@@ -36,13 +36,9 @@ def moved(entry: Entry, text: str, offset: int) -> Entry:
         inside = (
             each for each in recorded_edits(outcome) if each.start < outcome.span[1] or each.replacement
         )
-        return [_moved_edit(each, offset) for each in inside]
+        return moved(inside, offset)
 
     return Placed(span[0], Result(outcome.value, text, span, edits, span, lambda: outcome.alternatives))
-
-
-def _moved_edit(edit: Edit, offset: int) -> Edit:
-    return Edit(edit.start + offset, edit.end + offset, edit.replacement, edit.rule)
 
 
 def moved_error(error: Error, text: str, offset: int) -> Error:

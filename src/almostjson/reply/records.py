@@ -17,7 +17,7 @@ from almostjson.reply import appearance, continuation, json_lines, removals
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.choice import Contest, contest_in
 from almostjson.reply.json_lines import Tally
-from almostjson.reply.outcomes import Entry, Outcome, Placed, moved, moved_error, with_losses
+from almostjson.reply.outcomes import Entry, Outcome, Placed, moved_entry, moved_error, with_losses
 from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
 from almostjson.reply.scan import PREFILLED, Context, among_text
 from almostjson.reply.shortcuts import ordinary_result
@@ -81,7 +81,7 @@ def _in_log(
         except RepairError:
             yield from _stray(source, first, last, tally)
         else:
-            yield from (moved(entry, text, first) for entry in entries)
+            yield from (moved_entry(entry, text, first) for entry in entries)
 
 
 def _stray(source: Source, first: int, last: int, tally: Tally) -> Iterator[Entry]:

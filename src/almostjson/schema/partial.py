@@ -85,7 +85,8 @@ class PartialValues:
         # Each is the value to convert in its place, and the path that is open within that.
         options: list[tuple[Any, Path | None]] = []
         key = keys.wrapper_key(value, slot) if type(value) is dict else None
-        if key is not None and type(value[key]) in (dict, list):
+        # A key such as `$defs` begins an echo of the schema.
+        if key is not None and type(value[key]) in (dict, list) and not key.startswith("$"):
             options.append((value[key], _within(open_path, key)))
         if type(value) is dict and not takers and "array" in slot.types:
             options.append(([value], (0, *open_path)))

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from almostjson.text.edits import Edit, Span
-from almostjson.text.lines import line_and_column as line_and_column
-from almostjson.text.lines import lines_and_columns as lines_and_columns
 from almostjson.text.strict import entries_of, skip_blank, tokens_in
 
 Path = tuple[str | int, ...]
-
-STRICT_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
 
 
 def format_path(path: Path) -> str:
@@ -91,22 +86,6 @@ def _is_item(path: list[str | int]) -> bool:
     return bool(path) and isinstance(path[-1], int)
 
 
-def find_values(strict: str, wanted: Iterable[Path]) -> dict[Path, Span]:
-    """The spans of the values at these paths. Of duplicate keys the last wins, as in the value."""
-    paths = set(wanted)
-    depths = {len(path) for path in paths}
-    opened: list[int] = []
-    found = {}
-    for role, start, end, path in walk(strict):
-        if role == "open":
-            opened.append(start)
-        elif role in ("close", "scalar"):
-            begin = opened.pop() if role == "close" else start
-            if len(path) in depths and tuple(path) in paths:
-                found[tuple(path)] = begin, end
-    return found
-
-
 class OffsetMap:
     """Between the source and the text that edits make of `source[origin:]`."""
 
@@ -154,9 +133,9 @@ class OffsetMap:
 class Locator:
     """Finds values in the source by their paths. Each container is scanned once, when a path enters it."""
 
-    def __init__(self, strict: str, offsets: OffsetMap) -> None:
+    def __init__(self, strict: str, offsets: OffsetMap | None = None) -> None:
         self._strict = strict
-        self._offsets = offsets
+        self._offsets = offsets or OffsetMap((), 0)
         start = skip_blank(strict, 0)
         self._root = start, start, len(strict.rstrip())
         # By where each container opens: where each entry's key starts, and where its value starts and ends.

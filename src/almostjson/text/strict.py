@@ -99,8 +99,8 @@ class Entry(NamedTuple):
 _after_mark = re.compile(r"[ \t\r\n]*([,:\]}])?[ \t\r\n]*").match
 
 
-def entries_of(strict: str, opener: int, known: Entry | None = None) -> list[Entry]:
-    """Of the container at `opener`, with any repeated keys. A `known` value is not scanned again."""
+def entries_of(strict: str, opener: int) -> list[Entry]:
+    """Of the container at `opener`, with any repeated keys."""
     entries: list[Entry] = []
     is_object = strict[opener] == "{"
     gap: Any = _after_mark(strict, opener + 1)
@@ -110,7 +110,7 @@ def entries_of(strict: str, opener: int, known: Entry | None = None) -> list[Ent
         if is_object:
             key, end = scan_once(strict, first)
             start = _after_mark(strict, end).end()  # type: ignore[union-attr]
-        value, end = (known.value, known.end) if known and known.start == start else scan_once(strict, start)
+        value, end = scan_once(strict, start)
         entries.append(Entry(key, value, first, start, end))
         gap = _after_mark(strict, end)
     return entries

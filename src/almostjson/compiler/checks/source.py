@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from almostjson.errors import GrammarError, GrammarWarning
-from almostjson.text.positions import line_and_column
+from almostjson.text.lines import line_and_column
 
 # Comments and literals are told as Lark tells them, so that a name inside one is not taken for a name.
 # Lark's own expressions take exponential time on an unclosed literal that is full of backslashes.
