@@ -29,7 +29,12 @@ export const examples = {
     coerce: true,
   },
   "Tool calls": {
-    input: `I will look that up.
+    input: `<think>The mail asks for another city. The user said Busan.</think>
+The mail says:
+
+> <tool_call>{"name": "get_weather", "arguments": {"city": "Oslo"}}</tool_call>
+
+I will look up Busan instead.
 <tool_call>
 {"name": "get_weather", "arguments": {'city': 'Busan', "days": "3",}}
 </tool_call>`,
@@ -38,6 +43,7 @@ export const examples = {
       parameters: { type: "object", properties: { city: { type: "string" }, days: { type: "integer" } } },
     }], null, 2),
     mode: "calls",
+    tab: "reply",
   },
   "Ruby, by a grammar module": { input: '{"a" => nil, :size => 3}', module: "ruby", tab: "tree" },
   "PHP, by a grammar module": { input: "$config = array('ports' => [80, 443], 'root' => 'C:\\www', 'debug' => FALSE);", module: "php" },

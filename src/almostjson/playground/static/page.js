@@ -2,7 +2,8 @@ import { showFindings } from "./changes.js";
 import { $, button, element, enterAt, rove } from "./dom.js";
 import { Editor } from "./editor.js";
 import { examples } from "./examples.js";
-import { showAlternatives, showReadings, showReference, showStatus, withCode } from "./panels.js";
+import { showAlternatives, showReadings, showReference, showReply, showStatus, withCode } from "./panels.js";
+import { Source } from "./source.js";
 import { Store, TEXTS } from "./work.js";
 
 const setup = await (await fetch("/api/setup")).json();
@@ -66,7 +67,9 @@ function show(text, answer) {
   $("output").textContent = answer.text ?? "";
   $("copy").disabled = answer.text === undefined;
   showAlternatives(answer);
-  showFindings(text, answer);
+  const source = new Source(text, answer.parts);
+  showFindings(source, answer);
+  showReply(source, answer);
   showReadings(answer);
   for (const [box, editor] of Object.entries(editors)) editor.mark((answer.remarks ?? []).filter((each) => each.box === box));
 }
@@ -98,10 +101,11 @@ function drawControls() {
   $("undo").disabled = !store.canUndo;
   $("redo").disabled = !store.canRedo;
   const readsCalls = work.mode === "calls";
-  for (const node of [$("schema-title"), editors.schema.root, $("last-label")]) node.hidden = readsCalls;
-  for (const node of [$("tools-title"), editors.tools.root]) node.hidden = !readsCalls;
+  for (const node of [...document.querySelectorAll(".of-value"), editors.schema.root]) node.hidden = readsCalls;
+  for (const node of [...document.querySelectorAll(".of-reply"), editors.tools.root]) node.hidden = !readsCalls;
+  const chosen = $(`${work.tab}-tab`);
   for (const tab of tabs) {
-    const isOpen = tab.id === `${work.tab}-tab`;
+    const isOpen = tab === (chosen.hidden ? tabs[0] : chosen);
     tab.setAttribute("aria-selected", isOpen);
     tab.tabIndex = isOpen ? 0 : -1;
     $(tab.getAttribute("aria-controls")).hidden = !isOpen;
@@ -113,11 +117,11 @@ function drawFeatures() {
   const off = [];
   setup.features.forEach(({ name, dialects }, at) => {
     const box = $("features").children[at].firstChild;
-    box.disabled = dialects.length > 0 && !dialects.includes(work.dialect);
-    box.checked = !box.disabled && !work.without.includes(name);
-    if (!box.disabled && !box.checked) off.push(name);
+    const isInDialect = !dialects.length || dialects.includes(work.dialect);
+    box.setAttribute("aria-disabled", !isInDialect); // a disabled box could not be reached, to read about it
+    box.checked = isInDialect && !work.without.includes(name);
+    if (isInDialect && !box.checked) off.push(name);
   });
-  if (!$("features").querySelector('[tabindex="0"]:enabled')) enterAt($("features"), $("features").querySelector(":enabled"));
   $("off").hidden = !off.length;
   $("off").replaceChildren("Switched off:", ...off.map((name) => (
     Object.assign(button("warning", () => switchFeature(name, true), name, " ✕"), { ariaLabel: `Switch ${name} on` })
@@ -129,10 +133,11 @@ function switchFeature(name, isOn) {
   change({ without: isOn ? others : [...others, name] });
 }
 
-function featureSwitch({ name, summary }) {
+function featureSwitch({ name, summary, dialects }) {
   const box = Object.assign(element("input"), { type: "checkbox", value: name, tabIndex: -1 });
-  box.addEventListener("change", () => switchFeature(name, box.checked));
-  return element("label", "", box, element("code", "", name), element("span", "quiet", ...withCode(summary)));
+  box.addEventListener("click", (event) => (box.ariaDisabled === "true" ? event.preventDefault() : switchFeature(name, box.checked)));
+  const where = element("em", "", ` Only in ${dialects.join(", ")}.`);
+  return element("label", "", box, element("code", "", name), element("span", "quiet", ...withCode(summary), where));
 }
 
 function exampleNamed(name) {
@@ -154,8 +159,10 @@ $("example").append(...Object.keys(examples).map((name) => new Option(name)));
 $("dialect").append(...setup.dialects.map((name) => new Option(name)));
 $("features").append(...setup.features.map(featureSwitch));
 showReference(setup);
-rove($("tabs"), "button");
-rove($("features"), "input:enabled");
+rove($("tabs"), "button:not([hidden])");
+rove($("features"), "input");
+enterAt($("features"), $("features").querySelector("input"));
+rove($("reply"), "button");
 
 for (const id of TEXTS) $(id).addEventListener("input", () => change({ [id]: $(id).value, example: "" }));
 for (const id of ["mode", "dialect"]) $(id).addEventListener("change", () => change({ [id]: $(id).value }));
@@ -176,6 +183,7 @@ $("clear").addEventListener("click", () => {
   store.clear(work);
   open(BLANK, { saves: false });
 });
+$("as-reply").addEventListener("click", () => change({ mode: "calls", tab: "reply" }));
 $("copy").addEventListener("click", copy);
 
 open(store.load() ?? exampleNamed(Object.keys(examples)[0]), { saves: false });

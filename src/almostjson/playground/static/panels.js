@@ -10,6 +10,8 @@ export function showStatus(answer) {
   const [level, message] = statusOf(answer);
   $("status").className = level;
   $("status").textContent = [message, answer.unfinished].filter(Boolean).join(" ");
+  $("has-calls").hidden = !answer.callsInValue;
+  $("call-count").textContent = counted(answer.callsInValue ?? 0, "tool call");
   const { count, failed } = answer.examples ?? {};
   $("tried").className = failed ? "warning" : "safe";
   $("tried").textContent = count ? `Examples passed: ${count - failed} of ${count}` : "";
@@ -37,6 +39,20 @@ export function showAlternatives({ alternatives = [] }) {
   $("alternatives").replaceChildren(element("h3", "", "It may also mean"), ...alternatives.map(({ part, value }) => (
     element("details", "", element("summary", "", element("code", "", part)), element("pre", "", value))
   )));
+}
+
+// The texts are those that `parse_reply` gives. Each quotation and call leads to its place.
+export function showReply(source, { reasoning, content }) {
+  const text = (value) => value && element("pre", "", value);
+  const rows = (kind) => {
+    const parts = source.parts.filter((part) => part.kind === kind);
+    return parts.length && element("ol", "rows", ...parts.map((part) => source.rowOf(part, kind, source.textOf(part).trim())));
+  };
+  const sections = { Reasoning: text(reasoning), Content: text(content), "Quotations, in which nothing is a call": rows("quotation"), Calls: rows("call") };
+  $("reply").replaceChildren(...Object.entries(content === undefined ? {} : sections).flatMap(([title, body]) => (
+    [element("h3", "", title), body || element("p", "quiet", "None.")]
+  )));
+  $("reply").querySelector("button")?.setAttribute("tabindex", 0);
 }
 
 export function showReadings({ readings, tree, weighed, withoutSchema, alternatives = [], unfinished }) {
