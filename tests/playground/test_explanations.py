@@ -67,6 +67,28 @@ def test_many_records_have_a_tree(page, end):
     expect(page.locator("#status")).not_to_contain_text("Stopped")
 
 
+@pytest.mark.parametrize(
+    ("feature", "text"),
+    [("surrounding-text", 'Here: {"a": 1}'), ("records", "Point(x=1, y=2)"), ("sets", '{"a": {1, 2}}')],
+)
+def test_a_switch_that_is_off_is_named_and_stays_in_view(page, feature, text):
+    page.fill("#input", text)
+    page.click("#features-tab")
+    page.uncheck(f"input[value={feature}]")
+    page.click("#changes-tab")
+    expect(page.locator("#status")).to_contain_text(f"{feature} is switched off")
+    page.get_by_role("button", name=f"Switch {feature} on").click()
+    expect(page.locator("#status")).to_contain_text("The worst risk")
+    expect(page.locator("#off")).to_be_hidden()
+
+
+def test_a_refusal_says_what_was_found(page):
+    page.fill("#input", '{"a": (1, 2)}')
+    page.select_option("#dialect", "json")
+    expect(page.locator("#status")).to_contain_text(re.compile(r"Refused at line 1, column 7.*tuple"))
+    expect(page.locator("#status")).not_to_contain_text("became")
+
+
 def marked_line(page, box):
     return page.locator(f".editor:has(#{box}) .lines > .error")
 
@@ -87,7 +109,9 @@ def test_a_mistake_in_a_tool_is_on_its_own_line_before_any_call(page, in_request
     expect(page.locator("#output")).to_contain_text('{"n": 2}')
 
 
-def test_a_cycle_of_references_is_the_schemas_mistake(page):
+def test_a_schema_that_no_value_can_fit_is_itself_the_mistake(page):
+    page.fill("#schema", "false")
+    expect(marked_line(page, "schema")).to_contain_text("allows no value")
     page.fill("#schema", json.dumps({"$defs": {"a": {"$ref": "#/$defs/a"}}, "$ref": "#/$defs/a"}, indent=2))
     expect(marked_line(page, "schema")).to_contain_text('"$ref"')
     expect(page.locator("#status")).to_contain_text("JSON Schema: line 4")

@@ -65,7 +65,10 @@ def tried_examples(dialect: Dialect) -> tuple[int, list[Remark]]:
 
 def schema_in(text: str) -> Any:
     """None for an empty box. Its mistakes are found when it is used: see `placing_mistakes`."""
-    return _json_in("schema", text, (dict, bool), "a JSON Schema is an object")
+    schema = _json_in("schema", text, (dict, bool), "a JSON Schema is an object")
+    if schema is False:
+        raise BoxError("schema", 1, 1, "the schema false allows no value at all")
+    return schema
 
 
 def tools_in(text: str) -> Any:

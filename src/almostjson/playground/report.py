@@ -9,14 +9,13 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from almostjson.api import repair
-from almostjson.calls.call import Call
-from almostjson.calls.reply import tool_calls
+from almostjson.calls.reply import Request, reply_of, segments_of
 from almostjson.diagnosis import problems_from
 from almostjson.diagnosis.competing import Competitor, competing_readings
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError, SchemaError
 from almostjson.playground import boxes
-from almostjson.playground.findings import changes_in, described, problems_in
+from almostjson.playground.findings import changes_in, described, parts_of, problems_in
 from almostjson.result import Result
 from almostjson.retry import clip
 from almostjson.suspects import notes_on
@@ -61,7 +60,7 @@ def report(question: Question) -> Parts:
         dialect, remarks = boxes.with_grammar(question.dialect, question.grammar)
         yield _remarks(remarks)
         yield Doing("reading the input")
-        yield from (_calls if question.calls else _value)(question._replace(dialect=dialect))
+        yield from (_reply if question.calls else _value)(question._replace(dialect=dialect))
         if question.grammar.strip():
             yield Doing("trying the module's examples")
             count, failures = boxes.tried_examples(dialect)
@@ -81,7 +80,7 @@ def _value(question: Question) -> Parts:
     with boxes.placing_mistakes("schema", question.schema):
         outcome = _repaired(question, schema)
     if isinstance(outcome, RepairError):
-        yield {"error": described(outcome), "problems": problems_in(outcome)}
+        yield _refusal([outcome])
     if isinstance(outcome, SchemaError) and outcome.result:
         outcome = outcome.result
     if isinstance(outcome, Result):
@@ -96,6 +95,8 @@ def _value(question: Question) -> Parts:
     elif len(question.text) <= _LONGEST_TO_EXPLAIN * 4:
         yield Doing("looking for more problems")
         yield {"problems": [described(each) for each in problems_from(outcome, question.dialect)]}
+    yield Doing("looking for tool calls")
+    yield {"callsInValue": _count_of_calls(question)}
 
 
 def _repaired(question: Question, schema: Any = None) -> Outcome:
@@ -170,25 +171,36 @@ def _shown(value: Any) -> str:
     return clip(json.dumps(value, ensure_ascii=False), _LONGEST_TO_EXPLAIN)
 
 
-def _calls(question: Question) -> Parts:
+def _reply(question: Question) -> Parts:
     tools = boxes.tools_in(question.tools)
+    request = Request(tools, dialect=question.dialect, max_risk="lossy", coerce=question.coerce)
     try:
         with boxes.placing_mistakes("tools", question.tools):
-            outcomes = tool_calls(
-                question.text,
-                tools,
-                dialect=question.dialect,
-                max_risk="lossy",
-                coerce=question.coerce,
-                return_errors=True,
-            )
+            scan = request.scan(question.text)
+            reply = reply_of(scan, list(request.outcomes(scan)))
     except RepairError as error:
-        outcomes = [error]
-    results = [each.result for each in outcomes if isinstance(each, Call)]
-    errors = [each for each in outcomes if isinstance(each, RepairError)]
+        yield _refusal([error])
+        return
+    results = [call.result for call in reply.calls]
     text = "[\n" + ",\n".join(f"  {result.text}" for result in results) + "\n]" if results else "[]"
     yield {"text": text, "calls": len(results), **changes_in(results)}
-    yield _no_readings("Readings and trees are shown when the input is read as a value.")
-    if errors:
-        problems = [problem for error in errors for problem in problems_in(error)]
-        yield {"error": described(errors[0]), "problems": problems}
+    parts = parts_of(segments_of(scan), scan.segmenter.quotations.found)
+    yield {"reasoning": reply.reasoning, "content": reply.content, "parts": parts}
+    if reply.errors:
+        yield _refusal(reply.errors)
+
+
+def _count_of_calls(question: Question) -> int:
+    """In a text that is read as a value, perhaps by mistake."""
+    try:
+        scan = Request(None, dialect=question.dialect).scan(question.text)
+    except RepairError:
+        return 0
+    return sum(len(found.drafts) for found in scan.found if not found.is_in_doubt)
+
+
+def _refusal(errors: list[RepairError]) -> dict[str, Any]:
+    return {
+        "error": described(errors[0]),
+        "problems": [each for error in errors for each in problems_in(error)],
+    }

@@ -6,10 +6,12 @@ const MOST_DRAWN = 2000; // the filter searches them all
 let source = new Source("");
 let findings = [];
 
+// Gives them, for other panels to list.
 export function showFindings(newSource, answer) {
   source = newSource;
   findings = source.text.trim() ? findingsOf(answer) : [];
   draw();
+  return findings;
 }
 
 function findingsOf({ problems = [], rules, rewrites = [], notes = [] }) {

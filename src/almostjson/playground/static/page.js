@@ -68,8 +68,7 @@ function show(text, answer) {
   $("copy").disabled = answer.text === undefined;
   showAlternatives(answer);
   const source = new Source(text, answer.parts);
-  showFindings(source, answer);
-  showReply(source, answer);
+  showReply(source, answer, showFindings(source, answer));
   showReadings(answer);
   for (const [box, editor] of Object.entries(editors)) editor.mark((answer.remarks ?? []).filter((each) => each.box === box));
 }

@@ -41,15 +41,19 @@ export function showAlternatives({ alternatives = [] }) {
   )));
 }
 
-// The texts are those that `parse_reply` gives. Each quotation and call leads to its place.
-export function showReply(source, { reasoning, content }) {
-  const text = (value) => value && element("pre", "", value);
-  const rows = (kind) => {
-    const parts = source.parts.filter((part) => part.kind === kind);
-    return parts.length && element("ol", "rows", ...parts.map((part) => source.rowOf(part, kind, source.textOf(part).trim())));
+// The texts are those that `parse_reply` gives. Each quotation, call and error leads to its place.
+export function showReply(source, { reasoning, content }, findings) {
+  const text = (value) => value.trim() && element("pre", "", value.trimEnd());
+  const list = (rows) => rows.length && element("ol", "rows", ...rows);
+  const parts = (kind) => list(source.parts.filter((part) => part.kind === kind).map((part) => source.rowOf(part, kind, source.textOf(part).trim())));
+  const sections = content === undefined ? {} : {
+    "Calls, as written": parts("call"),
+    "Errors": list(findings.filter(({ level }) => level === "error").map((each) => source.rowOf(each, "error", each.message))),
+    "Quoted calls and markers, which are only text": parts("quotation"),
+    "Content": text(content),
+    "Reasoning": text(reasoning),
   };
-  const sections = { Reasoning: text(reasoning), Content: text(content), "Quotations, in which nothing is a call": rows("quotation"), Calls: rows("call") };
-  $("reply").replaceChildren(...Object.entries(content === undefined ? {} : sections).flatMap(([title, body]) => (
+  $("reply").replaceChildren(...Object.entries(sections).flatMap(([title, body]) => (
     [element("h3", "", title), body || element("p", "quiet", "None.")]
   )));
   $("reply").querySelector("button")?.setAttribute("tabindex", 0);
