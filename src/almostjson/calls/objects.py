@@ -27,6 +27,7 @@ class Node(NamedTuple):
 class Nodes:
     def __init__(self, source: str, piece: Piece) -> None:
         self.piece = piece
+        self.is_cut = piece.is_cut  # once, as it goes through every edit
         self._text = patch(source, piece.edits, piece.start, piece.end)
         self._offsets = OffsetMap(piece.edits, piece.start) if piece.edits else None
         self.root = Node("", piece.value, skip_blank(self._text, 0), len(self._text))
@@ -214,7 +215,7 @@ class Object:
 
     def _flat(self, name: str, others: list[Node], is_plain: bool) -> list[Draft]:
         """The arguments stand beside the name."""
-        reply, is_cut = self._reply, self._nodes.piece.is_cut
+        reply, is_cut = self._reply, self._nodes.is_cut
         dropped: list[Node] = []
         if reply.is_tool(name):
             parameters, asides = reply.parameters(name), (*self._keys.aside, *self._keys.id)
