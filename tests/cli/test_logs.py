@@ -107,6 +107,37 @@ def test_a_value_over_several_lines_is_untouched(cli, text, risk):
     assert len(err.splitlines()) == 1 and "spread over several lines" in err
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a": "x\n[1,]\n{b: 2}\n',
+        '{"a": "x\n{"b": 2,}\nsay "hi"\n[1,]\n',
+        "{'a': 'x\n\n{a: None}\r\n",
+        '{"n": 1,\n "a": "x\n{c: 1}\n',
+        '"x\n[1,]\n',
+        '{"a": "x\n' + "words\n" * 10_001 + '[1,]\ny"}\n',
+        '{"a": "x\n' + '{"b": 2,}\n' * 60 + 'y"}\n',
+    ],
+    ids=range(7),
+)
+def test_lines_that_may_be_in_a_string_are_untouched(cli, text):
+    status, _, err = cli("fix", "--jsonl", "-i", text="[0,]\n" + text)
+    assert (status, Path("in").read_bytes().decode()) == (1, "[0]\n" + text)
+    assert "the string that line 2 leaves open" in err
+
+
+def test_a_sibling_or_a_flag_shows_that_a_string_was_cut(cli):
+    assert cli("fix", "--jsonl", "-i", text='{"id": 1, "a": "cu\n{"id": 2,}\n[1,]\n')[0] == 1
+    assert Path("in").read_text() == '{"id": 1, "a": "cu\n{"id": 2}\n[1]\n'
+    assert cli("fix", "--jsonl", "-i", "--max-risk", "inferred", text='{"a": "cu\n[1,]\n')[0] == 1
+    assert Path("in").read_text() == '{"a": "cu\n[1]\n'
+
+
+@pytest.mark.parametrize("text", ["[1] // c\n[2] # x", "[1] /* c */\r\n[2]\t// x\r\n"])
+def test_records_that_each_have_a_comment(cli, text):
+    assert cli("fix", "--all", "-q", text=text)[:2] == (0, "[1]\n[2]\n")
+
+
 def test_cut_lines_are_not_taken_for_one_value(cli):
     out = cli("fix", "--jsonl", text='{"a": [1,\n{"b": 2}\n{c: 3}\n' + "[1,\n" * 450)[1]
     assert out == '{"a": [1]}\n{"b": 2}\n{"c": 3}\n' + "[1]\n" * 450
@@ -223,3 +254,32 @@ def test_explain_a_line(cli):
     ]:  # fmt: skip
         got, out, err = cli("explain", *FIELD, *flags, "in")
         assert (got, out, cause in err) == (status, "", True)
+
+
+def test_the_first_report_of_a_reply_has_its_texts(cli):
+    log = log_of({"t": "<think>Hm.</think>Now:\n[rain(), tides(days=2)]"}, {"t": "At six."})
+    out = cli("calls", "--jsonl", "--field", "t", "--format", "json", text=log)[1]
+    first, second, plain = map(json.loads, out.splitlines())
+    assert (first["content"], first["reasoning"], first["name"]) == ("Now:\n", "Hm.", "rain")
+    assert second["name"] == "tides" and "content" not in second
+    assert plain == {"file": "in", "line": 2, "content": "At six.", "reasoning": ""}
+
+
+def test_only_the_named_families_are_read(cli):
+    text = '[TOOL_CALLS]moon[ARGS]{}\n<function=tides>{}</function>'
+    assert cli("calls", "--family", "llama", text=text)[:2] == (0, '{"name":"tides","arguments":{}}\n')
+    assert cli("calls", "--family", "llama", "--family", "mistral", "in")[1].count("\n") == 2
+    status, _, err = cli("calls", "--family", "nobody", "in")
+    assert status == 2 and "hermes" in err
+
+
+def test_explain_a_line_of_calls(cli):
+    texts = ["[tides(days='2')]", "[tides(days='some')]", "At six."]
+    Path("in").write_text(log_of(*({"t": text, "tools": TOOLS} for text in texts)))
+    flags = ["explain", "in", "--field", "t", "--tools-field", "tools", "--line"]
+    for line, (status, last) in enumerate([(0, "tides is safe"), (1, "tides is refused"), (0, "no call")], 1):
+        given, out, _ = cli(*flags, line)
+        assert (given, out.splitlines()[-1]) == (status, f"in:{line}[t]: {last}")
+    assert "error[schema]: days" in cli(*flags, 2)[1] and "in:2[t]:1:13" in cli(*flags, 2)[1]
+    assert json.loads(cli(*flags, 1, "--format", "json")[1])["arguments"] == {"days": 2}
+    assert cli("explain", "--calls", text="[moon()]")[1].endswith("in: moon is safe\n")

@@ -114,6 +114,7 @@ def _add_explain_flags(explain: argparse.ArgumentParser) -> None:
     _add_answer_flags(explain)
     explain.add_argument("--line", type=_count, metavar="N", help="explain this line of a log")
     _add_field(explain)
+    _add_call_flags(explain, is_optional=True)
 
 
 def _add_stats_flags(stats: argparse.ArgumentParser) -> None:
@@ -123,8 +124,7 @@ def _add_stats_flags(stats: argparse.ArgumentParser) -> None:
     stats.add_argument("--by", metavar="PATH", help="also count for each value of this dotted field")
     _add_max_risk(stats, "count a rewrite above this as failed")
     _add_answer_flags(stats)
-    stats.add_argument("--calls", action="store_true", help="read each text as a reply with tool calls")
-    _add_tools(stats)
+    _add_call_flags(stats, is_optional=True)
 
 
 def _add_calls_flags(calls: argparse.ArgumentParser) -> None:
@@ -133,7 +133,7 @@ def _add_calls_flags(calls: argparse.ArgumentParser) -> None:
     _add_format(calls)
     calls.add_argument("--jsonl", action="store_true", help="read a log, with a reply on each line")
     _add_log_options(calls)
-    _add_tools(calls)
+    _add_call_flags(calls)
 
 
 def _add_grammar_actions(grammar: argparse.ArgumentParser) -> None:
@@ -195,7 +195,12 @@ def _add_schema(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--schema", metavar="FILE", help="validate against this JSON Schema")
 
 
-def _add_tools(parser: argparse.ArgumentParser) -> None:
+def _add_call_flags(parser: argparse.ArgumentParser, is_optional: bool = False) -> None:
+    if is_optional:
+        parser.add_argument("--calls", action="store_true", help="read the text as a reply with tool calls")
+    parser.add_argument(
+        "--family", action="append", metavar="NAME", help="accept only this format of call; may be repeated"
+    )
     tools = parser.add_mutually_exclusive_group()
     tools.add_argument("--tools", metavar="FILE", help="check names and arguments against this list of tools")
     tools.add_argument(

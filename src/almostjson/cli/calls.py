@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from almostjson.calls.call import Call
-from almostjson.calls.reply import tool_calls
+from almostjson.calls.reply import Request, reply_of
 from almostjson.cli.files import Document, for_each_document, read_document
 from almostjson.cli.inputs import Inputs
 from almostjson.cli.logs import BadLine, field_of, name_of_line, open_log, text_of
@@ -28,7 +27,27 @@ from almostjson.errors import RepairError
 from almostjson.reply.json_lines import Line
 from almostjson.rules import Risk
 
-_Outcomes = Sequence[Call | RepairError]
+
+class ReadReply(NamedTuple):
+    outcomes: list[Call | RepairError]  # in the order of the text
+    content: str = ""
+    reasoning: str = ""
+
+    @property
+    def status(self) -> int:
+        return REFUSED if any(isinstance(each, RepairError) for each in self.outcomes) else OK
+
+    def reports(self, place: dict[str, Any]) -> list[dict[str, Any]]:
+        """One for each call or error. The first has the texts too, so there is always one."""
+        first, *others = [_report_on(each) for each in self.outcomes] or [{}]
+        texts = {"content": self.content, "reasoning": self.reasoning}
+        return [{**place, **report} for report in ({**texts, **first}, *others)]
+
+
+def _report_on(outcome: Call | RepairError) -> dict[str, Any]:
+    if isinstance(outcome, RepairError):
+        return {"error": outcome.to_dict(), "retry": outcome.retry_message()}
+    return {**outcome.result.value, "call": outcome.to_dict(), **report_of(outcome.result)}
 
 
 class CallReader(NamedTuple):
@@ -39,16 +58,19 @@ class CallReader(NamedTuple):
     tools_field: str | None
     dialect: Dialect
     max_risk: str
+    families: list[str] | None
 
-    def in_text(self, text: str) -> _Outcomes:
+    def in_text(self, text: str) -> ReadReply:
+        request = Request(self.tools, families=self.families, dialect=self.dialect, max_risk=self.max_risk)
         try:
-            return tool_calls(
-                text, self.tools, return_errors=True, dialect=self.dialect, max_risk=self.max_risk
-            )
+            scan = request.scan(text)
+            outcomes = list(request.outcomes(scan))
         except RepairError as error:
-            return [error]
+            return ReadReply([error])
+        reply = reply_of(scan, outcomes)
+        return ReadReply(outcomes, reply.content, reply.reasoning)
 
-    def in_line(self, line: Line) -> _Outcomes:
+    def in_line(self, line: Line) -> ReadReply:
         content = text_of(line, self.field)
         if not self.tools_field:
             return self.in_text(content.text)
@@ -64,11 +86,13 @@ def call_reader(arguments: Namespace) -> CallReader:
         raise ValueError("--tools-field goes with --field")
     try:
         tools = _tools_in(read_document(arguments.tools).text) if arguments.tools else None
-        tool_calls("", tools)  # a shape that is not understood is reported once, with its file
+        Request(tools)  # a shape that is not understood is reported once, with its file
     except (ValueError, TypeError) as error:
         raise ValueError(f"{arguments.tools}: {error}") from None
     max_risk = arguments.max_risk or Risk.INFERRED
-    return CallReader(tools, arguments.field, arguments.tools_field, dialect_of(arguments), max_risk)
+    dialect = dialect_of(arguments)
+    Request(None, families=arguments.family, dialect=dialect)  # and so is an unknown family
+    return CallReader(tools, arguments.field, arguments.tools_field, dialect, max_risk, arguments.family)
 
 
 def _tools_in(value: Any) -> list[Any]:
@@ -88,8 +112,8 @@ def run(arguments: Namespace) -> int:
     def in_log(path: str) -> int:
         status = OK
         with open_log(path, arguments.encoding, reader.dialect) as log:
-            for line, outcomes in log.results(reader.in_line, arguments.jobs):
-                status = max(status, _report(outcomes, arguments, log.name, line.number))
+            for line, reply in log.results(reader.in_line, arguments.jobs):
+                status = max(status, _report(reply, arguments, log.name, line.number))
         return REFUSED if log.bad_lines else status
 
     def in_document(document: Document) -> int:
@@ -100,21 +124,18 @@ def run(arguments: Namespace) -> int:
     return for_each_document(arguments.files, arguments.encoding, in_document)
 
 
-def _report(outcomes: _Outcomes, arguments: Namespace, file: str, line: int | None = None) -> int:
+def _report(reply: ReadReply, arguments: Namespace, file: str, line: int | None = None) -> int:
     """Prints all that there is to say of one reply, and gives its exit status."""
     name = name_of_line(file, line, arguments.field) if line else file
     place = {"file": file, **({"line": line} if line else {})}
-    for outcome in outcomes:
+    for outcome in reply.outcomes:
         if isinstance(outcome, RepairError):
             tell_error(name, outcome)
-            if arguments.format == "json":
-                write_data(json_line({**place, "error": outcome.to_dict(), "retry": outcome.retry_message()}))
-        elif arguments.format == "json":
-            result = outcome.result
-            write_data(json_line({**place, **result.value, "call": outcome.to_dict(), **report_of(result)}))
-        else:
+        elif arguments.format != "json":
             text = outcome.result.text.lstrip()
             # Joined as text, so that the arguments keep their digits.
             write_data(compact(f"{json_line(place).rstrip()[:-1]},{text[1:]}" if line else text) + "\n")
             list_changes(name, outcome.result, quiet=True)
-    return REFUSED if any(isinstance(outcome, RepairError) for outcome in outcomes) else OK
+    if arguments.format == "json":
+        write_data("".join(map(json_line, reply.reports(place))))
+    return reply.status

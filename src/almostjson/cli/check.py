@@ -19,10 +19,8 @@ from almostjson.dialect import Dialect
 from almostjson.errors import Problem, RepairError, SchemaError
 from almostjson.reply.json_lines import Line
 from almostjson.result import Result, Rewrite, recorded_edits
-from almostjson.rules import ALWAYS, SEVERITY, Risk
+from almostjson.rules import ALWAYS, Risk
 from almostjson.text.positions import format_path
-
-_NO_REWRITE = -1  # below every severity
 
 
 class _Finding(NamedTuple):
@@ -79,8 +77,8 @@ class _Standard(NamedTuple):
     dialect: Dialect
     widest: Dialect
     schema: Any
-    passes: int  # the severity of the worst rewrite that passes within the dialect
-    passes_beyond: int  # and beyond it
+    passes: Risk | None  # the worst rewrite that passes within the dialect, if any does
+    passes_beyond: Risk | None  # and beyond it
     passes_repeated_keys: bool
 
     def findings(self, text: str) -> list[_Finding]:
@@ -106,12 +104,12 @@ class _Standard(NamedTuple):
             return error, []
 
     def _in_result(
-        self, result: Result, rewrites: list[Rewrite], passes: int, misfits: list[Problem]
+        self, result: Result, rewrites: list[Rewrite], passes: Risk | None, misfits: list[Problem]
     ) -> list[_Finding]:
         findings = [
             _Finding(each.line, each.column, each.start, each.rule, each.risk.value, each.message)
             for each in rewrites
-            if SEVERITY[each.risk] > passes
+            if passes is None or each.risk > passes
         ]
         findings += [
             _Finding(each.line, each.column, each.start, each.code, Risk.LOSSY.value, each.message)
@@ -128,16 +126,16 @@ class _Standard(NamedTuple):
 
 def _standard(arguments: Namespace, schema: Any, own_dialect: str | None) -> _Standard:
     """With neither --dialect nor --max-risk, every rewrite is a fault that the file's own dialect lacks."""
-    asked = SEVERITY[Risk(arguments.max_risk)] if arguments.max_risk else _NO_REWRITE
+    asked = Risk(arguments.max_risk) if arguments.max_risk else None
+    passes: Risk | None
     if own_dialect and arguments.dialect not in WIDE:
-        name, passes, passes_beyond = own_dialect, SEVERITY[Risk.LOSSY], asked
+        name, passes, passes_beyond = own_dialect, Risk.LOSSY, asked
     else:
         passes_all = arguments.dialect and not arguments.max_risk
         name, passes, passes_beyond = (
             arguments.dialect,
-            SEVERITY[Risk.LOSSY] if passes_all else asked,
-            _NO_REWRITE,
-        )
+            Risk.LOSSY if passes_all else asked,
+            None)
     dialects = dialect_of(arguments, name), dialect_of(arguments, WIDE[0])
     return _Standard(*dialects, schema, passes, passes_beyond, arguments.max_risk == Risk.LOSSY)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -15,7 +15,7 @@ from almostjson.api import repair
 from almostjson.cli.files import name_of, read_document, status_of
 from almostjson.cli.inputs import dialect_by_name
 from almostjson.cli.logs import BadLine, name_of_line, open_log, text_of
-from almostjson.cli.options import dialect_of, options_of
+from almostjson.cli.options import dialect_of, options_of, reads_calls
 from almostjson.cli.output import (
     OK,
     REFUSED,
@@ -40,6 +40,9 @@ from almostjson.text import characters
 from almostjson.text.dumping import dumps
 from almostjson.text.lines import line_and_column
 from almostjson.text.positions import Path, format_path
+
+if TYPE_CHECKING:
+    from almostjson.cli.calls import ReadReply
 
 _STYLES = {**RISK_STYLES, "error": "red", "note": "cyan"}
 _DRAWN = {"safe": 1, "inferred": 3, "lossy": 3, "note": 2, "error": 20}  # of each rule; the rest are listed
@@ -66,6 +69,18 @@ class _Remark(NamedTuple):
 def run(arguments: Namespace) -> int:
     options = options_of(arguments)
     out = console()
+    reader = None
+    if reads_calls(arguments):
+        from almostjson.cli.calls import call_reader
+
+        reader = call_reader(arguments)
+
+    def explain_calls(name: str, text: str, reply: ReadReply, place: dict[str, Any]) -> int:
+        if arguments.format == "json":
+            write_data("".join(map(json_line, reply.reports(place))))
+        else:
+            _draw_calls(out, name, text, reply)
+        return reply.status
 
     def explain(name: str, text: str, own_dialect: str | None, place: dict[str, Any]) -> int:
         own = dialect_of(arguments, own_dialect) if own_dialect else None
@@ -86,6 +101,8 @@ def run(arguments: Namespace) -> int:
 
     def in_document(path: str) -> int:
         name, text = name_of(path), read_document(path, arguments.encoding).text
+        if reader:
+            return explain_calls(name, text, reader.in_text(text), {"file": name})
         return explain(name, text, dialect_by_name(path, arguments.dialect), {"file": name})
 
     def in_log(path: str) -> int:
@@ -97,12 +114,12 @@ def run(arguments: Namespace) -> int:
             return WRONG_CALL
         try:
             text = text_of(line, arguments.field).text
+            reply = reader.in_line(line) if reader else None
         except BadLine as error:
             tell(f"{name}:{number}: {error}")
             return REFUSED
-        return explain(
-            name_of_line(name, number, arguments.field), text, None, {"file": name, "line": number}
-        )
+        label, place = name_of_line(name, number, arguments.field), {"file": name, "line": number}
+        return explain_calls(label, text, reply, place) if reply else explain(label, text, None, place)
 
     if arguments.field and arguments.line is None:
         raise ValueError("--field goes with --line")
@@ -114,19 +131,22 @@ def _as_asked(diagnosis: Diagnosis, text: str, options: dict[str, Any]) -> Diagn
     try:
         result = repair(text, **options)
     except SchemaError as error:
-        problems = [
-            RepairError(f"{format_path(problem.path)}: {problem.message}", text, problem.pos, code=error.code)
-            for problem in error.problems
-        ]
-        return diagnosis._replace(result=None, problems=problems or [error])
+        return diagnosis._replace(result=None, problems=_problems_in(error))
     except RepairError as error:
         return diagnosis._replace(result=None, problems=diagnosis.problems or [error])
     return diagnosis._replace(result=result, problems=[], notes=notes_on(result))
 
 
-def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
+def _problems_in(error: RepairError) -> list[RepairError]:
+    return [
+        RepairError(f"{format_path(problem.path)}: {problem.message}", error.doc, problem.pos, code=error.code)
+        for problem in (error.problems if isinstance(error, SchemaError) else ())
+    ] or [error]
+
+
+def _draw_remarks(out: Console, name: str, source: str, all_remarks: Iterable[_Remark]) -> None:
     groups: dict[tuple[str, str], list[_Remark]] = {}
-    for remark in sorted(_remarks(source, diagnosis), key=lambda remark: remark.start):
+    for remark in sorted(all_remarks, key=lambda remark: remark.start):
         groups.setdefault((remark.level, remark.rule), []).append(remark)
     gutter = len(str(source.count("\n") + 1))
     for (level, _), remarks in groups.items():
@@ -140,6 +160,23 @@ def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
         for at, remark in enumerate(drawn):
             _draw_remark(out, name, source, remark, gutter, headed=level == "error" or at == 0)
         out.print()
+
+
+def _draw_calls(out: Console, name: str, source: str, reply: ReadReply) -> None:
+    remarks, verdicts = [], []
+    for outcome in reply.outcomes:
+        if isinstance(outcome, RepairError):
+            remarks += [_remark_on_error(source, problem) for problem in _problems_in(outcome)]
+            verdicts.append(f"{outcome.name or 'a call'} is refused")
+        else:
+            remarks += map(_remark_on, outcome.result.rewrites)
+            verdicts.append(f"{outcome.name} is {outcome.risk}")
+    _draw_remarks(out, name, source, remarks)
+    out.print(Text(visible(f"{name}: {', '.join(verdicts) or 'no call'}"), "bold"), soft_wrap=True)
+
+
+def draw(out: Console, name: str, source: str, diagnosis: Diagnosis) -> None:
+    _draw_remarks(out, name, source, _remarks(source, diagnosis))
     if diagnosis.result and diagnosis.result.alternatives:
         draw_alternatives(out, diagnosis.result)
     out.print(Text(visible(f"{name}: {_verdict(diagnosis)}"), "bold"), soft_wrap=True)

@@ -146,6 +146,8 @@ class _LineFixer(NamedTuple):
             return _Fixed("" if self.reports else None)
         try:
             content = text_of(line, self.field)
+            if line.is_strict and self._copies_strict_lines():
+                return _Fixed(None)
             result = repair(content.text, **self.options)
             if self.in_place:
                 refuse_losses([result], self.options["dialect"], self.removes)
@@ -165,10 +167,18 @@ class _LineFixer(NamedTuple):
         text = line.text[:start] + new + line.text[end:]
         if text == line.text:
             return _Fixed(None, _doubts(result))
+        if line.may_be_in and self.in_place and not self.field and self.options["max_risk"] == Risk.SAFE:
+            message = f"the line may be part of the string that line {line.may_be_in} leaves open"
+            hint = "if that line was only cut off, add --max-risk inferred"
+            return self._failed(line, {"code": "risk", "message": message, "hint": hint})
         removed = _removed(result, self.options["dialect"])
         loss = f"removed {clip(' … '.join(removed), 80)}" if removed and not self.field else ""
         message = "; ".join(filter(None, [_doubts(result), loss]))
         return _Fixed(text, message, changed=True, trimmed=bool(removed and self.field))
+
+    def _copies_strict_lines(self) -> bool:
+        is_checked = self.in_place or self.options["schema"] is not None
+        return not (is_checked or self.field or self.reports or self.compact)
 
     def _failed(self, line: Line, error: dict[str, Any]) -> _Fixed:
         hint = f"; {error['hint']}" if error.get("hint") else ""

@@ -93,3 +93,11 @@ def _names_in(file: str) -> dict[str, Any]:
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
         ]
         raise ValueError(f"{file}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}") from None
+
+
+def reads_calls(arguments: Namespace) -> bool:
+    """For the commands that read a value unless a flag speaks of calls."""
+    is_asked = bool(arguments.calls or arguments.tools or arguments.tools_field or arguments.family)
+    if is_asked and (arguments.schema or arguments.coerce or arguments.prefer):
+        raise ValueError("--calls takes its schemas from the tools, and no --schema, --coerce or --prefer")
+    return is_asked

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from almostjson.api import repair
 from almostjson.cli.inputs import Inputs
 from almostjson.cli.logs import BadLine, field_of, open_log, record_of, text_of
-from almostjson.cli.options import options_of
+from almostjson.cli.options import options_of, reads_calls
 from almostjson.cli.output import OK, REFUSED, RISK_STYLES, console, json_line, visible, write_data
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
@@ -43,7 +43,7 @@ class _Verdict(NamedTuple):
 
 def run(arguments: Namespace) -> int:
     inputs = Inputs(arguments, are_logs=True)
-    counts_calls = arguments.calls or arguments.tools or arguments.tools_field
+    counts_calls = reads_calls(arguments)
     read, dialect = _reader(arguments, counts_calls)
     groups: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     causes: Counter[_Cause] = Counter()
@@ -83,8 +83,6 @@ def _reader(arguments: Namespace, counts_calls: bool) -> tuple[Callable[[Line], 
     if not counts_calls:
         options = options_of(arguments)
         return partial(_read_value, arguments.field, options), options["dialect"]
-    if arguments.schema or arguments.coerce or arguments.prefer:
-        raise ValueError("--calls takes its schemas from the tools, and no --schema, --coerce or --prefer")
     from almostjson.cli.calls import call_reader
 
     reader = call_reader(arguments)
@@ -108,9 +106,9 @@ def _read_value(field: str | None, options: dict[str, Any], line: Line) -> _Verd
     return _Verdict(result.stage.value, result.risk.value, _rules_in([result]))
 
 
-def _read_calls(read: Callable[[Line], Sequence[Any]], line: Line) -> _Verdict:
+def _read_calls(read: Callable[[Line], Any], line: Line) -> _Verdict:
     """A reply is as good as its worst call."""
-    outcomes = read(line)
+    outcomes = read(line).outcomes
     if errors := [outcome for outcome in outcomes if isinstance(outcome, RepairError)]:
         return _failed(errors)
     if not outcomes:

@@ -20,17 +20,19 @@ from almostjson.text.strict import is_strict, skip_blank, value_at
 # The second also bounds how many cut records ask about one line.
 _MOST_LINES = 10_000
 _MOST_RECORDS = 50
+_MOST_SIBLINGS = 3  # so many that begin just as the open one did show that it was cut off
 
 _BLANK = " \t\r\n"
 _LINE_BREAK = re.compile(r"\r{0,2}\n|\r")  # CR CR LF is what Windows makes of a CR LF written as text
 _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _AWAITS_MORE = r"(?s:.*)(?:(?#opener)|(?#colon)|(?#comma))\Z"
+_FIRST_KEY = r"(?#opener).{1,200}?(?#colon)"
 _MIDDLE_OF_A_VALUE = r"(?#closer)|(?#comma)|(?#colon)|(?#quoted-key)\s*(?#colon)"
 _ENDS_IN_COMMA = r".*(?#comma)\Z"
 _ENDS_IN_QUOTE = r".*(?#closing-quote)(?#comma)?\Z"
 
 _MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-matter)"
-_WHOLE = r".*(?#closer)\Z"  # on one line
+_WHOLE = r".*(?#closer)(?:[ \t]*(?#comment-opener).*)?\Z"  # on one line
 _AWAITS_ITEM = r"(?s:.*)(?:(?#array-opener)|(?#closer)(?#comma))\Z"
 _CUT_OFF = (
     r"(?=.*\Z)(?:(?#opener)\s*){1,20}(?#quoted-key)\s*(?#colon)"  # on one line
@@ -45,6 +47,8 @@ class Line(NamedTuple):
     start: int  # its offset in the text
     text: str  # with its line end
     part_of: int | None = None  # if a record is spread over several lines: the number of the first
+    may_be_in: int | None = None  # the line that leaves a string open, of which this one may be a part
+    is_strict: bool = False
 
     @property
     def continues(self) -> bool:
@@ -56,7 +60,7 @@ class RecordSplitter:
 
     A line that leaves a bracket or string open takes in the lines up to the one that closes it. If none does
     soon, it was cut off, and takes in only those that are laid out as its parts. A lone CR ends a line only
-    between records.
+    between records. A string that was cut off may still hold the lines up to the next sibling of its record.
     """
 
     def __init__(self, dialect: Dialect) -> None:
@@ -65,6 +69,7 @@ class RecordSplitter:
         self._returns = ""  # the CRs after it, to which an LF may yet be added
         self._waiting: deque[_Shape] = deque()
         self._record: _OpenRecord | None = None
+        self._cut_in_string: _OpenRecord | None = None
         self._given: list[Line] = []
         self._number, self._start = 1, 0
 
@@ -83,7 +88,7 @@ class RecordSplitter:
     def close(self) -> list[Line]:
         self._cut(self._returns)
         if last := "".join(self._unended):
-            self._waiting.append(_Shape(last, self._dialect))
+            self._waiting.append(_Shape(last, self._dialect, is_strict(last)))
         lines = self._settled()
         while self._record:
             self._end(self._record, self._record.laid_out)
@@ -93,18 +98,25 @@ class RecordSplitter:
     def _cut(self, text: str) -> None:
         start = 0
         for found in _LINE_BREAK.finditer(text):
-            self._waiting.append(_Shape("".join([*self._unended, text[start : found.end()]]), self._dialect))
+            line = "".join([*self._unended, text[start : found.end()]])
             self._unended, start = [], found.end()
+            is_strict_json = is_strict(line)
+            if is_strict_json and not (self._waiting or self._record or self._cut_in_string):
+                self._give(line, None, is_strict=True)
+            else:
+                self._waiting.append(_Shape(line, self._dialect, is_strict_json))
         if start < len(text):
             self._unended.append(text[start:])
 
     def _settled(self) -> list[Line]:
         while self._waiting:
             line, record = self._waiting.popleft(), self._record
+            if record is None and self._cut_in_string and self._cut_in_string.is_followed_by(line):
+                self._cut_in_string = None
             if record is None and line.leaves_open():
                 self._record = _OpenRecord(line, self._number)
             elif record is None:
-                self._give(line.text, None)
+                self._give(line.text, None, line.is_strict)
             elif (count := record.take(line)) is not None:
                 self._end(record, count)
             elif record.is_overdue():
@@ -126,9 +138,12 @@ class RecordSplitter:
                 self._give(text, record.number)
         self._waiting.extendleft(reversed(record.lines[count:]))
         self._record = None
+        if record.cut_quote and not self._cut_in_string:
+            self._cut_in_string = record
 
-    def _give(self, text: str, part_of: int | None) -> None:
-        self._given.append(Line(self._number, self._start, text, part_of))
+    def _give(self, text: str, part_of: int | None, is_strict: bool = False) -> None:
+        may_be_in = self._cut_in_string.number if self._cut_in_string else None
+        self._given.append(Line(self._number, self._start, text, part_of, may_be_in, is_strict))
         self._number += 1
         self._start += len(text)
 
@@ -169,19 +184,22 @@ def _marks_of(dialect: Dialect) -> _Marks:
 class _Shape:
     """What one line shows. It is kept, since each cut record before the line asks again."""
 
-    __slots__ = ("_dialect", "_effects", "_matches", "bare", "indent", "text")
+    __slots__ = ("_dialect", "_effects", "_matches", "bare", "indent", "is_strict", "text")
 
-    def __init__(self, text: str, dialect: Dialect) -> None:
+    def __init__(self, text: str, dialect: Dialect, is_strict: bool) -> None:
         self.text = text
+        self.is_strict = is_strict
         self.bare = text.strip(_BLANK)
         self.indent = len(text) - len(text.lstrip(_BLANK))
         self._dialect = dialect
         self._effects: dict[str, tuple[int, str]] = {}
-        self._matches: dict[str, bool] = {}
+        self._matches: dict[str, str] = {}
 
-    def matches(self, regex: str) -> bool:
+    def matches(self, regex: str) -> str:
+        """The part that does."""
         if regex not in self._matches:
-            self._matches[regex] = bool(patterns_of(self._dialect)[regex].match(self.bare))
+            found = patterns_of(self._dialect)[regex].match(self.bare)
+            self._matches[regex] = found.group() if found else ""
         return self._matches[regex]
 
     def leaves_open(self) -> bool:
@@ -194,7 +212,7 @@ class _Shape:
     def effect(self, quote: str) -> tuple[int, str]:
         """The brackets opened less those closed, and the quote left open, if it begins within `quote`."""
         if quote not in self._effects:
-            is_plain = not quote and (not self.bare or is_strict(self.bare))
+            is_plain = not quote and (not self.bare or self.is_strict)
             self._effects[quote] = (0, "") if is_plain else self._scan(quote)
         return self._effects[quote]
 
@@ -216,11 +234,20 @@ class _OpenRecord:
         self.lines = [first]
         self.laid_out = 1  # how many of them are the record's even if it never closes
         self._depth, self._quote = first.effect("")
+        self.cut_quote = self._quote  # what those leave open, unless the record closes
+        self._head = first.matches(_FIRST_KEY)
         self._is_a_string = self._depth <= 0
         self._margin = first.indent
         self._last = first
         self._is_indented = self._is_interrupted = self._has_record = False
-        self._records = 0
+        self._records = self._siblings = 0
+
+    def is_followed_by(self, line: _Shape) -> bool:
+        """Whether the line is a sibling, with a quote that the string could not hold as it stands."""
+        return self._is_sibling(line) and line.ends_string(self.cut_quote)
+
+    def _is_sibling(self, line: _Shape) -> bool:
+        return bool(self._head) and line.indent <= self._margin and line.bare.startswith(self._head)
 
     def take(self, line: _Shape) -> int | None:
         """How many of the lines are the record's, once that is known."""
@@ -228,7 +255,7 @@ class _OpenRecord:
         if not line.bare:
             return None
         is_indented = line.indent > self._margin
-        looks_like_a_record = not is_indented and line.matches("(?#opener)")
+        looks_like_a_record = not is_indented and bool(line.matches("(?#opener)"))
         begins_anew = looks_like_a_record and (self._is_indented or not self._last.matches(_AWAITS_MORE))
         was_in_string = bool(self._quote)
         is_all_string = was_in_string and not line.ends_string(self._quote)
@@ -240,7 +267,11 @@ class _OpenRecord:
                 by_chance = not line.matches(_ENDS_IN_QUOTE)
             else:
                 by_chance = line.leaves_open() if was_in_string else begins_anew
+            self.cut_quote = self.cut_quote if by_chance else ""
             return self.laid_out if by_chance else len(self.lines)
+        self._siblings += begins_anew and not is_all_string and self._is_sibling(line)
+        if self._siblings == _MOST_SIBLINGS:
+            return self.laid_out
         # What is indented under a line that looks like a record is part of that one.
         self._is_interrupted |= begins_anew or (is_indented and self._has_record)
         self._is_indented |= is_indented
@@ -248,7 +279,7 @@ class _OpenRecord:
         self._records += not is_all_string and (looks_like_a_record or line.leaves_open())
         self._last = line
         if not self._is_interrupted and (is_indented or _is_an_entry(line)):
-            self.laid_out = len(self.lines)
+            self.laid_out, self.cut_quote = len(self.lines), self._quote
         return None
 
     def is_overdue(self) -> bool:
@@ -264,7 +295,7 @@ class _OpenRecord:
 
 
 def _is_an_entry(line: _Shape) -> bool:
-    return line.matches(_MIDDLE_OF_A_VALUE) or (line.matches(_ENDS_IN_COMMA) and not line.leaves_open())
+    return bool(line.matches(_MIDDLE_OF_A_VALUE) or (line.matches(_ENDS_IN_COMMA) and not line.leaves_open()))
 
 
 def valid_records(text: str, start: int) -> Iterator[Reading]:
