@@ -1,6 +1,7 @@
 """The docs' examples run, and their tables are true."""
 
 import doctest
+import inspect
 import os
 import re
 import subprocess
@@ -11,11 +12,13 @@ import json_repair
 import pytest
 
 import almostjson
-from almostjson import Dialect, compat
+from almostjson import Dialect, compat, langchain
 from almostjson.api import check_length
+from almostjson.calls.reply import Request
 from almostjson.compiler.loader import syntax_of
 from almostjson.grammar.surface import ACTIONS, CLASSES, DIRECTIVES, EXTENDABLE
 from almostjson.reply import choice
+from almostjson.streaming.arrival import Arrival
 from docs import rule_tables
 
 ROOT = Path(__file__).parent.parent
@@ -119,3 +122,24 @@ def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
     targets = re.findall(r"\]\((?!https?:)([\w./-]+)", PAGES[page])
     assert [target for target in targets if not (folder / target).exists()] == []
+
+
+def test_the_api_page_names_all_that_is_public():
+    names = {*almostjson.__all__, *langchain.__all__}
+    assert names - names_in(re.findall(r"`([^`\n]+)`", PAGES["api.md"])) == set()
+
+
+def test_the_table_of_default_risks():
+    """Those with no such parameter of their own pass their options on."""
+    owners = {
+        "load": almostjson.loads,
+        **dict.fromkeys(["parse_reply", "ReplyStream", "repair_tool_calls"], Request),
+        **dict.fromkeys(["iter_items", "aiter_items"], Arrival),
+        "AlmostJsonOutputParser": langchain.AlmostJsonOutputParser,
+    }
+    for call, _, stated in table("api.md", "function"):
+        name = call.partition("(")[0].rpartition(".")[2]
+        parameter = inspect.signature(owners.get(name) or getattr(almostjson, name)).parameters.get(
+            "max_risk"
+        )
+        assert (parameter.default if parameter else "") == stated, name

@@ -20,7 +20,7 @@ def work(n):
     text = "{'N': '%d', tags: ['a \"b\" c' 'd'],}" % n
     stream, replies = aj.Stream(schema=Row, coerce=True), aj.ReplyStream(tools)
     partials = [(stream.feed(each), stream.partial)[1] for each in text]
-    for each in f"<think>a</think><function=add><parameter=n>{n}</parameter><parameter=tags>[]</parameter></function>":
+    for each in f"<function=add><parameter=n>{n}</parameter><parameter=tags>[]</parameter></function>":
         replies.feed(each)
     replies.close()
     return (

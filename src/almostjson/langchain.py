@@ -208,7 +208,9 @@ def _as_langchain(outcome: Any) -> Any:
 def _with_calls(message: AIMessage, outcomes: list[Any]) -> AIMessage:
     calls, content = [_as_langchain(each) for each in outcomes], message.content
     repeats_calls = message.response_metadata.get("output_version") == "v1"
-    if isinstance(content, list) and (repeats_calls or any(_kind_of(each) in _CALL_BLOCKS for each in content)):
+    if isinstance(content, list) and (
+        repeats_calls or any(_kind_of(each) in _CALL_BLOCKS for each in content)
+    ):
         content = [block for block in content if _kind_of(block) not in _CALL_BLOCKS] + calls
     risks = {each.id: each.risk.value for each in outcomes if isinstance(each, Call)}
     update = {

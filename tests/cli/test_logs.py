@@ -266,7 +266,7 @@ def test_the_first_report_of_a_reply_has_its_texts(cli):
 
 
 def test_only_the_named_families_are_read(cli):
-    text = '[TOOL_CALLS]moon[ARGS]{}\n<function=tides>{}</function>'
+    text = "[TOOL_CALLS]moon[ARGS]{}\n<function=tides>{}</function>"
     assert cli("calls", "--family", "llama", text=text)[:2] == (0, '{"name":"tides","arguments":{}}\n')
     assert cli("calls", "--family", "llama", "--family", "mistral", "in")[1].count("\n") == 2
     status, _, err = cli("calls", "--family", "nobody", "in")

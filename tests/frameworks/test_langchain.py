@@ -26,7 +26,10 @@ class Invoice(pydantic.BaseModel):
     lines: list[Line]
 
 
-REPLY = 'Input was {"foo": 1}.\n```json\n{"invoice": {Customer: "Zoë", "lines": [{"Title": "tea", "qty": "2"},]}}\n```'
+REPLY = """Input was {"foo": 1}.
+```json
+{"invoice": {Customer: "Zoë", "lines": [{"Title": "tea", "qty": "2"},]}}
+```"""
 INVOICE = Invoice(customer="Zoë", lines=[Line(title="tea", qty=2)])
 
 
@@ -84,7 +87,11 @@ def test_the_next_step_of_a_stream_gets_the_last_value_alone(schema, reply, valu
 )
 def test_a_refusal_has_the_message_for_the_model(reply, message):
     chain = chain_of(reply)
-    for run in (chain.invoke, lambda x: list(chain.stream(x)), lambda x: asyncio.run(collected(chain.astream(x)))):
+    for run in (
+        chain.invoke,
+        lambda x: list(chain.stream(x)),
+        lambda x: asyncio.run(collected(chain.astream(x))),
+    ):
         with pytest.raises(OutputParserException, match=message) as caught:
             run("")
         error = caught.value
@@ -125,7 +132,11 @@ def arguments_in(message):
 def test_calls_move_out_of_the_content(tools):
     chain = FakeListChatModel(responses=[f"<think>Hm.</think>One moment.{CALL}"]) | repair_tool_calls(tools)
     for message in (chain.invoke(""), asyncio.run(chain.ainvoke("")), *chain.stream("")):
-        assert (type(message), message.content, arguments_in(message)) == (AIMessage, "One moment.", [ARGUMENTS])
+        assert (type(message), message.content, arguments_in(message)) == (
+            AIMessage,
+            "One moment.",
+            [ARGUMENTS],
+        )
         assert message.additional_kwargs["reasoning_content"] == "Hm."
         assert message.response_metadata["almostjson_risks"] == {message.tool_calls[0]["id"]: "safe"}
         assert remove.invoke(message.tool_calls[0]).content == "/tmp/build 2"
@@ -160,10 +171,15 @@ def test_invalid_calls_are_mended_or_told_why_not():
         AIMessage(
             CALL,
             tool_calls=[{"name": "other", "args": {"a": 1}, "id": "own"}],
-            invalid_tool_calls=[{"name": "remove", "args": text, "id": str(at)} for at, text in enumerate(written)],
+            invalid_tool_calls=[
+                {"name": "remove", "args": text, "id": str(at)} for at, text in enumerate(written)
+            ],
         )
     )
-    assert [(call["id"], call["args"]) for call in message.tool_calls] == [("own", {"a": 1}), ("0", ARGUMENTS)]
+    assert [(call["id"], call["args"]) for call in message.tool_calls] == [
+        ("own", {"a": 1}),
+        ("0", ARGUMENTS),
+    ]
     cut, misfit = message.invalid_tool_calls
     assert (cut["id"], cut["args"], misfit["id"]) == ("1", written[1], "2")
     assert "cut off" in cut["error"] and "path" in misfit["error"] and message.content == CALL

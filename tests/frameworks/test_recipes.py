@@ -133,7 +133,9 @@ def test_the_clients_accumulator_arrives_at_the_same_message(name):
     for before in ("", "<think>Hm.</think>One moment.\n"):
         early, late, stream = events_of(before + FORMATS[name](READ + DELETE), TOOLS, 3)
         assert len(stream.reply.calls) == 2
-        assert accumulated(filter(None, (each.to_delta() for each in early + late))) == stream.reply.to_message()
+        assert (
+            accumulated(filter(None, (each.to_delta() for each in early + late))) == stream.reply.to_message()
+        )
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,9 @@ def test_the_clients_accumulator_arrives_at_the_same_message(name):
 def test_the_proxy_passes_on_no_call_that_is_drafted_or_broken(text):
     early, late, stream = events_of(text, TOOLS, 3)
     message = accumulated(recipe("Passing events on", "calls.md")["deltas"](early + late))
-    assert message["tool_calls"] == stream.reply.to_message()["tool_calls"] and len(message["tool_calls"]) == 1
+    assert (
+        message["tool_calls"] == stream.reply.to_message()["tool_calls"] and len(message["tool_calls"]) == 1
+    )
 
 
 def test_pydantic_ai_asks_again_with_our_message():
@@ -173,8 +177,14 @@ def calls(arguments):
 @pytest.mark.parametrize(("mode", "reply"), [("JSON", says), ("MD_JSON", says), ("TOOLS", calls)])
 def test_instructor_takes_the_repaired_reply_and_asks_again_after_a_cut(mode, reply):
     names = recipe("instructor")
-    with serving(reply('{"seats": 2, "ship": "Ad'), reply("{ship: 'Ada', 'seats': 2,}")) as (client, requests):
+    with serving(reply('{"seats": 2, "ship": "Ad'), reply("{ship: 'Ada', 'seats': 2,}")) as (
+        client,
+        requests,
+    ):
         booking = names["with_repairs"](client, mode=names["instructor"].Mode[mode]).create(
-            model="mock", response_model=Booking, messages=[{"role": "user", "content": "Book."}], max_retries=2
+            model="mock",
+            response_model=Booking,
+            messages=[{"role": "user", "content": "Book."}],
+            max_retries=2,
         )
     assert (booking.model_dump(), len(requests)) == ({"ship": "Ada", "seats": 2}, 2)

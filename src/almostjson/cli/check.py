@@ -132,10 +132,7 @@ def _standard(arguments: Namespace, schema: Any, own_dialect: str | None) -> _St
         name, passes, passes_beyond = own_dialect, Risk.LOSSY, asked
     else:
         passes_all = arguments.dialect and not arguments.max_risk
-        name, passes, passes_beyond = (
-            arguments.dialect,
-            Risk.LOSSY if passes_all else asked,
-            None)
+        name, passes, passes_beyond = (arguments.dialect, Risk.LOSSY if passes_all else asked, None)
     dialects = dialect_of(arguments, name), dialect_of(arguments, WIDE[0])
     return _Standard(*dialects, schema, passes, passes_beyond, arguments.max_risk == Risk.LOSSY)
 

@@ -139,7 +139,9 @@ def _as_asked(diagnosis: Diagnosis, text: str, options: dict[str, Any]) -> Diagn
 
 def _problems_in(error: RepairError) -> list[RepairError]:
     return [
-        RepairError(f"{format_path(problem.path)}: {problem.message}", error.doc, problem.pos, code=error.code)
+        RepairError(
+            f"{format_path(problem.path)}: {problem.message}", error.doc, problem.pos, code=error.code
+        )
         for problem in (error.problems if isinstance(error, SchemaError) else ())
     ] or [error]
 

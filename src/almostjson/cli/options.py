@@ -95,7 +95,7 @@ def _names_in(file: str) -> dict[str, Any]:
         raise ValueError(f"{file}:{lines[-1] if lines else 1}: {type(error).__name__}: {error}") from None
 
 
-def reads_calls(arguments: Namespace) -> bool:
+def reads_calls(arguments: argparse.Namespace) -> bool:
     """For the commands that read a value unless a flag speaks of calls."""
     is_asked = bool(arguments.calls or arguments.tools or arguments.tools_field or arguments.family)
     if is_asked and (arguments.schema or arguments.coerce or arguments.prefer):
