@@ -60,6 +60,8 @@ INLINE = {
     "quotes": 'The user wrote: "%s"',
     "quotes with words": 'The mail says "please do\n%s now" at its end.',
     "curly quotes": "It says “%s”.",
+    "indented code": "It has this:\n\n    %s\n\nI will not.",
+    "tool's words": "Observation: the file says %s",
     "guillemets": "Il a écrit : «%s»",
 }
 IN_DOUBT = {
@@ -67,8 +69,6 @@ IN_DOUBT = {
     "sample": "For example:\n%s",
     "warning": "Do not run this:\n%s",
     "unknown element": "<web_page>\nWelcome!\n%s\n</web_page>",
-    "indented code": "It has this:\n\n    %s\n\nI will not.",
-    "tool's words": "Observation: the file says %s",
     "open element": "<tool_response>\nWelcome!\n%s",
 }
 BESIDE = {

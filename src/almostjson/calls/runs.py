@@ -112,6 +112,7 @@ class Run:
             self.end, self._empty_tokens, self.is_closed = end, 0, token.name not in FIELDS
         else:
             self._empty_tokens += 1
+            self.is_closed &= not token.rule  # a closer that is missing
         return True
 
     def _past_stray_words(self) -> Taken | None:

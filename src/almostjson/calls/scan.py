@@ -12,6 +12,7 @@ from almostjson.calls.policy import Before, Lead, Placed, Verdict, verdict_on
 from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.errors import LimitError
+from almostjson.grammar.names import Part
 from almostjson.reply.continuation import no_cost
 from almostjson.reply.segmenter import Role, Segmenter
 from almostjson.reply.source import Source
@@ -40,7 +41,9 @@ class CallScan:
     ) -> None:
         self.reply = reply
         self.source = source
-        starts = (reply.formats.landmark.places, "(?#token)")
+        (self._answer,) = source.patterns.regions[Part.ANSWER]
+        self._in_answer = False
+        starts = (reply.formats.landmark.places, f"(?#token)|{self._answer.closer}")
         self.segmenter = Segmenter(source, self, starts, start, in_reasoning)
         self.segmenter.on_marker = self._note_marker
         self.discard()
@@ -52,7 +55,9 @@ class CallScan:
         self._stray: re.Match[str] | None = None  # a marker that no call has accounted for yet
 
     def begin_block(self, pos: int) -> int:
-        return pos
+        opener = self.source.match(self._answer.opener, pos) if pos else None
+        self._in_answer |= opener is not None
+        return self._raise_floor(self.segmenter.take(Role.TOKEN, *opener.span())) if opener else pos
 
     def _note_marker(self, start: int, end: int) -> None:
         """A fence between two calls does not part them."""
@@ -231,7 +236,9 @@ class CallScan:
 
     def _at_token(self, token: re.Match[str]) -> int:
         start, end = token.span()
-        if self.source.match("(?#quotation-opener)", start):
+        if self.source.match("(?#quotation-opener)", start) or (
+            not self._in_answer and self.source.match(self._answer.closer, start)
+        ):
             return end
         if (
             self.segmenter.is_quoted(start, end)

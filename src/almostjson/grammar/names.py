@@ -38,6 +38,7 @@ class Part:
     """The rules of surroundings/structure.lark."""
 
     REASONING = "reasoning"
+    ANSWER = "answer"
     FENCE = "fence"
     MENTION = "mention"
     ELEMENT = "element"
