@@ -1,4 +1,7 @@
-"""Makes the README's pictures. Needs the test extra, Chromium, and fonts for Korean and emoji."""
+"""Makes the README's pictures. Needs the test extra, Chromium, and fonts for Korean and emoji.
+
+On Debian those are fonts-wqy-microhei and fonts-noto-color-emoji.
+"""
 
 import io
 import re

@@ -55,7 +55,7 @@ export class Source {
 
   markOf(finding, piece) {
     const mark = element("mark", finding.level, piece);
-    mark.classList.toggle("removed", finding.replacement === "");
+    mark.classList.toggle("removed", piece !== "" && finding.replacement === "");
     if (!piece) mark.dataset.shown = finding.replacement || "⟂";
     else if (/^[\n\p{Cf}\p{Cc}]+$/u.test(piece)) mark.dataset.shown = piece === "\n" ? "↵" : "·";
     mark.title = `${finding.rule}: ${finding.message}`;
