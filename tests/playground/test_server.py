@@ -101,6 +101,11 @@ def test_readings_show_why_text_won_or_was_refused(ask):
     assert refused["refused"] and refused["rules"] == ["unquoted-text"]
 
 
+def test_a_schema_that_changes_nothing_is_not_said_to_decide(ask):
+    answer = ask("{age: 31}", schema='{"required": ["age"]}', coerce=True, readings=True)
+    assert answer["readings"][0]["chosen"] and "withoutSchema" not in answer
+
+
 def test_the_tree_is_that_of_the_output(ask):
     tree = ask('Like {"x": 0}, it is {"age": 31}.', schema='{"required": ["age"]}', tree=True)["tree"]
     assert '"age"' in tree and '"x"' not in tree

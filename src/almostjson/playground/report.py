@@ -147,11 +147,12 @@ def _row(competitor: Competitor) -> dict[str, Any]:
 
 def _schemas_part(outcome: Outcome, without_schema: Outcome | None) -> dict[str, Any]:
     """Where the schema decided on the answer: what there would be without it."""
-    if isinstance(outcome, RepairError) or without_schema is None or without_schema == outcome:
+    if isinstance(outcome, RepairError) or without_schema is None:
         return {}
     if isinstance(without_schema, RepairError):
         return {"withoutSchema": {"refused": without_schema.msg}}
-    return {"withoutSchema": {"value": _shown(without_schema.value)}}
+    is_same = json.dumps(without_schema.value) == json.dumps(outcome.value)
+    return {} if is_same else {"withoutSchema": {"value": _shown(without_schema.value)}}
 
 
 def _no_readings(reason: str) -> dict[str, Any]:
