@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from almostjson.dialect import Dialect
 from almostjson.parser.reading import Reading
-from almostjson.reply.patterns import any_of, patterns_of
+from almostjson.reply.patterns import Patterns, any_of, patterns_of
 from almostjson.reply.source import MARKER, SCALAR
 from almostjson.text.edits import Span
 from almostjson.text.strict import is_strict, skip_blank, value_at
@@ -23,7 +23,7 @@ _MOST_RECORDS = 50
 _MOST_SIBLINGS = 3  # so many that begin just as the open one did show that it was cut off
 
 _BLANK = " \t\r\n"
-_LINE_BREAK = re.compile(r"\r{0,2}\n|\r")  # CR CR LF is what Windows makes of a CR LF written as text
+_LINE_BREAK = re.compile(r"\n|\r(?:\r?\n)?")  # CR CR LF is what Windows makes of a CR LF written as text
 _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _AWAITS_MORE = r"(?s:.*)(?:(?#opener)|(?#colon)|(?#comma))\Z"
 _FIRST_KEY = r"(?#opener).{1,200}?(?#colon)"
@@ -73,6 +73,10 @@ class RecordSplitter:
         self._given: list[Line] = []
         self._number, self._start = 1, 0
 
+    @cached_property
+    def _marks(self) -> _Marks:
+        return _marks_of(self._dialect)
+
     def feed(self, text: str) -> list[Line]:
         """The lines that no later text can change."""
         text = self._returns + text
@@ -88,7 +92,7 @@ class RecordSplitter:
     def close(self) -> list[Line]:
         self._cut(self._returns)
         if last := "".join(self._unended):
-            self._waiting.append(_Shape(last, self._dialect, is_strict(last)))
+            self._waiting.append(_Shape(last, self._marks, is_strict(last)))
         lines = self._settled()
         while self._record:
             self._end(self._record, self._record.laid_out)
@@ -104,7 +108,7 @@ class RecordSplitter:
             if is_strict_json and not (self._waiting or self._record or self._cut_in_string):
                 self._give(line, None, is_strict=True)
             else:
-                self._waiting.append(_Shape(line, self._dialect, is_strict_json))
+                self._waiting.append(_Shape(line, self._marks, is_strict_json))
         if start < len(text):
             self._unended.append(text[start:])
 
@@ -158,9 +162,16 @@ def lines_of(chunks: Iterable[str], dialect: Dialect) -> Iterator[Line]:
 class _Marks(NamedTuple):
     """The grammar's brackets and quotes."""
 
+    patterns: Patterns
     outside_strings: re.Pattern[str]
     string_ends: dict[str, re.Pattern[str]]  # by the opening quote
     own_quote: str  # JSON's
+
+
+def _rest_of_string(closers: list[str]) -> re.Pattern[str]:
+    closer, firsts = any_of(map(re.escape, closers)), "".join(re.escape(each[0]) for each in closers)
+    plain = rf"[^\\{firsts}]*"
+    return re.compile(rf"{plain}(?:(?:\\.|(?!{closer})[{firsts}]){plain})*{closer}", re.S)
 
 
 @lru_cache(maxsize=32)
@@ -168,58 +179,64 @@ def _marks_of(dialect: Dialect) -> _Marks:
     from almostjson.compiler.loader import syntax_of
 
     quotes = sorted(syntax_of(dialect).quotes, key=lambda each: -len(each.opener))
-    # Within a word, a quote of another language is an apostrophe. One letter may be a prefix.
-    opening = any_of(r"(?<!\w\w)" * bool(each.rule) + re.escape(each.opener) for each in quotes)
-    closing = {
-        opener: any_of(re.escape(each.closer) for each in quotes if each.opener == opener)
+    own = next(each.opener for each in quotes if not each.rule)
+    ends = {
+        opener: _rest_of_string([each.closer for each in quotes if each.opener == opener])
         for opener, _, _ in quotes
     }
-    return _Marks(
-        patterns_of(dialect)[rf"\\.|(?P<opener>(?#opener))|(?P<closer>(?#closer))|(?P<quote>{opening})"],
-        {opener: re.compile(rf"(?<!\\)(?:\\\\)*{closer}") for opener, closer in closing.items()},
-        next(each.opener for each in quotes if not each.rule),
-    )
+    # Within a word, a quote of another language is an apostrophe. One letter may be a prefix.
+    opening = any_of(r"(?<!\w\w)" * bool(each.rule) + re.escape(each.opener) for each in quotes)
+    longer = any_of(re.escape(opener) for opener in ends if opener != own and opener.startswith(own))
+    firsts = "".join(re.escape(opener[0]) for opener in ends)
+    # For speed, one look rules out most places, and one match passes over a run of JSON's strings.
+    strings = rf"(?:(?!{longer}){re.escape(own)}{ends[own].pattern}(?:[ \d]|(?#comma)|(?#colon))*)+"
+    mark = rf"{strings}|\\.|(?P<opener>(?#opener))|(?P<closer>(?#closer))|(?P<quote>{opening})"
+    patterns = patterns_of(dialect)
+    return _Marks(patterns, patterns[rf"(?=[\\{firsts}]|(?#opener)|(?#closer))(?:{mark})"], ends, own)
 
 
 class _Shape:
     """What one line shows. It is kept, since each cut record before the line asks again."""
 
-    __slots__ = ("_dialect", "_effects", "_matches", "bare", "indent", "is_strict", "text")
+    __slots__ = ("_effects", "_marks", "_matches", "bare", "indent", "is_strict", "text")
 
-    def __init__(self, text: str, dialect: Dialect, is_strict: bool) -> None:
+    def __init__(self, text: str, marks: _Marks, is_strict: bool) -> None:
         self.text = text
         self.is_strict = is_strict
         self.bare = text.strip(_BLANK)
         self.indent = len(text) - len(text.lstrip(_BLANK))
-        self._dialect = dialect
+        self._marks = marks
         self._effects: dict[str, tuple[int, str]] = {}
         self._matches: dict[str, str] = {}
 
     def matches(self, regex: str) -> str:
         """The part that does."""
         if regex not in self._matches:
-            found = patterns_of(self._dialect)[regex].match(self.bare)
+            found = self._marks.patterns[regex].match(self.bare)
             self._matches[regex] = found.group() if found else ""
         return self._matches[regex]
 
     def leaves_open(self) -> bool:
         depth, quote = self.effect("")
-        return depth > 0 or (bool(quote) and self.bare[0] == quote == _marks_of(self._dialect).own_quote)
+        return depth > 0 or (bool(quote) and self.bare[0] == quote == self._marks.own_quote)
 
     def ends_string(self, quote: str) -> bool:
-        return bool(_marks_of(self._dialect).string_ends[quote].search(self.bare))
+        return bool(self._marks.string_ends[quote].match(self.bare))
 
     def effect(self, quote: str) -> tuple[int, str]:
         """The brackets opened less those closed, and the quote left open, if it begins within `quote`."""
         if quote not in self._effects:
-            is_plain = not quote and (not self.bare or self.is_strict)
-            self._effects[quote] = (0, "") if is_plain else self._scan(quote)
+            # Strict JSON has its brackets and its own quotes in pairs.
+            is_even = self.is_strict and (not quote or (self.bare[0] != quote == self._marks.own_quote))
+            self._effects[quote] = (0, quote) if is_even else self._scan(quote)
         return self._effects[quote]
 
     def _scan(self, quote: str) -> tuple[int, str]:
-        marks = _marks_of(self._dialect)
+        marks = self._marks
         depth = pos = 0
-        while found := (marks.string_ends[quote] if quote else marks.outside_strings).search(self.bare, pos):
+        while found := (marks.string_ends[quote].match if quote else marks.outside_strings.search)(
+            self.bare, pos
+        ):
             kind, pos = found.lastgroup, found.end()
             depth += (kind == "opener") - (kind == "closer")
             quote = found.group() if kind == "quote" else ""
