@@ -82,10 +82,15 @@ def test_a_valid_line_break_in_a_literal_of_code_is_flagged():
         (r'"\_a \*b\* \(c\)\."', "_a *b* (c)."),
         (r'"C:\\dir \(old\)"', r"C:\dir (old)"),
         (r"`a \${b} \\n`", r"a ${b} \n"),
+        (r'"costs \$5"', "costs $5"),
+        (r'"Optional\[str\]"', "Optional[str]"),
+        (r'"it \( see the note \)"', "it ( see the note )"),
+        (r'"rich\\markdown\.py"', r"rich\markdown.py"),
+        (r'`echo "\\\${a}" \\' + "\n b`", 'echo "\\${a}" \\\n b'),
         # Needed by a pattern, a formula or a program.
         (r'"^a\.b$"', r"^a\.b$"),
         (r'"^\\d+\.\\d+$"', r"^\d+\.\d+$"),
-        (r'"costs \$5"', r"costs \$5"),
+        (r'"so \(P = \$5\)\nor so"', "so \\(P = \\$5\\)\nor so"),
         (r'"echo \$a $b"', r"echo \$a $b"),
         (r'"f(\@list)"', r"f(\@list)"),
         (r'"\\[\n\text{a}\n\\] \("', "\\[\n\\text{a}\n\\] \\("),
@@ -97,6 +102,12 @@ def test_a_valid_line_break_in_a_literal_of_code_is_flagged():
         ('"""a\nprintf("\\"%s\\"\\t", b)"""', 'a\nprintf("\\"%s\\"\\t", b)'),
         (r""" "c = '\'';\nputchar(c);" """, "c = '\\'';\nputchar(c);"),
         (r'"5\% \& more"', r"5\% \& more"),
+        (r'"triangle \(ABC\)"', r"triangle \(ABC\)"),
+        (r'"\( x \)"', r"\( x \)"),
+        (r'"C:\new files\"', "C:\\new files\\"),
+        (r'"cp \"$a\" \"', 'cp "$a" \\'),
+        (r'"a.replace(/\n/g, b).split(/\s/)"', r"a.replace(/\n/g, b).split(/\s/)"),
+        (r""" "{ red: '\x1B[31m' }" """, r"{ red: '\x1B[31m' }"),
         # Bytes.
         (r"b'caf\xc3\xa9'", "café"),
         (r"b'caf\xe9'", "café"),
@@ -105,6 +116,27 @@ def test_a_valid_line_break_in_a_literal_of_code_is_flagged():
 def test_where_two_readings_are_plausible_the_better_is_inferred(written, value):
     result = check(f'{{"a": {written}, "n": 1}}')
     assert (result.value, result.risk) == ({"a": value, "n": 1}, "inferred")
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ('"\\\\frac{1}{2}\nx"', "\\frac{1}{2}\nx"),
+        ('"a\nputs(\\"b\\\\n\\");"', 'a\nputs("b\\n");'),
+        (r'["one line\nand another", "\d"]', ["one line\nand another", r"\d"]),
+        (r'"([0-9]+)\.([0-9]+)"', r"([0-9]+)\.([0-9]+)"),
+        (r""" "a.join(\', \')" """, "a.join(', ')"),
+        (r'"\( x + 1 \)"', r"\( x + 1 \)"),
+    ],
+)
+def test_with_one_plausible_reading_the_result_is_safe(written, value):
+    result = check(f'{{"a": {written}, "n": 1}}')
+    assert (result.value, result.risk) == ({"a": value, "n": 1}, "safe")
+
+
+@pytest.mark.parametrize("inside", [r"src\new", r"ends in \n", r"put it in C:\new or here"])
+def test_a_line_break_that_may_be_text_is_in_doubt_beside_a_stray_backslash(inside):
+    assert check(f'["{inside}", "\\d"]').risk == "inferred"
 
 
 def test_bytes_that_are_cut_off_lose_half_a_letter():

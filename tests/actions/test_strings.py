@@ -46,7 +46,6 @@ WEIGHED = [
     (r"\x1b[0m\n", "\x1b[0m\n"),
     (r"\d, then\nNext", "\\d, then\nNext"),
     ("one\ntwo\\nthree", "one\ntwo\nthree"),
-    ("\\\\frac{1}{2}\nx", "\\frac{1}{2}\nx"),
     (r"C:\\Users\\x\Documents", r"C:\Users\x\Documents"),
     (r"say \"a\nb\" or \q", 'say "a\nb" or \\q'),
     ("a\\\nb", "ab"),

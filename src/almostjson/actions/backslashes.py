@@ -72,7 +72,9 @@ def total(signs: Iterable[Signs]) -> Signs:
 
 def writer_of(signs: Signs) -> Writer:
     strays, doubled, raw_lines, raw_quotes, excess = signs
-    return Writer(strays > 0, 0 < strays >= doubled, raw_lines > 0, raw_quotes > 0, excess > 0 == strays)
+    if excess > 2 * strays:
+        return Writer(False, False, raw_lines > 0, raw_quotes > 0, True)
+    return Writer(strays > 0, 0 < strays >= doubled, raw_lines > 0, raw_quotes > 0, False)
 
 
 class Verdict:
@@ -89,6 +91,7 @@ _PAIR, _QUOTE, _APOSTROPHE, _BREAK, _SHORT_CODE = "\\\\", '\\"', "\\'", "\\n", "
 _CONTROLS = {"\\b", "\\f", "\\n", "\\r", "\\t"}
 _BRACKETS = {"\\(", "\\)", "\\[", "\\]", "\\{", "\\}"}
 _NO_LATEX = {"\\.", "\\-", "\\*"}
+_OFTEN_NEEDLESS = {"\\_", "\\*", "\\$", "\\`", "\\#"}
 _MANY = 10  # so many of a sort are a habit, whatever each one looks like
 
 
@@ -154,7 +157,9 @@ class Evidence:
             uneven = self._tokens.where(self._sorts.marks - self._even_marks)
             is_even = self._needless.issuperset(uneven)
             excess = self._excess() if is_even and not self._is_block else 0
-            strays += not excess and (self._is_latex() or not (is_even or doubled))
+            strays += not excess and (
+                self._is_latex() or not (doubled or (is_even and not self._is_pattern()))
+            )
         if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
             doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
         # One who escaped most quotes, or many line breaks, only forgot the rest.
@@ -210,14 +215,22 @@ class Evidence:
         places = self._tokens.among(self._sorts.marks, self._hints.starts("excess"))
         if self._doubled:
             return len(places) or not (self._is_latex() or self._is_all_in_code())
-        text = self._tokens.text  # a pattern needs no backslash for its last anchor, or for a backtick
-        of_patterns = [at for at in places if at + 2 < len(text) and text[at + 1] != "`"]
-        return len(places) - len(self._hints.in_patterns(of_patterns))
+        text = self._tokens.text  # a pattern needs no backslash for its last anchor, or for these marks
+        of_patterns = [at for at in places if at + 2 < len(text) and text[at + 1] not in "`_"]
+        if self._is_latex():
+            places = [at for at in places if text[at + 1] != "$"]
+        return len(set(places).difference(self._hints.in_patterns(of_patterns)))
 
     def _is_all_in_code(self) -> bool:
         hints, places = self._hints, self._tokens.where(self._sorts.marks)
-        in_code = {*hints.in_patterns(places), *hints.in_literals(places), *hints.in_paths(places)}
+        in_code = {*hints.in_patterns(places), *hints.in_literals(places)}
         return in_code.issuperset(places)
+
+    def _is_pattern(self) -> bool:
+        """Whether its marks are a pattern's own, beside bare brackets that show no habit of escaping."""
+        marks, places = self._sorts.marks, self._tokens.where(self._sorts.marks)
+        is_plain = marks.isdisjoint(_OFTEN_NEEDLESS) and (self._is_bare("(") or self._is_bare("["))
+        return is_plain and len(self._hints.in_patterns(places)) == len(places)
 
     def _is_latex(self) -> bool:
         return self._hints.is_formula and _NO_LATEX.isdisjoint(self._sorts.marks)
@@ -260,7 +273,11 @@ class Evidence:
             kept = [] if is_careful else hints.in_paths(needless) + hints.in_patterns(needless)
             verdict.dropped.update(set(needless).difference(kept))
         verdict.text.update(needless)
-        if not (self._strays or self._is_latex() or (writer.raw_backslashes and self._is_all_in_code())):
+        if writer.escapes_too_much or not (
+            self._strays
+            or (self._is_latex() and hints.starts("operator"))
+            or (writer.raw_backslashes and self._is_all_in_code())
+        ):
             verdict.text.update(marks)  # as they would be anyway, but now in doubt
 
     def _weigh_escapes(self, writer: Writer, verdict: Verdict) -> None:
@@ -291,7 +308,7 @@ class Evidence:
             text.update(unsettled.intersection(hints.starts("suspect")))
             if rest := list(unsettled - text):
                 text.update(unsettled.intersection(hints.starts("command")), hints.in_paths(rest))
-                text.update(hints.in_classes(places))
+                text.update(hints.in_classes(places), unsettled.intersection(hints.starts("doubt")))
                 if self._sorts.marks and not writer.escapes_too_much:
                     text.update(unsettled.intersection(hints.starts("amid")))
                 in_patterns = hints.in_patterns(places)
@@ -324,12 +341,13 @@ class Evidence:
 
     def _weigh_pairs(self, writer: Writer, verdict: Verdict) -> None:
         hints, text, doubled = self._hints, verdict.text, self._doubled
-        is_raw = writer.raw_backslashes or (not doubled and bool(text))
+        is_raw = writer.raw_backslashes or (not (doubled or verdict.dropped) and bool(text))
         text.update(hints.shares)
         if writer.slips and not writer.raw_lines:
             continued = self._tokens.among({_PAIR}, hints.starts("continued"))
-            is_sure = is_raw or not doubled
-            verdict.continued = set(continued if is_sure else ()).difference(hints.in_quotations(continued))
+            if doubled and not is_raw:
+                continued = [at for at in continued if self._tokens.text.startswith(("  ", "\\t"), at + 3)]
+            verdict.continued = set(continued).difference(hints.in_quotations(continued))
         if self._strays and hints.starts("table"):
             text.update(self._tokens.among({_PAIR}, hints.starts("row")))
         elif is_raw and not (doubled and (hints.is_formula or self._doubles_in_literals(writer))):
@@ -360,12 +378,27 @@ class Evidence:
         where, sure = self._tokens.where, set(self._sorts.codes)
         if not (self._raw_quotes or self._is_block):
             sure.add(_QUOTE)
-            if not (writer.slips or self._has_own_fault()):
+            if not self._has_own_fault() and (not writer.slips or not self._hints.starts("unlike_break")):
                 sure.add(_BREAK)
-        yield from where(self._sorts.escapes - sure)
+        is_doubler = not writer.slips and self._shows_doubling(writer)
+        yield from where(self._sorts.escapes - sure - ({_PAIR} if is_doubler else set()))
         yield from self._hints.in_quotations(where(sure - {_QUOTE}))
         yield from self._hints.in_patterns(where(sure & {_QUOTE}))
         yield from self._doubts_of_any_writer()
+
+    def _shows_doubling(self, writer: Writer) -> bool:
+        """By two backslashes before a name or a line end, outside the literals in which code has its own."""
+        if _PAIR not in self._tokens.distinct:
+            return False
+        if self._closer == "`" and "\\`" in self._tokens.distinct:
+            return True
+        places = self._tokens.among({_PAIR}, self._hints.starts("doubling"))
+        # Code whose every `\n` has two is too rare to outweigh a writer who did escape its quotes.
+        if not (self._is_block or writer.raw_quotes) and any(
+            self._tokens.text.startswith("n", at + 2) for at in places
+        ):
+            return True
+        return len(self._hints.in_quotations(places)) < len(places)
 
     def _doubts_of_any_writer(self) -> Iterator[int]:
         hints, where = self._hints, self._tokens.where

@@ -206,7 +206,8 @@ class Escapes:
         sorts = piece.table.sorts
         if not (piece.tokens and self.weighs_evidence) or sorts.are_all_text:
             raw_quotes = quoting.closer == '"' and '"' in piece.raw
-            return _make(Signs, (len(piece.tokens), 0, piece.text.count("\n"), raw_quotes, 0)), None
+            strays = len(piece.tokens) + quoting.ends_in_backslash
+            return _make(Signs, (strays, 0, piece.text.count("\n"), raw_quotes, 0)), None
         hints = Hints(piece.text, quoting.closer, self._cues)
         evidence = Evidence(piece, sorts, hints, quoting.closer, quoting.is_block)
         signs = evidence.signs()

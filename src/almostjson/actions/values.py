@@ -49,7 +49,7 @@ class Workbench:
 
     def inside(self, start: int, end: int, quoting: Quoting) -> list[Edit]:
         """The edits that make `text[start:end]` the inside of a JSON string."""
-        if not needs_work(self.text, start, end):
+        if not (needs_work(self.text, start, end) or quoting.ends_in_backslash):
             return []
         known = self.strings.get(start)
         if known is None or known.writer not in (None, self.writer):

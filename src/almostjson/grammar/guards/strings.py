@@ -45,6 +45,11 @@ _PATH = re.compile(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')
 
 
 @guard
+def quotes_paired(place: Context) -> bool:
+    return place.so_far.count('"') % 2 == 0
+
+
+@guard
 def no_escaped_quotes(place: Context) -> bool:
     return '\\"' not in place.so_far
 
