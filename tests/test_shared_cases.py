@@ -44,9 +44,7 @@ def test_known_faults(shared):
     outcomes = [(row, *cases.ours(row["input"], dialect=row.get("dialect", "llm"))) for row in rows]
     verdicts = Counter(cases.verdict(*outcome) for outcome in outcomes)
     assert verdicts[cases.RIGHT] >= 0.96 * len(rows)
-    assert {each[0]["id"] for each in outcomes if cases.verdict(*each) == cases.SILENT} <= {
-        "react-empty-args"
-    }
+    assert not verdicts[cases.SILENT]
     assert not not_right(shared("faults"))
     assert all(risk == row.get("risk", risk) for row, _, risk in outcomes)
 

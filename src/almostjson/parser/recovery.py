@@ -76,16 +76,19 @@ class Recovery:
         failure = skip_blank(self._text, stuck.pos)
         if branch := self._cache.follow(stuck, history, failure, lambda: self._before(failure, _BACK)):
             return [branch]
-        strings_from = self._before(failure, _NEAR)
-        if back := self._last_string(stuck, history):
-            # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
-            start = named(history[-back])
-            if start.pos < strings_from:
-                strings_from = 0  # a long one may be the rest of the one before it
-            if not self._slack and (branches := self._narrowly(start, failure, list(history)[:-back])):
-                return branches
+        back = self._last_string(stuck, history)
+        start = named(history[-back]) if back else stuck
+        # Most often it ended too soon. A reading that is cheaper than any lost bracket settles that.
+        if back and not self._slack and (branches := self._narrowly(start, failure, list(history)[:-back])):
+            return branches
+        if not self._widens:
+            return []
+        near = self._before(failure, _NEAR)
+        strings_from = (
+            near if start.pos >= near else 0
+        )  # one with many quotes may be the rest of the one before
         widen = self._widely if self._patience > 0 else self._one_at_a_time
-        return widen(stuck, history, failure, strings_from) if self._widens else []
+        return widen(stuck, history, failure, strings_from)
 
     def _narrowly(self, start: Cursor, failure: int, earlier: list[BareCursor]) -> list[Branch]:
         """Reads the string at `start` again. One that keeps ending too soon must get twice as far."""

@@ -91,9 +91,13 @@ _MOST_SIBLINGS = 4
 
 def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
     """The nearest whole objects that begin with the same key: their keys, and the key that follows them."""
-    start = max(place.document.origin, place.frame - FAR)
-    nearby, siblings = place.text[start : place.frame + FAR], []
-    openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
+    for reach in (FAR // 25, FAR // 5, FAR):
+        start = max(place.document.origin, place.frame - reach)
+        nearby = place.text[start : place.frame + reach]
+        openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
+        if len(openers) > _MOST_SIBLINGS + 2:  # the outermost two may be cut
+            break
+    siblings = []
     for at in sorted(openers, key=lambda at: abs(start + at - place.frame))[1 : _MOST_SIBLINGS + 1]:
         if found := value_at(nearby, at):
             following = place.match(_NEXT_KEY, start + found[1])
@@ -126,8 +130,8 @@ def begins_like_sibling(place: Context) -> bool:
     key, first = place.match(r"\s*((?#quoted-key))", place.start), place.match(_RECORD_BEGINS, place.frame)
     if not (key and first and place.depth and key[1] == first[1]):
         return False
-    later = place.document.syntax.pattern(_RECORD_BEGINS).findall(place.text, key.end(), key.end() + FAR)
-    return first.end() < key.end() or key[1] in later
+    later = place.document.syntax.pattern(_RECORD_BEGINS).finditer(place.text, key.end(), key.end() + FAR)
+    return first.end() < key.end() or any(record[1] == key[1] for record in later)
 
 
 @guard
