@@ -35,9 +35,7 @@ from almostjson.text.strict import BOM, skip_blank
 _PUNCTUATION = re.compile(r"[^\w\s]|\n")
 _HOLDS_A_STRING = re.compile(r'[{\[][^"]*"').match
 _ENDS_REASONING = "(?#reasoning-closer)|(?#thought-closer)|(?#channel)"
-_ENDS_A_VALUE = (
-    rf"{_ENDS_REASONING}|(?#fence)|\n(?:\r?\n|(?#opener)|(?#closer))"  # for one that cannot be read
-)
+_ENDS_BROKEN_VALUE = rf"{_ENDS_REASONING}|(?#fence)|\n(?:\r?\n|(?#opener)|(?#closer))"
 _LIKELY_START = (
     rf"{_ENDS_REASONING}|(?#fence)|(?<![^\n])[ \t]{{0,40}}(?#opener)"
     rf"|(?#opener)(?=\s{{0,40}}(?:{QUOTE}|(?#opener)))"
@@ -114,6 +112,11 @@ class Answer:
         """Whether it leads the text or a fence, or stands in a json fence, and so is no mere sample."""
         return self.candidate is None or self.candidate.leads or self.candidate.in_json_fence
 
+    @property
+    def _is_going_well(self) -> bool:
+        """Whether the reader has found more than opening brackets in a value that is meant as one."""
+        return bool(self.reader and self._is_trusted and self.reader.json.shown > self.reader.json.depth)
+
     def reject(self) -> None:
         assert self.reader is not None
         self._rejected, self._earlier = self.reader.start, []
@@ -157,15 +160,17 @@ class Answer:
         pos = self._pos = reader.advance(end, until)
         if reader.status not in until:
             return
-        self._is_trusted = self._is_trusted or bool(
-            _HOLDS_A_STRING(self._text.between(reader.start, reader.pos))
+        if not self._is_trusted and _HOLDS_A_STRING(self._text.between(reader.start, reader.pos)):
+            self._is_trusted = True
+            if reader.status is Status.UNSURE:
+                return self._follow(reader, end)
+        self._is_inside, self._searched, self._due = False, pos, None
+        is_sure = self._is_going_well and self.is_announced  # then a scan would only read it again
+        self._starts = self._look_for(
+            _ENDS_BROKEN_VALUE if is_sure and reader.status is Status.STUCK else None
         )
-        if reader.status is Status.UNSURE and self._is_trusted:
-            self._follow(reader, end)
-        else:
-            self._is_inside, self._searched = False, pos
-            if not (reader.status is Status.ENDED and self._is_trusted and self.is_announced):
-                self._note(pos, is_likely=not self._is_trusted)
+        if not is_sure:
+            self._note(pos, is_likely=not self._is_trusted)
 
     def _note(self, pos: int, *, is_likely: bool) -> None:
         self._cause = self._due = pos
@@ -176,22 +181,24 @@ class Answer:
         text = self._text.between(first, end)
         for mark in _PUNCTUATION.finditer(text, self._pos - first):
             pos = self._pos = first + mark.end()
-            while (found := self._starts.search(text, self._searched - first, mark.end())) and found.start(
-                found.re.groups
-            ) < 0:
-                self._searched = first + found.end()
-                self._note(self._searched + 1, is_likely=found["likely"] is not None)
-            self._searched = first + found.start() if found else pos
+            self._find_starts(text, first, mark.end())
             if self._due is not None and self._due <= pos and self._pace.allows(pos, self._is_likely):
                 self._scan(pos)
             if (reader := self.reader) and (self._is_trusted or reader.status is Status.ENDED):
                 reader.advance(pos)
-                self._is_inside = reader.status is Status.INSIDE or (
-                    self._is_inside and reader.status is Status.UNSURE
-                )
+                if reader.status is not Status.UNSURE:
+                    self._is_inside = reader.status is Status.INSIDE
                 if self._is_inside:
                     return
         self._pos = end
+
+    def _find_starts(self, text: str, shift: int, end: int) -> None:
+        while found := self._starts.search(text, self._searched - shift, end):
+            if found.start(found.re.groups) >= 0:  # it takes more text to tell
+                self._searched = shift + found.start()
+                return
+            self._searched = shift + found.end()
+            self._note(self._searched + 1, is_likely=found["likely"] is not None)
 
     def _look_for(self, only: str | None = None) -> re.Pattern[str]:
         dialect = self._options.dialect
@@ -217,7 +224,8 @@ class Answer:
             if each.reading.start > self._rejected and _is_entrant(each, each.reading.start == followed, end)
         ]
         chosen = self._best(scan, entrants, end)
-        self._starts = self._look_for(self._all_that_matters(scan, chosen, end))
+        only = self._all_that_matters(scan, chosen, end)
+        self._starts, self._due = self._look_for(only), None if only == _ENDS_BROKEN_VALUE else self._due
         if chosen is None and self._may_yet_be_read(scan):
             return
         self.candidate, self._is_trusted = chosen, True
@@ -239,28 +247,22 @@ class Answer:
             return _ENDS_REASONING
         if chosen and self._is_decided(chosen):
             return _ENDS_REASONING + "|(?#fence)" * (not chosen.in_json_fence)
-        is_inside = last and last.broken and last.reading.end == end and last.grade is Grade.REAL
-        return _ENDS_A_VALUE if is_inside else None
+        is_inside = last and last.reading.end == end > last.reading.start + _LONGEST_ASIDE
+        return _ENDS_BROKEN_VALUE if last and is_inside and last.broken and last.grade is Grade.REAL else None
 
     def _is_decided(self, chosen: Candidate) -> bool:
         """Whether only a value in a better place could take over."""
-        is_good = chosen.grade is Grade.REAL and not (
-            chosen.in_quotation or chosen.quoted or _may_go_on(chosen)
-        )
-        return (
-            is_good
-            and self._options.prefer == "first"
-            and (not self._fits or self._fits(chosen.reading.value, False))
-        )
+        if chosen.grade is not Grade.REAL or chosen.in_quotation or chosen.quoted or _may_go_on(chosen):
+            return False
+        return self._options.prefer == "first" and (not self._fits or self._fits(chosen.reading.value, False))
 
     def _may_yet_be_read(self, scan: Scan) -> bool:
         """A value that was going well stays while it has no reading, unless it was a draft."""
         reader = self.reader
-        if not (reader and self._is_trusted and reader.json.shown > reader.json.depth) or reader.path is None:
+        if not (reader and self._is_going_well) or reader.path is None:
             return False
-        return not any(
-            role is Role.REASONING and end > reader.start for role, _, end in scan.segmenter.segments
-        )
+        segments = scan.segmenter.segments
+        return not any(each.role is Role.REASONING and each.end > reader.start for each in segments)
 
     def _best(self, scan: Scan, entrants: list[Candidate], end: int) -> Candidate | None:
         def fit(value: Any) -> Fit:

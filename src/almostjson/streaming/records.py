@@ -65,7 +65,8 @@ class Records:
         text = self._text.since(self._place.pos)
         outcomes = self._outcomes(text, is_final=True)
         if self._count:
-            self._pass_over(text)
+            if patterns_of(self._options.dialect)["(?#reasoning-closer)"].search(text):
+                self._pass_over(text)
             # What is left out after the last item has no record to go on.
             allowed = {
                 rule.id for rule in LEFT_OUT_RULES if rule.risk is Risk.INFERRED <= self._arrival.max_risk
