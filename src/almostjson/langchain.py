@@ -31,7 +31,14 @@ from pydantic import BaseModel, TypeAdapter
 __all__ = ["AlmostJsonOutputParser", "repair_tool_calls"]
 
 # LangChain passes on each provider's own words for a reply that met the token limit.
-_STOP_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+_STOP_KEYS = (
+    "normalized_finish_reason",
+    "finish_reason",
+    "stop_reason",
+    "stopReason",
+    "done_reason",
+    "status",
+)
 _CUT_WORDS = ("length", "max_tokens", "model_length", "model_context_window_exceeded", "incomplete")
 _CALL_BLOCKS = ("tool_call", "tool_call_chunk", "invalid_tool_call")
 _RISKS = "almostjson_risks"
