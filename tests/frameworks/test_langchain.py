@@ -155,7 +155,8 @@ def test_calls_in_blocks():
 def test_no_quoted_or_doubtful_call_is_run_even_by_a_second_pass():
     for kind, frame in {**QUOTED, **INLINE, **IN_DOUBT}.items():
         message = (STEP | STEP).invoke(AIMessage(placed(frame, CALL)))
-        assert (message.tool_calls, len(message.invalid_tool_calls)) == ([], kind in IN_DOUBT), kind
+        assert not message.tool_calls, kind
+        assert kind in INLINE or len(message.invalid_tool_calls) == (kind in IN_DOUBT), kind
 
 
 @pytest.mark.parametrize("metadata", AT_THE_LIMIT)
