@@ -43,9 +43,9 @@ def nodes_that_run(node):
         yield from nodes_that_run(child)
 
 
-def imports_of(module):
+def imports_of(module, nodes_of=nodes_that_run):
     imported = set()
-    for node in nodes_that_run(TREES[module]):
+    for node in nodes_of(TREES[module]):
         if isinstance(node, ast.Import):
             imported.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -73,7 +73,8 @@ def test_imports_run_downward():
 
 
 def test_imports_make_no_cycle():
-    order = TopologicalSorter({module: imported & TREES.keys() for module, imported in IMPORTS.items()})
+    """Not even with those that only a type checker sees."""
+    order = TopologicalSorter({module: imports_of(module, ast.walk) & TREES.keys() for module in TREES})
     assert set(order.static_order()) == set(TREES)
 
 

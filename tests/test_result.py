@@ -3,6 +3,8 @@ import itertools
 import json
 import operator
 import pickle
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 from typing import get_args
@@ -137,11 +139,11 @@ bare: Result = repair("")
 
 
 def test_mypy_knows_the_type_of_the_instance(monkeypatch, tmp_path):
-    from mypy import api
-
     monkeypatch.chdir(Path(__file__).parents[1])
     monkeypatch.setenv("MYPYPATH", "src")
     (sample := tmp_path / "sample.py").write_text(TYPED_SAMPLE)
-    report, errors, status = api.run(["--follow-imports=silent", str(sample)])
-    assert status == 0, report + errors
+    # In a process of its own, since mypy raises the recursion limit.
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", sample]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
     assert get_args(Result[Point]) == (Point,)

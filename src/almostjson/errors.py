@@ -7,11 +7,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from almostjson import retry
+from almostjson.rules import TRUNCATING
 from almostjson.text.lines import line_and_column
-from almostjson.text.positions import Path
+from almostjson.text.positions import Path, format_path
 
 if TYPE_CHECKING:
     from almostjson.result import Result
+
+_CONTEXT = 30  # characters on each side of a fault, in a message for the model
 
 
 class RepairError(json.JSONDecodeError):
@@ -64,7 +67,18 @@ class RepairError(json.JSONDecodeError):
 
     def retry_message(self) -> str:
         """A short text that tells a model what to mend."""
-        return self._about_call(retry.for_error(self))
+        return self._about_call(self._complaint())
+
+    def _complaint(self) -> str:
+        if self.code in ("empty", "no-json"):
+            return f"Your reply contained no JSON. {self.request}"
+        if self.rule in TRUNCATING and self.code == "risk":
+            cause = retry.clip(self.msg.removeprefix(retry.THE_TEXT_WAS), retry.LONGEST_CAUSE)
+            return f"Your reply was {cause}. {self.request}"
+        near = " ".join(self.doc[max(0, self.pos - _CONTEXT) : self.pos + _CONTEXT].split())
+        place = f"line {self.lineno}, column {self.colno}, near `{near}`"
+        cause = retry.clip(self.msg, 2 * retry.LONGEST_CAUSE)
+        return f"Your reply could not be used: {cause} ({place}). {self.request}"
 
     def _about_call(self, message: str) -> str:
         return (
@@ -124,8 +138,18 @@ class SchemaError(RepairError):
         self.problems = problems or []
         self.result = result
 
-    def retry_message(self) -> str:
-        return self._about_call(retry.for_problems(self))
+    def _complaint(self) -> str:
+        problems, result = self.problems, self.result
+        causes = [
+            f"{format_path(problem.path)} (line {problem.line}): {problem.message}" for problem in problems
+        ]
+        cuts = (
+            [each for each in result.rewrites if each.rule in TRUNCATING]
+            if result and result.truncated
+            else []
+        )
+        cut = f"was {retry.cut_off_cause(cuts[0].path)}, and " if cuts else ""
+        return retry.listed(f"Your reply {cut}does not fit the schema", causes, self.request)
 
     def to_dict(self) -> dict[str, Any]:
         problems = [{**problem._asdict(), "path": list(problem.path)} for problem in self.problems]

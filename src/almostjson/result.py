@@ -11,7 +11,7 @@ from almostjson import retry
 from almostjson.rules import TRUNCATING, Risk, Stage
 from almostjson.text.edits import Edit, Span, patch, risk_of, unbundled
 from almostjson.text.lines import lines_and_columns
-from almostjson.text.positions import Locator, OffsetMap, Path, paths_at
+from almostjson.text.positions import Locator, OffsetMap, Path, format_path, paths_at
 
 if TYPE_CHECKING:  # with a default, which typing has only from Python 3.13, a bare `Result` is a full type
     from typing_extensions import TypeVar
@@ -162,7 +162,7 @@ class Result(Generic[Instance]):
 
     def retry_message(self) -> str:
         """A short text that tells a model what was wrong with its reply. Empty if nothing was."""
-        return retry.for_rewrites(self.rewrites)
+        return _complaint_about(self.rewrites)
 
     def to_dict(self) -> dict[str, Any]:
         """The report, ready for json.dumps. A number too large for a float stands as a string."""
@@ -270,3 +270,23 @@ def _locator_of(result: Result) -> Locator:
 def start_of_key(result: Result, path: Path) -> int:
     """Where the last key of the path stands in the source. Raises KeyError if there is none."""
     return _locator_of(result).start_of_key(path)
+
+
+def cause_of(rewrite: Rewrite) -> str:
+    is_cut = rewrite.rule in TRUNCATING
+    return retry.THE_TEXT_WAS + retry.cut_off_cause(rewrite.path) if is_cut else rewrite.message
+
+
+def _complaint_about(rewrites: Sequence[Rewrite]) -> str:
+    if not rewrites:
+        return ""
+    firsts: dict[str, Rewrite] = {}
+    for rewrite in rewrites:
+        if rewrite.rule in TRUNCATING:
+            return f"Your reply was {retry.cut_off_cause(rewrite.path)}. {retry.ASK}"
+        firsts.setdefault(rewrite.rule, rewrite)
+    causes = [
+        f"line {rewrite.line}, column {rewrite.column}, at {format_path(rewrite.path)}: {rewrite.message}"
+        for rewrite in sorted(firsts.values(), key=lambda rewrite: rewrite.risk, reverse=True)
+    ]
+    return retry.listed("Your reply was not strict JSON", causes)

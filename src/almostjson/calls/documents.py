@@ -12,7 +12,7 @@ from almostjson.calls.objects import Node, Nodes, Object, doubted
 from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
 from almostjson.errors import RepairError
 from almostjson.reply.continuation import no_cost
-from almostjson.retry import clip
+from almostjson.retry import clip, finding_in
 from almostjson.rules import Risk
 
 _DEEPEST = 8
@@ -32,7 +32,9 @@ def calls_in(reply: ReplyContext, piece: Piece, is_meant: bool, in_string: InStr
     for start, end, _, rule in piece.edits if drafts and not drafts[-1].breaks_off else ():
         if rule.risk is Risk.LOSSY and drafts[-1].end <= start < end:
             error = (
-                cut_call(reply.text, end) if piece.is_cut else broken_call(rule.message, reply.text, start)
+                cut_call(reply.text, end)
+                if piece.is_cut
+                else broken_call(finding_in(rule.message), reply.text, start)
             )
             return [*drafts, failed(error, start, end, Evidence.SHAPE)]
     return drafts

@@ -32,8 +32,8 @@ from almostjson.cli.output import (
 )
 from almostjson.diagnosis import Diagnosis, attempt, diagnose
 from almostjson.errors import RepairError, SchemaError
-from almostjson.result import Result, Rewrite
-from almostjson.retry import cause_of, clip
+from almostjson.result import Result, Rewrite, cause_of
+from almostjson.retry import clip
 from almostjson.rules import Risk
 from almostjson.suspects import notes_on
 from almostjson.text import characters

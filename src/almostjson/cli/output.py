@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from almostjson.errors import RepairError, SchemaError
-from almostjson.result import Result, Rewrite
-from almostjson.retry import cause_of, clip
+from almostjson.result import Result, Rewrite, cause_of
+from almostjson.retry import clip
 from almostjson.rules import PROSE, TRUNCATING, Risk
 from almostjson.text.dumping import dumps
 from almostjson.text.lines import line_and_column

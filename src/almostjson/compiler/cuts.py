@@ -15,7 +15,7 @@ from typing import NamedTuple
 from lark.lexer import Pattern, PatternStr
 
 from almostjson.compiler.checks.alone import Alone
-from almostjson.compiler.checks.source import Source
+from almostjson.compiler.checks.source import ModuleText
 from almostjson.grammar.guards.context import Context, guard
 from almostjson.grammar.modules import Module
 from almostjson.grammar.names import RuleId, Symbol
@@ -93,7 +93,7 @@ class _Cuts:
     def __init__(self, module: Module, number: int) -> None:
         self._number = number
         self._notes = module.notes
-        self._source = Source(module.file, module.text)
+        self._source = ModuleText(module.file, module.text)
         self._alone = Alone(self._source)
         self._kept = {note.keep for note in module.notes.values()}
         self._own_lists: set[_Ending] = set()

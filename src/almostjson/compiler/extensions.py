@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from almostjson.compiler.checks.alone import in_plain_words
 from almostjson.compiler.checks.notation import check_notation
-from almostjson.compiler.checks.source import WORD, Source, Statement
+from almostjson.compiler.checks.source import WORD, ModuleText, Statement
 from almostjson.compiler.cuts import with_cuts
 from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
 from almostjson.grammar.modules import Module, displaced
-
-if TYPE_CHECKING:
-    from almostjson.compiler.composing import Composed
 
 # The parser acts on these names. The set may not grow, since a user's module may have any other.
 _RESERVED_FEATURES = frozenset(
@@ -35,7 +31,7 @@ def prepare(added: tuple[Extension, ...], built_in: list[Module]) -> list[Module
     for extension in added:
         if not extension.module().is_call_family:
             taken = {name for other in built_in + modules for name in other.notes}
-            text = _renamed(Source(extension.file, extension.text), taken, len(modules))
+            text = _renamed(ModuleText(extension.file, extension.text), taken, len(modules))
             text = with_cuts(Module(extension.name, extension.file, text), len(modules))
             modules.append(Module(extension.name, extension.file, text))
     return modules
@@ -59,7 +55,7 @@ def _giving_way(module: Module, names: set[str], outranked: set[str]) -> Module:
     return copy
 
 
-def _renamed(source: Source, taken: set[str], number: int) -> str:
+def _renamed(source: ModuleText, taken: set[str], number: int) -> str:
     """A module's own names stay its own, even if a later release gives one to a built-in rule."""
     names = {name: f"{name}_{number}" for name in taken.intersection(source.definitions)}
     text, imports = source.text, []
@@ -85,7 +81,7 @@ def placed(error: Exception, modules: list[Module]) -> GrammarError:
 
     A user's module has been checked alone, so this is mostly about an edit to a built-in one.
     """
-    sources = [Source(module.file, module.text) for module in reversed(modules)]
+    sources = [ModuleText(module.file, module.text) for module in reversed(modules)]
     for source in sources:
         check_notation(source)
     quoted = re.findall(r"'([^']+)'|\((\w+)\)|<(\w+) :|regexp[^:]*: (.+)", str(error))
@@ -95,17 +91,3 @@ def placed(error: Exception, modules: list[Module]) -> GrammarError:
                 if word.text in (culprit, f"/{culprit}/", f"common.{culprit}"):
                     return source.mistake(in_plain_words(error), word.pos)
     return GrammarError(in_plain_words(error), modules[-1].file, 1)
-
-
-def check(grammar: Composed) -> None:
-    """Only in the composed grammar is it known what a class such as `(?#colon)` stands for."""
-    used = {symbol.name for production in grammar.productions for symbol in production.expansion}
-    for terminal in grammar.terminals.values():
-        if not terminal.built_in and (terminal.name in used or terminal in grammar.ignored):
-            try:
-                terminal.match("")
-            except re.error as error:
-                source = Source(terminal.module.file, terminal.module.text)
-                own = source.definitions.get(terminal.name)
-                pos = own.pos if own else source.use_of(grammar.spelling_of(terminal.name))
-                raise source.mistake(f"this regular expression is not valid: {error.msg}", pos) from None

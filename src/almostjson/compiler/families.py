@@ -10,7 +10,7 @@ from functools import cache
 from lark.exceptions import LarkError
 
 from almostjson.compiler.checks.alone import in_plain_words
-from almostjson.compiler.checks.source import WORD, Source
+from almostjson.compiler.checks.source import WORD, ModuleText
 from almostjson.compiler.lark_grammar import Loaded, load
 from almostjson.compiler.rows import CALL, START, NotFinite, beginnings_in, rows_of, token_of
 from almostjson.errors import GrammarError
@@ -78,7 +78,7 @@ def _with_parent(module: Module) -> tuple[str, dict[str, Note]]:
             raise GrammarError(message, module.file, fact.line)
     parent = facts[0].words[0]
     text, notes = _with_parent(families[parent])
-    for statement in reversed(Source(parent, text).statements):
+    for statement in reversed(ModuleText(parent, text).statements):
         if statement.head and statement.head.text in module.notes:
             text = text[: statement.pos] + text[statement.words[-1].end :]
     for fact in facts:

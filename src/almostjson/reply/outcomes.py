@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from almostjson.errors import RepairError
 from almostjson.result import Result, recorded_edits
+from almostjson.retry import finding_in
 from almostjson.rules import riskiest
 from almostjson.text.edits import Edit, moved
 
@@ -74,7 +75,9 @@ def with_losses(text: str, entries: Iterable[Entry]) -> Iterator[Outcome]:
 
 def _refusal(text: str, loss: Edit) -> RepairError:
     """For a loss that has no result beside it."""
-    return RepairError(loss.rule.message, text, loss.start, expected="a JSON value", rule=loss.rule.id)
+    return RepairError(
+        finding_in(loss.rule.message), text, loss.start, expected="a JSON value", rule=loss.rule.id
+    )
 
 
 def _widened(result: Result, before: Sequence[Edit], after: Sequence[Edit], limit: int) -> Result:

@@ -10,8 +10,8 @@ from typing import Protocol
 from almostjson.errors import RepairError
 from almostjson.grammar.names import RuleId
 from almostjson.options import Options
-from almostjson.result import Result, recorded_edits
-from almostjson.retry import cause_of, finding_in
+from almostjson.result import Result, cause_of, recorded_edits
+from almostjson.retry import finding_in
 from almostjson.rules import TRUNCATING, Risk
 from almostjson.text.edits import Edit
 

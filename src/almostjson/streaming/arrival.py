@@ -11,6 +11,7 @@ from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Limits
 from almostjson.options import PREFERENCES, Options
 from almostjson.result import Result, recorded_edits
+from almostjson.retry import finding_in
 from almostjson.rules import Risk, as_risk
 from almostjson.schema.acceptance import accepted
 from almostjson.streaming.excerpts import Item, placed
@@ -66,7 +67,7 @@ class Arrival:
         edit = next((edit for edit in recorded_edits(alone) if edit.rule.feature in added), None)
         if edit and self.schema and not self.schema.accounts_for(alone):
             raise RepairError(
-                edit.rule.message, alone.source, edit.start, code="not-allowed", rule=edit.rule.id
+                finding_in(edit.rule.message), alone.source, edit.start, code="not-allowed", rule=edit.rule.id
             )
 
 

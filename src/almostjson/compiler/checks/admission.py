@@ -8,7 +8,7 @@ from itertools import takewhile
 from almostjson.compiler.checks import directives, names, output, terminals
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.notation import check_notation
-from almostjson.compiler.checks.source import Source
+from almostjson.compiler.checks.source import ModuleText
 from almostjson.compiler.checks.writes import Writes
 from almostjson.compiler.loader import grammar_of, users_family
 from almostjson.dialect import Dialect, Extension, extensions_of
@@ -21,7 +21,7 @@ _CALLER_OF_EXTEND = 5
 
 def admit(added: Extension, dialect: Dialect) -> None:
     """Raises GrammarError, or warns of what is probably a slip. `dialect` has the module already."""
-    source = Source(added.file, added.text)
+    source = ModuleText(added.file, added.text)
     check_notation(source)
     terminals.check_literals(source)
     near_misses = list(directives.near_misses(source))
@@ -41,7 +41,7 @@ def admit(added: Extension, dialect: Dialect) -> None:
 
 
 def _check(
-    added: Extension, source: Source, earlier: dict[str, Note], near_misses: list[GrammarWarning]
+    added: Extension, source: ModuleText, earlier: dict[str, Note], near_misses: list[GrammarWarning]
 ) -> list[GrammarWarning]:
     module, built_in = added.module(), _notes_of(list(built_in_modules().values()))
     notes = built_in | earlier | module.notes

@@ -12,7 +12,7 @@ from lark.grammar import Rule as Production
 from lark.lexer import Pattern
 from lark.load_grammar import load_grammar
 
-from almostjson.compiler.checks.source import Source, Statement
+from almostjson.compiler.checks.source import ModuleText, Statement
 
 _STUB = "STUB__"
 _MOST_ALTERNATIVES = 2000  # Lark spells out each way through a rule
@@ -20,7 +20,7 @@ _MOST_PARTS = 20_000  # and each part of a terminal
 
 
 class Alone:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ModuleText) -> None:
         self.source = source
         statements = source.statements
         try:
@@ -66,7 +66,7 @@ class Alone:
 
 
 def _compiled(
-    source: Source, statements: list[Statement]
+    source: ModuleText, statements: list[Statement]
 ) -> tuple[list[Production], dict[str, Pattern], list[str]]:
     defined = {word.text for statement in statements for word in statement.defined}
     outside = {word.text for each in statements for word in (*each.used, each.head) if word} - defined

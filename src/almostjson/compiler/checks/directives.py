@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from almostjson.compiler.checks.alone import Alone
-from almostjson.compiler.checks.source import Source
+from almostjson.compiler.checks.source import ModuleText
 from almostjson.errors import GrammarWarning
 from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
@@ -31,7 +31,7 @@ _GROUP = re.compile(r"(?<!\\)\((?!\?)|\(\?P<")
 _BEGINS_WITH_A_WORD = re.compile(r"\w\w")
 
 
-def near_misses(source: Source) -> Iterator[GrammarWarning]:
+def near_misses(source: ModuleText) -> Iterator[GrammarWarning]:
     """Comments that look as if they were meant as directives."""
     for word in source.words:
         found = _DIRECTIVE_IN_COMMENT.match(word.text) or _BARE_DIRECTIVE.fullmatch(word.text)
@@ -46,7 +46,7 @@ def near_misses(source: Source) -> Iterator[GrammarWarning]:
             yield source.warning("this is only a comment; a directive stands on a line of its own", word.pos)
 
 
-def overridden(source: Source) -> Iterator[GrammarWarning]:
+def overridden(source: ModuleText) -> Iterator[GrammarWarning]:
     for found in _TWO_REWRITES.finditer(source.text):
         yield source.warning(
             "the directive below takes this one's place; is a definition missing?", found.start()
@@ -128,7 +128,7 @@ def _word_for_a_quote(name: str, alone: Alone) -> str | None:
     return None
 
 
-def unused_rules(module: Module, source: Source) -> Iterator[GrammarWarning]:
+def unused_rules(module: Module, source: ModuleText) -> Iterator[GrammarWarning]:
     used = {note.rule.id for note in module.notes.values() if note.rule and note.rewrites}
     for rule_id in module.rules:
         if rule_id not in used:
@@ -143,6 +143,6 @@ def idle_costs(module: Module, alone: Alone) -> Iterator[GrammarWarning]:
             yield alone.source.warning(message, alone.source.directive_above(name, "cost"))
 
 
-def _place_of_rule(rule_id: str, source: Source) -> int:
+def _place_of_rule(rule_id: str, source: ModuleText) -> int:
     found = re.search(rf"//@\s*rewrite\s+({rule_id})\s", source.text)
     return found.start(1) if found else 0

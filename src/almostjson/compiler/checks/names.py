@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from almostjson.compiler.checks.source import Source, Word
+from almostjson.compiler.checks.source import ModuleText, Word
 from almostjson.errors import GrammarError, GrammarWarning
 from almostjson.grammar.surface import EXTENDABLE, LATER_NAMES
 
 
-def check_names(source: Source, built_in: Collection[str], earlier: Collection[str]) -> None:
+def check_names(source: ModuleText, built_in: Collection[str], earlier: Collection[str]) -> None:
     """`earlier` are the names of the user's modules that were added before this one."""
     defined: dict[str, Word] = {}
     for statement in source.statements:
@@ -30,7 +30,7 @@ def check_names(source: Source, built_in: Collection[str], earlier: Collection[s
                 raise _undefined(word, source)
 
 
-def _why_not_extendable(name: str, source: Source) -> str:
+def _why_not_extendable(name: str, source: ModuleText) -> str:
     if name in source.definitions:
         return f"{name} cannot be extended above its definition"
     if meant := get_close_matches(name, EXTENDABLE, 1, 0.75):
@@ -38,7 +38,7 @@ def _why_not_extendable(name: str, source: Source) -> str:
     return f"{name} cannot be extended; these can: {', '.join(EXTENDABLE)}"
 
 
-def _undefined(use: Word, source: Source) -> GrammarError:
+def _undefined(use: Word, source: ModuleText) -> GrammarError:
     """The slip may be in the use or in the definition. It is taken to be in the rarer spelling."""
     by_lower_case = {name.lower(): name for name in (*EXTENDABLE, *source.definitions)}
     unused = {word.text.lower(): word.text for word in _unreached(source)}
@@ -55,12 +55,12 @@ def _undefined(use: Word, source: Source) -> GrammarError:
     return source.mistake(f'{use.text} is not defined; define it, or write "{use.text}" to match it', use.pos)
 
 
-def _mentions(name: Word, source: Source) -> int:
+def _mentions(name: Word, source: ModuleText) -> int:
     """Comments and rule ids count too."""
     return len(re.findall(rf"(?i)(?<![^\W_]){name.text.replace('_', '[-_ ]')}(?![^\W_])", source.text))
 
 
-def unreached(source: Source) -> Iterator[GrammarWarning]:
+def unreached(source: ModuleText) -> Iterator[GrammarWarning]:
     for word in _unreached(source):
         use = f"%extend value: {word.text}" if word.text.islower() else f"%ignore {word.text}"
         yield source.warning(
@@ -68,7 +68,7 @@ def unreached(source: Source) -> Iterator[GrammarWarning]:
         )
 
 
-def _unreached(source: Source) -> list[Word]:
+def _unreached(source: ModuleText) -> list[Word]:
     uses: dict[str | None, list[str]] = {}
     for statement in source.statements:
         is_own = statement.head and statement.head.text in source.definitions

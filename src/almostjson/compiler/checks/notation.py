@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from lark.load_grammar import load_grammar
 
-from almostjson.compiler.checks.source import Source, Word
+from almostjson.compiler.checks.source import ModuleText, Word
 from almostjson.errors import GrammarError
 
 _KEYWORDS = ("%extend", "%ignore", "%import")
@@ -29,7 +29,7 @@ _LONE_MARKS = {
 }
 
 
-def check_notation(source: Source) -> None:
+def check_notation(source: ModuleText) -> None:
     for word in source.words:
         if message := _mistake_in(word, source):
             raise source.mistake(message, word.pos)
@@ -46,7 +46,7 @@ def check_notation(source: Source) -> None:
             raise source.mistake(message, statement.pos)
 
 
-def _mistake_in(word: Word, source: Source) -> str | None:
+def _mistake_in(word: Word, source: ModuleText) -> str | None:
     """Checked before Lark sees the text, since Lark would follow an %import to any file."""
     if word.text == "%import" and not _IMPORT.match(source.text, word.pos):
         return "only Lark's common terminals can be imported, as in %import common.INT"
@@ -65,7 +65,7 @@ def _mistake_in(word: Word, source: Source) -> str | None:
     return _LONE_MARKS.get(word.text) if word.kind == "mark" else None
 
 
-def _unexpected(error: UnexpectedCharacters | UnexpectedToken, source: Source) -> GrammarError:
+def _unexpected(error: UnexpectedCharacters | UnexpectedToken, source: ModuleText) -> GrammarError:
     pos = min(error.pos_in_stream or 0, len(source.text))
     statement = next((each for each in reversed(source.statements) if each.pos <= pos), None)
     before = [word for word in statement.words if word.pos < pos] if statement else []

@@ -77,7 +77,7 @@ class Statement(NamedTuple):
         ]
 
 
-class Source:
+class ModuleText:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.text = text

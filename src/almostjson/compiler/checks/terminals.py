@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from lark.utils import get_regexp_width
 
 from almostjson.compiler.checks.alone import Alone
-from almostjson.compiler.checks.source import Source, Word
+from almostjson.compiler.checks.source import ModuleText, Word
 from almostjson.errors import GrammarWarning
 
 _PIECE = re.compile(
@@ -24,7 +24,7 @@ _CLASS = re.compile(r"\(\?#(?P<name>[a-z-]+)\)")
 _FAULTS = (re.error, OverflowError, RecursionError, ValueError)
 
 
-def check_literals(source: Source) -> None:
+def check_literals(source: ModuleText) -> None:
     """Each regular expression by itself. One of several in a terminal may be a fragment, as `/(?:/` is."""
     for statement in source.statements:
         is_terminal = not statement.head or statement.head.text.isupper()
@@ -35,7 +35,7 @@ def check_literals(source: Source) -> None:
                     _check_valid(word, source)
 
 
-def _check_pieces(word: Word, source: Source) -> None:
+def _check_pieces(word: Word, source: ModuleText) -> None:
     """A terminal is matched as a part of a longer expression."""
     for piece in _PIECE.finditer(word.text):
         if piece["flags"]:
@@ -49,7 +49,7 @@ def _check_pieces(word: Word, source: Source) -> None:
         raise source.mistake(message, word.pos + piece.start())
 
 
-def _check_valid(word: Word, source: Source) -> None:
+def _check_valid(word: Word, source: ModuleText) -> None:
     regex, _, flags = word.text[1:].rpartition("/")
     try:
         _compile(_CLASS.sub(lambda name: "x" * len(name.group()), regex), re.VERBOSE * ("x" in flags))
@@ -81,7 +81,7 @@ def check_terminals(alone: Alone) -> None:
                 )
 
 
-def misspelt_classes(source: Source, classes: Collection[str]) -> Iterator[GrammarWarning]:
+def misspelt_classes(source: ModuleText, classes: Collection[str]) -> Iterator[GrammarWarning]:
     """A name that is no class is a comment to `re`, so nothing else would complain."""
     for word in source.words:
         for found in _CLASS.finditer(word.text) if word.kind == "regex" else ():
