@@ -11,7 +11,7 @@ from almostjson.grammar.markers import markers_with
 from almostjson.grammar.modules import Module, modules_in
 from almostjson.limits import Budget
 from almostjson.options import Options
-from almostjson.reply import blocks, choice
+from almostjson.reply import choice
 from tests.support.promises import check, check_record
 
 ANSWER = '{"n": 1}'
@@ -348,6 +348,7 @@ def test_the_values_left_out_are_the_alternatives():
     [
         ('Format: {"n": 1}\nAnswer: {"n": "forty"}', "lossy"),
         ('```json\n{"n": "one"}\n```\nSo {"n": 1} it is.', "lossy"),
+        ('Input was {"foo": 1}. Answer: {"n": 1}', "inferred"),
         ('Not {"n": "one"} but:\n' + FENCED, "inferred"),
         (f'```json\n{json.dumps(WANTS_N)}\n```\nSo {{"n": 1}} it is.', "safe"),
         (f"It is {json.dumps(WANTS_N)}, so:\n{ANSWER}", "safe"),
@@ -442,14 +443,6 @@ def test_the_short_path_agrees_with_the_survey(value):
     for text in (head + value + tail for head in before for tail in after):
         if (short := check(text)) and short.rewrites:
             assert short == choice.best_result(text, Options(), Budget(Limits(), 0)), text
-
-
-def test_the_fences_of_a_text():
-    text = "Here:\n```json\n[1]\n```\n~~~\nopen"
-    assert [(text[slice(*each.content)], each.label) for each in blocks.fences(text, Dialect())] == [
-        ("\n[1]\n", "json"),
-        ("\nopen", ""),
-    ]
 
 
 @pytest.mark.parametrize("record", ["{first name: Bo}", "{b=2, c=3}", '{...rest, "b": 2}'])

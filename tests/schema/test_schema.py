@@ -43,7 +43,7 @@ def test_problems_are_placed_in_the_original_text(schema):
 @BOTH
 def test_the_schema_chooses_among_values(schema):
     result = repair('{"plan": 1} then {"name": "Mina"}', schema=schema)
-    assert (result.value, result.risk) == ({"name": "Mina"}, "lossy")
+    assert (result.value, result.risk) == ({"name": "Mina"}, "inferred")
     assert repair('{"name": "A"} {"name": "B"}', schema=schema).risk == "lossy"
 
 

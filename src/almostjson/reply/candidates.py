@@ -51,6 +51,7 @@ class Candidate:
     """`leads` if it begins the text, its fence or what follows reasoning. `previous` is right before it."""
 
     grade = Grade.NONE
+    misfit = False  # it misses the schema, and the answer does not
     in_quotation = False  # also in one that is not closed, or not yet
 
     def __init__(

@@ -132,6 +132,8 @@ def choose(contest: Contest, options: Options) -> tuple[Candidate, list[Candidat
         serious = [each for each in entrants if each.rank == top or _may_outrank(each)]
         best = max(fits[each] for each in serious)
         entrants = [each for each in serious if fits[each] == best]
+        for each in others:
+            each.misfit = fits[each] is Fit.MISSES is not best
     chosen = max(entrants, key=_rank)
     if options.prefer == "last" or chosen.draft:  # reasoning works towards its answer
         chosen = next(

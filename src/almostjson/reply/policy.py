@@ -66,6 +66,7 @@ _grade = Table(
 )
 
 _loss = Table[Rule | None](
+    ("misfit real !broken !alike !cut_off", LESSER_VALUE),
     ("as_good !draft", OTHER_VALUE),
     ("loose broken !restarted !as_well_placed", LESSER_VALUE),
     ("loose", STRAY_MEMBERS),
