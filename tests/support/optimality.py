@@ -14,7 +14,7 @@ from tests.support.oracle import Oracle
 SCALARS = [1, 25, -0.5, True, None, "a", "b c", "x, y", 'say "hi"', "it's", "k: v", "{z}"]
 INSERTS = [*"{}[]()\"',: \n“”，\\", "/*c*/", "#c\n", "word", "None"]
 LONGEST = 30
-PLAUSIBLE = 22  # the search drops a reading that falls further behind, so it may miss a dearer one
+PLAUSIBLE = 22  # the search drops a reading that falls further behind, so it may miss a costlier one
 
 
 def _value(rng, depth):
@@ -60,7 +60,7 @@ def verdict(ours, least):
         return "no reading" if least == inf else "same cost"
     if ours < least:
         return "cheaper than the grammar allows"
-    missed = "found none" if ours == inf else "dearer"
+    missed = "found none" if ours == inf else "costlier"
     return f"{missed}, where the least cost is {'over' if least > PLAUSIBLE else 'at most'} {PLAUSIBLE}"
 
 

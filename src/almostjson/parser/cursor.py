@@ -53,37 +53,39 @@ def future_of(cursor: Cursor) -> tuple[int, State, int]:
 
 
 def place_of(document: Input, spans: Spans, stack: Stack | None, start: int, end: int) -> Context:
-    return Context(document, spans[0] if spans else start, depth_of(stack), start, end)
+    return tuple.__new__(Context, (document, spans[0] if spans else start, depth_of(stack), start, end))
 
 
 def take(text: str, cursor: Cursor, option: Option, start: int, end: int) -> list[Cursor]:
     """The cursors after one token, cheapest first."""
     _, state, spans, stack, log, cost = cursor
     if option.ignored:
-        return [Cursor(end, state, spans, stack, (log, option.ignored, (start, end)), cost + option.cost)]
+        return [named((end, state, spans, stack, (log, option.ignored, (start, end)), cost + option.cost))]
     pos = end
     if option.terminal.zero_width:
         start = end = spans[-1] if spans else skip_blank(text, pos)
     for inner in option.opens:
         cost += state.expects[CLOSED + inner.frames[0]]
         stack, state, spans = push(state, spans, stack), inner, ()
-    return _feed((pos, state, spans, stack, log, cost), option.terminal.name, start, end)
+    return _feed(pos, state, (*spans, start, end), stack, log, cost, option.terminal.name)
 
 
-def _feed(cursor: BareCursor, name: str, start: int, end: int) -> list[Cursor]:
-    pos, state, spans, stack, log, cost = cursor
-    spans += (start, end)
+def _feed(
+    pos: int, state: State, spans: Spans, stack: Stack | None, log: Log, cost: int, name: str
+) -> list[Cursor]:
+    """`spans` end with those of the token."""
     cursors: list[Cursor] = []
-    for move in state.after(name):
-        logged = (log, move.plan, spans) if move.plan else log
-        if move.state:
-            folded = move.fold(spans) if move.fold else spans
-            cursors.append(named((pos, move.state, folded, stack, logged, cost + move.cost)))
+    for price, plan, next_state, fold, closes, _ in state.moves.get(name) or state.after(name):
+        logged = (log, plan, spans) if plan else log
+        if next_state:
+            cursors.append(
+                named((pos, next_state, fold(spans) if fold else spans, stack, logged, cost + price))
+            )
         elif stack:
+            outer, before, rest, _, _ = stack
             # The outer row's price for this frame was paid when it opened.
-            total = cost + move.cost - stack.state.expects[move.closes]
-            outer = pos, stack.state, stack.spans, stack.outer, logged, total
-            cursors += _feed(outer, move.closes, spans[0], end)
+            total = cost + price - outer.expects[closes]
+            cursors += _feed(pos, outer, (*before, spans[0], spans[-1]), rest, logged, total, closes)
     return cursors
 
 

@@ -33,7 +33,7 @@ def settle(text: str, reading: Reading, options: Options) -> Reading:
     if reading.error:
         raise reading.error
     tied = [reading, *reading.rivals]
-    if options.fit and (reading.rivals or reading.dearer):
+    if options.fit and (reading.rivals or reading.costlier):
         tied = _fittest(tied, options.fit)
     if len(tied) > 1:
         raise refusals.ambiguous(text, tied)
@@ -43,10 +43,10 @@ def settle(text: str, reading: Reading, options: Options) -> Reading:
 def _fittest(tied: list[Reading], fit: Callable[[Any], Fit]) -> list[Reading]:
     fits = [fit(reading.value) for reading in tied]
     best = tied[0]
-    if max(fits) is Fit.MISSES and best.dearer and not _is_cut(best):
+    if max(fits) is Fit.MISSES and best.costlier and not _is_cut(best):
         fitting = [
             reading
-            for reading in _distinct(best.dearer(), tied)
+            for reading in _distinct(best.costlier(), tied)
             if (reading.start, reading.end) == (best.start, best.end) and not _is_cut(reading)
             if fit(reading.value) is Fit.FITS and not repeated_keys(reading.strict)
         ]
@@ -108,7 +108,7 @@ def result_of(
         return edits()
 
     def alternatives() -> list[Any]:
-        costlier = _distinct(reading.dearer(), [reading]) if reading.dearer else []
+        costlier = _distinct(reading.costlier(), [reading]) if reading.costlier else []
         values = [each.value for each in costlier if _is_cut(each) <= _is_cut(reading)]
         return [*_with_other_backslashes(text, reading), *values, *others()]
 

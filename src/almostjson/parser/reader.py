@@ -67,10 +67,10 @@ class Reader:
         """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
         reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens), budget)
         if reading.cost:
-            reading.dearer = partial(self._dearer, text, pos, budget.limits, rest_cost)
+            reading.costlier = partial(self._costlier, text, pos, budget.limits, rest_cost)
         return reading
 
-    def _dearer(self, text: str, pos: int, limits: Limits, rest_cost: RestCost) -> list[Reading]:
+    def _costlier(self, text: str, pos: int, limits: Limits, rest_cost: RestCost) -> list[Reading]:
         try:
             parse = self.parse(text, pos, Budget(limits, 0), rest_cost, slack=policy.PLAUSIBLE)
             readings = [self.reading_of(text, ending, parse) for ending in parse.endings]

@@ -19,7 +19,7 @@ class Reading:
     stuck: RepairError | None = None  # where no rule could go on; `end` is then only a guess
     failures: Sequence[int] = ()  # where the fast route had to search
     rivals: Sequence[Reading] = ()  # as cheap, with other values
-    dearer: Callable[[], list[Reading]] | None = None  # works out all plausible readings, cheapest first
+    costlier: Callable[[], list[Reading]] | None = None  # works out all plausible readings, cheapest first
 
     def __init__(self, start: int, end: int, value: Any = None, *, cost: int = 0, stop: int = 0) -> None:
         self.start = start

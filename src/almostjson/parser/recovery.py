@@ -266,7 +266,7 @@ class RepairCache:
         for node in nodes:
             if not (node.token and nodes[0].parent):
                 return
-            tokens.append((node.token.option, node.choice))
+            tokens.append((node.token[0], node.choice))
             if node.cursor.pos > failure and node.since_error:
                 repair = _Repair(nodes[0].parent.cursor.state, tuple(tokens))
                 self._known.setdefault(stuck.state, Counter())[repair] += 1

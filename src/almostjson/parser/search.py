@@ -6,18 +6,19 @@ step, through the same moves that the fast route uses.
 
 from __future__ import annotations
 
+import re
+import sys
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable
-from heapq import heappop, heappush
-from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Terminal
 from almostjson.grammar.states import Option
 from almostjson.limits import exceeded
 from almostjson.parser.cursor import Cursor, future_of, place_of, take
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.lexer import Expected, Tier
+from almostjson.parser.lexer import Tier
 from almostjson.text.strict import skip_blank
 
 _TOKENS_TO_RECOVER = 3  # free tokens in a row that show a reading to have recovered
@@ -30,22 +31,21 @@ _STEPS_OF_A_FORK = 3  # ordinary damage has few, and hostile text little else
 _WORK_PER_TOKEN = 6
 _WINDOWS_IN_A_BUDGET = 8  # one window holds all its nodes in memory, so it gets only a share
 _OVERRUN = 100  # characters past the horizon, from where one free token will do
-_MOST_MATCHES = 20_000  # that are remembered from one window to the next
+_MOST_PLACES = 2000  # whose matches are remembered from one window to the next
 _MOST_TIES = 8
 _MOST_GOALS = 24
 _REPLAYS_PER_STEP = 4
 
 
-class Lexeme(NamedTuple):
-    option: Option
-    start: int
-    end: int
+Lexeme: TypeAlias = "tuple[Option, int, int]"  # with its start and end
+# What may come next, where it starts unless it is a place, and the end of each terminal tried there, or -1.
+Lookahead: TypeAlias = "tuple[list[Tier], int, dict[Terminal, int]]"
 
 
 class SearchNode:
     """A cursor, and the token that led to it. With no token, the payload ends here."""
 
-    __slots__ = ("choice", "cursor", "parent", "rivals", "since_error", "tiers", "token")
+    __slots__ = ("ahead", "choice", "cursor", "parent", "rivals", "since_error", "tier", "token")
 
     def __init__(
         self, cursor: Cursor, parent: SearchNode | None, token: Lexeme | None, choice: int, since_error: int
@@ -55,7 +55,8 @@ class SearchNode:
         self.token = token
         self.choice = choice  # among the token's moves
         self.since_error = since_error  # free tokens in a row
-        self.tiers: list[Tier] | None = None  # what may come next, once the search has got here
+        self.ahead: Lookahead | None = None  # once the search has got here
+        self.tier = 0  # the next to try
         self.rivals: tuple[SearchNode, ...] = ()  # other ways to this node's future
 
     @property
@@ -101,13 +102,13 @@ class WindowSearch:
         self._budget = route.budget
         self._finish = finish
         self._slack = slack  # how much costlier a reading may be and still count as a rival
-        self._ends: dict[tuple[Terminal, int], int] = {}
+        self._ends: defaultdict[tuple[int, int], dict[Terminal, int]] = defaultdict(dict)
         self.work = 0  # the steps that do not depend on the length of tokens
 
     def run(self, window: Window) -> list[SearchNode]:
         """The cheapest way through the window, then those that tie with it or may yet win."""
         self._budget.steps -= _STEPS_OF_A_SETUP
-        if len(self._ends) > _MOST_MATCHES:
+        if len(self._ends) > _MOST_PLACES:
             self._ends.clear()
         outcomes = []
         for goal in self._goals(window)[: _MOST_GOALS + self._slack]:
@@ -127,22 +128,27 @@ class WindowSearch:
         return node
 
     def _goals(self, window: Window) -> list[SearchNode]:
-        budget, base = self._budget, window.start.cost
-        limit = base + window.ceiling
-        # Of equal readings the latest is taken first, so ties go as they do on the fast route.
-        order = count(-1, -1)
-        heap = [(base, 0, SearchNode(window.start, None, None, 0, 0), 0)]
+        """Most steps try one tier of terminals and find nothing, so such a step makes no call of its own."""
+        text, budget, priority = self._text, self._budget, window.start.cost
+        _, horizon, ceiling, margin, strings_from, patience = window
+        limit, give_up = priority + ceiling, priority + _GIVE_UP
+        # By priority. Of equal readings the latest is taken first, so ties go as they do on the fast route.
+        queue: defaultdict[int, list[SearchNode]] = defaultdict(list)
+        waiting = [SearchNode(window.start, None, None, 0, 0)]
         settled: dict[object, SearchNode] = {}
-        farthest, price_of_farthest = [window.start.pos], [base]
+        farthest, price_of_farthest = [window.start.pos], [priority]
         goals: list[SearchNode] = []
         recovered_until = 0  # some reading has gone on with no error from here
         least_left = max(0, budget.steps - budget.limits.max_steps // _WINDOWS_IN_A_BUDGET)
-        impatient_at = self.work + window.patience
-        while heap:
-            priority, _, node, tier = heappop(heap)
-            if priority > limit or priority > price_of_farthest[-1] + _GIVE_UP:
+        impatient_at = self.work + patience + _WORK_PER_TOKEN if patience else sys.maxsize
+        while waiting or queue:
+            if not waiting:
+                priority = min(queue)
+                waiting = queue.pop(priority)
+            if priority > limit or priority > give_up:
                 break
-            cursor = pos, _, spans, stack, _, cost = node.cursor
+            node = waiting.pop()
+            pos, state, spans, stack, _, cost = node.cursor
             if node.token is None and node.parent:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
                 if spans[-1] >= recovered_until or self._slack:
@@ -153,97 +159,99 @@ class WindowSearch:
                 continue
             budget.steps -= 1
             if budget.steps < least_left:
-                raise exceeded("max_steps", budget.limits, self._text, farthest[-1])
+                raise exceeded("max_steps", budget.limits, text, farthest[-1])
             self.work += 1
-            if window.patience and self.work > impatient_at + _WORK_PER_TOKEN * len(farthest):
+            if self.work > impatient_at:
                 raise DenseDamage
-            children = []
-            if node.tiers is None:
-                first = settled.setdefault(future_of(cursor), node)
+            children: list[SearchNode] = []
+            if node.ahead is None:
+                first = settled.setdefault((pos, state, stack.shape if stack else 0), node)
                 if first is not node:
                     first.rivals += (node,) if cost <= first.cursor.cost + self._slack else ()
                     continue
                 if pos > farthest[-1] or (pos == farthest[-1] and _was_eager(node)):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
-                if stack and node.since_error >= (
-                    _TOKENS_TO_RECOVER if pos < window.horizon + _OVERRUN else 1
-                ):
+                    give_up, impatient_at = cost + _GIVE_UP, impatient_at + _WORK_PER_TOKEN
+                if stack and node.since_error >= (_TOKENS_TO_RECOVER if pos < horizon + _OVERRUN else 1):
                     if pos > recovered_until:
                         recovered_until = max(recovered_until, node.ancestor(_TOKENS_TO_RECOVER).cursor.pos)
-                    if pos >= window.horizon:
+                    if pos >= horizon:
                         goals.append(node)
-                        limit = min(limit, priority + window.margin)
+                        limit = min(limit, priority + margin)
                         continue
-                children = self._arrive(node)
-            tiers = node.tiers or ()
-            if tier < len(tiers) and cost + tiers[tier].cost <= priority:
-                children += self._children(node, tiers[tier].candidates, window.strings_from)
-                tier += 1
-            if tier < len(tiers) and cost + tiers[tier].cost <= limit:
-                heappush(heap, (max(priority, cost + tiers[tier].cost), next(order), node, tier))
-            if len(children) > 1:
-                budget.steps -= _STEPS_OF_A_FORK * (len(children) - 1)
-                self.work += _STEPS_OF_A_FORK * (len(children) - 1)
-            for child in reversed(children):
-                heappush(heap, (max(priority, child.cursor.cost), next(order), child, 0))
+                node.ahead = self._look_ahead(node.cursor)
+                if state.endings:
+                    children = self._endings(node)
+            tiers, after_blank, ends = node.ahead
+            tier = node.tier
+            if tier < len(tiers) and cost + tiers[tier][0] <= priority:
+                for option, terminal, guard in tiers[tier][1]:
+                    end = ends.get(terminal)
+                    if end == -1 or (
+                        after_blank < strings_from and option.opens and option.opens[-1].verbatim
+                    ):
+                        continue
+                    start = pos if terminal.zero_width else after_blank
+                    if end is None:
+                        match = terminal.match(text, start, start + _REACH)
+                        end = ends[terminal] = self._end_of(terminal, match) if match else -1
+                    if end >= 0 and (not guard or guard(place_of(self._document, spans, stack, start, end))):
+                        self._add_children(children, node, (option, start, end))
+                node.tier = tier = tier + 1
+            if tier < len(tiers) and (price := cost + tiers[tier][0]) <= limit:
+                (queue[price] if price > priority else waiting).append(node)
+            if children:
+                if forks := _STEPS_OF_A_FORK * (len(children) - 1):
+                    budget.steps -= forks
+                    self.work += forks
+                    children.reverse()
+                for child in children:
+                    price = child.cursor.cost
+                    (queue[price] if price > priority else waiting).append(child)
         return goals
 
-    def _arrive(self, node: SearchNode) -> list[SearchNode]:
-        """Looks up what may come next. Gives the ways to end the payload here."""
-        text, (pos, state, _, stack, _, _) = self._text, node.cursor
+    def _look_ahead(self, cursor: Cursor) -> Lookahead:
+        text, (pos, state, _, stack, _, _) = self._text, cursor
         if stack and stack.depth > self._budget.limits.max_depth + 1:
             raise exceeded("max_depth", self._budget.limits, text, pos)
         key = text[pos : pos + 1]
         start = pos if key > " " or state.verbatim else skip_blank(text, pos)
-        node.tiers = self._lexers[state][key + text[start : start + 1]].tiers
-        if not state.endings:
-            return []
+        return self._lexers[state][key + text[start : start + 1]].tiers, start, self._ends[pos, start]
+
+    def _endings(self, node: SearchNode) -> list[SearchNode]:
         self._budget.steps -= _STEPS_OF_A_SETUP
         return [
             SearchNode(ending, node, None, choice, 0)
             for choice, ending in enumerate(self._finish(node.cursor))
         ]
 
-    def _children(self, node: SearchNode, candidates: list[Expected], strings_from: int) -> list[SearchNode]:
-        text, ends, cursor = self._text, self._ends, node.cursor
-        pos, state, spans, stack, _, cost = cursor
-        first = pos if state.verbatim or text[pos : pos + 1] > " " else skip_blank(text, pos)
-        children: list[SearchNode] = []
-        for option, terminal, guard in candidates:
-            if option.opens and first < strings_from and option.opens[-1].verbatim:
-                continue
-            start = pos if terminal.zero_width else first
-            end = ends.get((terminal, start))
-            if end is None:
-                end = ends[terminal, start] = self._end_of(terminal, start)
-            if end < 0:
-                continue
-            if guard and not guard(place_of(self._document, spans, stack, start, end)):
-                continue
-            # Two terminals for the same text and role are no tie: the first in order wins.
-            earlier = [(future_of(child.cursor), child.cursor.cost) for child in children]
-            token = Lexeme(option, start, end)
-            for choice, after in enumerate(take(text, cursor, option, start, end)):
-                if not earlier or (future_of(after), after.cost) not in earlier:
-                    free = after.cost == cost and not after.state.verbatim
-                    children.append(
-                        SearchNode(
-                            after, node, token, choice, node.since_error + (end > start) if free else 0
-                        )
-                    )
-        return children
+    def _add_children(self, children: list[SearchNode], node: SearchNode, token: Lexeme) -> None:
+        cursor, (option, start, end) = node.cursor, token
+        earlier = children[:]
+        for choice, after in enumerate(take(self._text, cursor, option, start, end)):
+            _, state, _, _, _, cost = after
+            for child in earlier:
+                # Two terminals for the same text and role are no tie: the first in order wins.
+                other = child.cursor
+                if other.state is state and other.cost == cost and future_of(other) == future_of(after):
+                    break
+            else:
+                is_free = cost == cursor.cost and not state.verbatim
+                since_error = node.since_error + (end > start) if is_free else 0
+                children.append(SearchNode(after, node, token, choice, since_error))
 
-    def _end_of(self, terminal: Terminal, start: int) -> int:
-        """Or -1 if it does not match."""
-        match = terminal.match(self._text, start, start + _REACH)
-        if match and match.end() >= start + _REACH - 1:
+    def _end_of(self, terminal: Terminal, nearby: re.Match[str]) -> int:
+        """Or -1 if it matched only since it was not shown the rest of the text."""
+        start, end = nearby.span()
+        if end >= start + _REACH - 1:
             match = terminal.match(self._text, start)
-        if not match:
-            return -1
-        self._budget.steps -= (match.end() - start) // _CHARACTERS_PER_STEP
-        return match.end()
+            if not match:
+                return -1
+            end = match.end()
+        self._budget.steps -= (end - start) // _CHARACTERS_PER_STEP
+        return end
 
 
 def _was_eager(node: SearchNode) -> bool:
-    return node.token is not None and node.token.option.terminal.note.eager
+    return node.token is not None and node.token[0].terminal.note.eager

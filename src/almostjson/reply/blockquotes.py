@@ -34,8 +34,8 @@ class Blockquote:
         outer.stop, outer.margins, outer.failures = outer.end, [], ()
         outer.edits = self._with_marks(reading.edits, outer.start, outer.end)
         outer.rivals = [self.placed(rival) for rival in reading.rivals]
-        if costlier := reading.dearer:
-            outer.dearer = lambda: [self.placed(each) for each in costlier()]
+        if costlier := reading.costlier:
+            outer.costlier = lambda: [self.placed(each) for each in costlier()]
         if reading.error:
             outer.error = error = copy(reading.error)
             error.doc, error.pos = self._text, self._span(error.pos, error.pos)[0]

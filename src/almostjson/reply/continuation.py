@@ -15,7 +15,7 @@ from almostjson.text.strict import skip_blank
 if TYPE_CHECKING:
     from almostjson.parser.driver import RestCost
 
-STRAY_COST = 22  # dearer than two bracket repairs, so that a reading which uses the text wins
+STRAY_COST = 22  # costlier than two bracket repairs, so that a reading which uses the text wins
 _REACH = 4000
 _MOST_MARKS = 40
 _MARKS_PER_STEP = 8
