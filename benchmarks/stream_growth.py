@@ -109,6 +109,8 @@ def real_replies():
     """Whether a chunk costs too much. Replies and OpenAI chunks take turns, so both meet the same load."""
     works = shown, partial(given, ()), partial(given, None)
     table = []
+    for work in works:
+        work(['So: {a: "b "c" d"}'])  # the imports are no part of a chunk's cost
     for name in SETS:
         replies = [list(chunks(case["input"], reply_stream.SIZE)) for case in cases.read(name)]
         unit, times = 0, []

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 import string
+import sys
 from bisect import bisect_left
 from collections.abc import Callable, Container
 from enum import Enum, auto
@@ -35,7 +36,7 @@ _BLOCK = 8192  # characters that are looked at in one go, so that a failed scan 
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
 _LONGEST_OPENER = 12  # with its prefix
 _DEPTHS = {"Ps": 1, "Pe": -1}  # what a bracket adds to the depth, by its Unicode category
-_STEPS_PER_CHARACTER = 4
+_STEPS_PER_CHARACTER = 3
 _AFTER_A_SEARCH = 12  # characters, for which the next would likely find the same
 
 # What a backslash may begin in any language, taken whole so that no chunk parts it. `\frac` is one too.
@@ -263,7 +264,9 @@ class ValueReader:
         except (RepairError, RecursionError):
             if self.status is not Status.ENDED:
                 self.status = Status.STUCK
-            self._retry_at = end + 2 * (end - self.pos)
+            self._retry_at = end + 3 * (end - self.pos)
+            if self._unclosed <= 0 and end > self.pos + HORIZON and self.json.string_start is None:
+                self._unclosed = sys.maxsize  # it was tried at its end, and later brackets are not its own
         steps = allowed - budget.steps
         if steps > _AFTER_A_SEARCH + unread:
             pause = HORIZON // 2 if self._keeps_edits else _AFTER_A_SEARCH  # no one sees an unfinished entry
@@ -304,7 +307,8 @@ class ValueReader:
         prefix = self._syntax.pattern(r"\w{0,2}(?=(?#opening-quote))").match(text, start)
         for quotes in self._syntax.quotes_by_start.get(text[prefix.end()], ()) if prefix else ():
             if prefix and text.startswith(quotes.opener, prefix.end()):
-                self._style = _style_of(self._dialect, prefix[0] + quotes.opener, quotes.closer, is_settled)
+                is_sure = is_settled or len(quotes.opener) > 1  # a long quote is no slip
+                self._style = _style_of(self._dialect, prefix[0] + quotes.opener, quotes.closer, is_sure)
                 break
         return self._style is not None
 

@@ -49,7 +49,7 @@ _BLOCK = 8192  # characters that are looked at in one go
 _LOOK_BEHIND = 16
 _REACH = 400  # characters after which a scan's verdict is final
 _LONGEST_ASIDE = 100  # a longer list is no citation or interval, whatever sentence it began in
-_STEPS_PER_CHARACTER = 0.7
+_STEPS_PER_CHARACTER = 0.5
 _STEPS_PER_SCAN = 10
 
 _OUTSIDE = (Status.STUCK, Status.ENDED)
