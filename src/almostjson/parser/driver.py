@@ -23,10 +23,12 @@ RestCost = Callable[[str, int], "int | None"]
 class Parse:
     """`endings` are the cheapest complete readings. With none, `stuck` is where the best attempt ended.
 
-    `slack` is how much costlier than the best a reading may be and still be wanted.
+    `slack` is how much costlier than the best a reading may be and still be wanted. `on_refusal` is shown
+    the readings under way once none of them can be allowed any more. It may raise to spare the rest.
     """
 
     stuck: Cursor | None = None
+    on_refusal: Callable[[list[Cursor]], None] | None = None
 
     def __init__(
         self, route: FastRoute, rest_cost: RestCost, wording: Wording, widens: bool = True, slack: int = 0
@@ -75,6 +77,11 @@ class Parse:
                     break
                 branches += [Branch(ending, history, True) for ending in endings]
             elif self._is_promising(cursor, visits):
+                if self.on_refusal and cursor.cost and not self.endings:
+                    under_way = [cursor, *(branch.cursor for branch in branches)]
+                    if all(map(self._recovery.is_past_saving, under_way)):
+                        self.on_refusal(under_way)
+                        self.on_refusal = None
                 branches += self._get_past(cursor, history)
                 if cursor.stack is None and not root_reopened:
                     root_reopened = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 from almostjson.actions.editor import edits_of
@@ -50,12 +51,15 @@ class Reader:
         widens: bool = True,
         slack: int = 0,
         checkpoint: Branch | None = None,
+        on_refusal: Callable[[Reading], None] | None = None,
     ) -> Parse:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
         document = Input(text, skip_blank(text, pos), self.grammar.syntax)
         route = FastRoute(document, self._lexers, budget, self._respeller)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
+        if on_refusal:
+            parse.on_refusal = partial(self._report_refusal, text, pos, parse.failures, on_refusal)
         try:
             return parse.run(pos, checkpoint)
         except RowTooLong:
@@ -63,9 +67,33 @@ class Reader:
             hint = "write it with * or + instead"
             raise LimitError(message, text, pos, limit="max_depth", hint=hint) from None
 
-    def read(self, text: str, pos: int, budget: Budget, rest_cost: RestCost, widens: bool = True) -> Reading:
-        """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`."""
-        reading = self._cheapest(text, pos, self.parse(text, pos, budget, rest_cost, widens), budget)
+    def _report_refusal(
+        self,
+        text: str,
+        pos: int,
+        failures: list[int],
+        report: Callable[[Reading], None],
+        under_way: list[Cursor],
+    ) -> None:
+        first, *others = (self._broken_off(text, pos, cursor, failures) for cursor in under_way)
+        if first.error and all(each.error and each.error.pos == first.error.pos for each in others):
+            report(first)
+
+    def read(
+        self,
+        text: str,
+        pos: int,
+        budget: Budget,
+        rest_cost: RestCost,
+        widens: bool = True,
+        on_refusal: Callable[[Reading], None] | None = None,
+    ) -> Reading:
+        """The cheapest reading at `pos`. Only a limit raises: a refusal is the reading's `error`.
+
+        `on_refusal` may be shown the reading so far, if its error is sure long before its end.
+        """
+        parse = self.parse(text, pos, budget, rest_cost, widens, on_refusal=on_refusal)
+        reading = self._cheapest(text, pos, parse, budget)
         if reading.cost:
             reading.costlier = partial(self._costlier, text, pos, budget.limits, rest_cost)
         return reading
@@ -152,16 +180,19 @@ class Reader:
 
     def _failure(self, text: str, pos: int, parse: Parse) -> Reading:
         assert parse.stuck is not None
-        stop = skip_blank(text, parse.stuck.pos)
-        reading = Reading(skip_blank(text, pos), stop)
-        reading.failures = parse.failures
-        reading.stuck = refusals.unexpected(text, stop, parse.stuck.state)
+        reading = self._broken_off(text, pos, parse.stuck, parse.failures)
+        reading.stuck = refusals.unexpected(text, reading.end, parse.stuck.state)
+        reading.error = reading.error or reading.stuck
+        return reading
+
+    def _broken_off(self, text: str, pos: int, cursor: Cursor, failures: list[int]) -> Reading:
+        reading = Reading(skip_blank(text, pos), skip_blank(text, cursor.pos))
+        reading.failures = failures
         try:
-            reading.edits = self._edits(text, parse.stuck.log)
-            reading.error = self.forbidden(text, reading.edits, parse.failures)
+            reading.edits = self._edits(text, cursor.log)
+            reading.error = self.forbidden(text, reading.edits, failures)
         except RepairError as error:
             reading.error = error
-        reading.error = reading.error or reading.stuck
         return reading
 
 

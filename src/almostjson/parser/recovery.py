@@ -10,9 +10,20 @@ from typing import NamedTuple
 from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.states import Option, State
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
-from almostjson.parser.cursor import BareCursor, Cursor, depth_of, future_of, named, place_of, take
+from almostjson.parser.cursor import (
+    BareCursor,
+    Cursor,
+    Log,
+    depth_of,
+    entries_of,
+    future_of,
+    named,
+    place_of,
+    take,
+)
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.search import DenseDamage, SearchNode, Window, WindowSearch
+from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
 
 # Distances count quotes, and punctuation that no word follows, so the length of a string does not matter.
@@ -55,6 +66,7 @@ class Recovery:
         self._spent: Counter[int] = Counter()  # the work of reading each string again
         self._paid_until = route.document.origin
         self._cache = RepairCache(route)
+        self._allowed_logs: dict[int, Log] = {}  # by id, so that each part of a log is checked once
 
     def reaches_back(self, failure: int, pos: int) -> bool:
         return self._before(failure, _BACK) <= pos
@@ -83,6 +95,8 @@ class Recovery:
             return branches
         if not self._widens:
             return []
+        if not self._slack and (branches := self._plainly_refused(stuck, history, failure)):
+            return branches
         near = self._before(failure, _NEAR)
         strings_from = (
             near if start.pos >= near else 0
@@ -106,6 +120,33 @@ class Recovery:
                 budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained
                 return self._branches(window, outcomes, earlier)
         return []
+
+    def _plainly_refused(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
+        """What the dialect forbids needs no look back, if it is as plain at the failing token as dots are."""
+        window = Window(stuck, failure + 1, self._route.lexers.price_of_evidence - 1)
+        outcomes = self._search.run(window)
+        if outcomes and all(self._refused_at(each.cursor.log, stuck.log) for each in outcomes):
+            return self._branches(window, outcomes, history)
+        return []
+
+    def is_past_saving(self, stuck: Cursor) -> bool:
+        """Whether it took a rule that the dialect does not allow, further back than any window reaches."""
+        checked = log = stuck.log
+        while checked and id(checked) not in self._allowed_logs:
+            checked = checked[0]
+        if end := self._refused_at(log, checked):
+            return not self.reaches_back(skip_blank(self._text, stuck.pos), end)
+        self._allowed_logs[id(log)] = log
+        return False
+
+    def _refused_at(self, log: Log, since: Log) -> int:
+        """The end of the first rewrite that the dialect does not allow, or 0."""
+        features = self._route.lexers.features
+        for plan, spans in entries_of(log, since):
+            for note, _, part in () if isinstance(plan, Bundle) else plan:
+                if note.rewrites and note.rule and note.rule.feature not in features:
+                    return spans[part.end]
+        return 0
 
     def _last_string(self, stuck: Cursor, history: History) -> int:
         """How far back in the history it begins, or 0. Comments and skimmed runs are passed over."""

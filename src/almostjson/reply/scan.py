@@ -479,6 +479,9 @@ def _construct_at(source: Source, call: constructs.Invocation) -> Reading | None
     reading = among_text(source, call.start, widens=False)
     if not constructs.begins_as_construct(source, reading, call):
         return None
+    is_open = not (call.is_named or source.before("(?#call-closer)", call.end))
+    if reading.stuck and is_open and reading.failures[0] == skip_blank(source.text, call.opener[1]):
+        return None  # a parenthesis that never closes, with no value right after it
     if reading.stuck:
         reading = among_text(source, call.start)
     if reading.error:

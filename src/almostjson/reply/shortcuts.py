@@ -35,6 +35,7 @@ _OPENING = (
 _CLOSING = (
     rf"{_BLANK}(?:(?P<fence>(?#fence-closer)){_BLANK})?(?:(?<=\n)(?=(?P<remark>{_WORDS}))(?P=remark))?\Z"
 )
+_FENCE_ENDS = r"(?#fence-closer)[ \t\r]*(?![^\n])"
 _LONGEST_OPENING = 1000
 _SAFE = Risk.SAFE  # looking up a member of an enum is slow
 
@@ -49,7 +50,7 @@ def best_result(text: str, options: Options) -> Result:
         return Result(value, text, (start, end))
     source = Source(text, options.dialect, Budget(options.limits, len(text)))
     outcome = (
-        ordinary_result(source, options, (value, end) if end else None)
+        ordinary_result(source, options, (value, end) if end else None, options.prefer == "first")
         if finds_payload(source.dialect)
         else None
     )
@@ -61,11 +62,12 @@ def best_result(text: str, options: Options) -> Result:
 
 
 def ordinary_result(
-    source: Source, options: Options, valid: tuple[Any, int] | None
+    source: Source, options: Options, valid: tuple[Any, int] | None, wants_first: bool = False
 ) -> Result | Reading | None:
     """The result that `choice` would give. If the reply is not ordinary, any reading that was made of it.
 
     `valid` is the strict value that the text starts with, and its end.
+    With `wants_first`, the text's later values are of no interest, so it may raise the first one's error.
     """
     text = source.text
     start = skip_blank(text, 0) if text[:1] <= " " else 0
@@ -83,7 +85,12 @@ def ordinary_result(
     if valid:
         reading, parsed = Reading(start, valid[1], valid[0]), None
     else:
-        reading = parsed = source.reader.read(text, start, source.budget, cost_among_text(source))
+        refuse = partial(_refuse_if_the_answer, source, opening) if wants_first else None
+        reading = parsed = source.reader.read(
+            text, start, source.budget, cost_among_text(source), True, refuse
+        )
+        if refuse and reading.error:
+            refuse(reading)
     if reading.error or reading.rivals or (reading.cost and opening and _may_be_draft(source, reading)):
         return parsed
     closing = None
@@ -98,6 +105,20 @@ def ordinary_result(
         return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
     reading = settle(text, reading, options)
     return result_of(text, reading, partial(_edits, reading, opening, closing))
+
+
+def _refuse_if_the_answer(source: Source, opening: re.Match[str] | None, reading: Reading) -> None:
+    """A broken record that comes first is the answer wherever it ends, unless a marker follows."""
+    from almostjson.reply.candidates import Candidate, Setting
+
+    candidate, error = Candidate(source, reading, Setting.BARE), reading.error
+    if not error or error.code == "restarted" or not candidate.keyed or candidate.template:
+        return
+    marker = source.search(MARKER, reading.start)
+    if marker and opening and opening["fence"] and source.match(_FENCE_ENDS, marker.start()):
+        marker = source.search(MARKER, marker.end())
+    if not marker:
+        raise error
 
 
 def _in_fence(source: Source, opening: re.Match[str], value: Any, end: int) -> Result | None:
