@@ -139,6 +139,13 @@ def test_a_line_break_that_may_be_text_is_in_doubt_beside_a_stray_backslash(insi
     assert check(f'["{inside}", "\\d"]').risk == "inferred"
 
 
+@pytest.mark.parametrize("quote", "\"'")
+def test_ordinary_line_breaks_stay_beside_latex_in_a_long_list(quote):
+    lines = [f"Line {number}" + "\nAnd more" * 40 + end for number in range(30) for end in ("", " [")]
+    text = json.dumps([*lines, "\frac"]).replace('"', quote)[:-1] + ",]"
+    assert check(text).value == [*lines, r"\frac"]
+
+
 def test_bytes_that_are_cut_off_lose_half_a_letter():
     assert check(r"[b'\xc3\xa9a\xc3").value == ["éa"]
 

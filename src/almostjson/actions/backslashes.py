@@ -378,7 +378,7 @@ class Evidence:
         where, sure = self._tokens.where, set(self._sorts.codes)
         if not (self._raw_quotes or self._is_block):
             sure.add(_QUOTE)
-            if not self._has_own_fault() and (not writer.slips or not self._hints.starts("unlike_break")):
+            if not (writer.slips or self._has_own_fault()):
                 sure.add(_BREAK)
         is_doubler = not writer.slips and self._shows_doubling(writer)
         yield from where(self._sorts.escapes - sure - ({_PAIR} if is_doubler else set()))

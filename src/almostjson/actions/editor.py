@@ -95,7 +95,7 @@ def _by_one_writer(
 def _untouched_strings(bench: Workbench, edits: list[Edit], whole: Span) -> list[Span]:
     """The insides of the valid strings with escapes, which no action has read."""
     text, ends, found = bench.text, [edit.end for edit in edits], []
-    for start, end in strings_with_escapes(text, edits, whole):
+    for start, end in strings_with_escapes(text, edits, whole, bench.escapes.is_ordinary):
         later = bisect_left(ends, start + 1)
         is_untouched = text[start] == '"' and (later == len(edits) or edits[later].start >= end)
         if is_untouched and start + 1 not in bench.strings:

@@ -27,7 +27,7 @@ from almostjson.actions.hints import Hints
 from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.names import RuleId, listed
-from almostjson.rules import SEVERITY, Risk, Rule
+from almostjson.rules import Risk, Rule
 from almostjson.text.edits import BUNDLED, Bundle, Edit
 
 _SPECIAL = r'"\\\x00-\x1f'
@@ -35,6 +35,7 @@ VALID_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 needs_work = re.compile(f"[{_SPECIAL}]").search
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
+_NO_SIGNS = Signs()
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
@@ -92,6 +93,7 @@ class _Table(NamedTuple):
     sorts: Sorts
     worst: Rule | None  # None if nothing changes
     only_requotes: bool
+    is_verbatim: bool  # each token stands for its own characters
 
 
 class Escapes:
@@ -111,6 +113,12 @@ class Escapes:
         self.weighs_evidence = "hint" in self._cues
         self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
         self._table_for = lru_cache(maxsize=256)(self._work_out_table)
+
+    @cached_property
+    def is_ordinary(self) -> Callable[[str], object]:
+        """Whether the inside of a string has no fault but raw quotes, and means the same from any writer."""
+        is_standard = "ordinary" in self._cues and all(each.built_in for each in self._faults)
+        return self._cues["ordinary"].pattern.fullmatch if is_standard else lambda inside: False
 
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
@@ -165,6 +173,7 @@ class Escapes:
             Sorts(kinds),
             self._worst(rules) if rules else None,
             set(rules) == {quoting.rule},
+            all(encode_basestring(token)[1:-1] == written.get(token) for token in changes),
         )
 
     def read(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None = None) -> Inside:
@@ -191,7 +200,7 @@ class Escapes:
             raise RepairError(f"{piece.token_at(at)} names no character", text, start + at)
         signs, writer = self._weigh(piece, quoting, None if quoting.is_block else writer)
         if quoting.is_block:  # it is written in a way of its own, whatever the other strings are like
-            signs, writer = Signs(), None
+            signs, writer = _NO_SIGNS, None
         worst, edits = table.worst, []
         if piece.weighed:
             worst = self._worst([*filter(None, {worst, *(change.rule for change in piece.weighed.values())})])
@@ -208,6 +217,9 @@ class Escapes:
             raw_quotes = quoting.closer == '"' and '"' in piece.raw
             strays = len(piece.tokens) + quoting.ends_in_backslash
             return _make(Signs, (strays, 0, piece.text.count("\n"), raw_quotes, 0)), None
+        is_raw = quoting.is_block or quoting.ends_in_backslash or (piece.raw and quoting.closer == '"')
+        if not is_raw and self.is_ordinary(piece.text):
+            return _NO_SIGNS, None
         hints = Hints(piece.text, quoting.closer, self._cues)
         evidence = Evidence(piece, sorts, hints, quoting.closer, quoting.is_block)
         signs = evidence.signs()
@@ -264,7 +276,7 @@ class Escapes:
 
     def _worst(self, rules: list[Rule]) -> Rule:
         """One that the dialect forbids, or else the riskiest."""
-        return max(rules, key=lambda rule: (rule.feature not in self.features, SEVERITY[rule.risk]))
+        return max(rules, key=lambda rule: (rule.feature not in self.features, rule.risk))
 
 
 def _joined(pieces: list[Inside]) -> Inside:
@@ -302,6 +314,8 @@ class _Piece(Tokens):
         return name if isinstance(name, str) else self.tokens[bisect_left(self.offsets, name)]
 
     def rewritten(self) -> str:
+        if self.table.is_verbatim and not self.weighed:
+            return encode_basestring(self.text)[1:-1]
         parts = self.parts.copy()
         if self.raw:
             parts[::2] = self._encoded.split("\\\\")

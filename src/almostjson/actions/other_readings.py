@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,14 +15,18 @@ from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap
 from almostjson.text.strict import OPEN_STRING
 
+_NEXT_WITH_ESCAPES = rf'[^"]*(?:"[^"\\]*"[^"]*){{0,1000}}(?P<string>(?!"[^"\\]*"){OPEN_STRING}")?'
 
-def strings_with_escapes(text: str, edits: list[Edit], whole: Span) -> Iterator[Span]:
-    """Their places in the source."""
+
+def strings_with_escapes(
+    text: str, edits: list[Edit], whole: Span, is_ordinary: Callable[[str], object] = lambda inside: False
+) -> Iterator[Span]:
+    """The places in the source of those that are not ordinary."""
     inside = [edit for edit in edits if whole[0] <= edit.start and edit.end <= whole[1]]
     strict, offsets = patch(text, inside, *whole), OffsetMap(inside, whole[0])
-    for string in re.finditer(f'{OPEN_STRING}"', strict):
-        if strict.find("\\", *string.span()) >= 0:
-            yield offsets.start_in_source(string.start()), offsets.end_in_source(string.end())
+    for found in re.finditer(_NEXT_WITH_ESCAPES, strict):
+        if (string := found["string"]) and not is_ordinary(string[1:-1]):
+            yield offsets.start_in_source(found.start("string")), offsets.end_in_source(found.end())
 
 
 def other_values(text: str, edits: list[Edit], whole: Span, value: Any) -> list[Any]:

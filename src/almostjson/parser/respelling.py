@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 
 from almostjson.actions.editor import Entries, Respelled, carry_out, edits_of
-from almostjson.actions.escapes import Escapes, Inside
+from almostjson.actions.escapes import Escapes, Inside, needs_work
 from almostjson.actions.strings import loose_string
 from almostjson.actions.values import Workbench
 from almostjson.errors import RepairError
@@ -77,15 +77,25 @@ class Respeller:
         }
 
     @cached_property
-    def is_plain_string(self) -> Callable[[str], object]:
-        """Whether a token needs nothing but JSON's quotes around it, as most do."""
-        choices = [
-            rf'{quote}[^{quote}"\\\x00-\x1f]*{quote}'
+    def _plain_quotes(self) -> frozenset[str]:
+        """Those between which a string is read as JSON reads it."""
+        return frozenset(
+            quote
             for quote in self.first_characters
-            if (bench := self.read_token(sample := f"{quote}a{quote}"))
-            if patch(sample, bench.edits, 0, len(sample)) == '"a"'
-        ]
-        return re.compile("|".join(choices)).fullmatch
+            if (bench := self.read_token(sample := f"{quote}a\\n{quote}"))
+            if patch(sample, bench.edits, 0, len(sample)) == '"a\\n"' and risk_of(bench.edits) is Risk.SAFE
+        )
+
+    def as_plain_string(self, token: str) -> str | None:
+        """The JSON of a token that needs nothing but other quotes, as most do."""
+        quote, inside = token[0], token[1:-1]
+        if quote not in self._plain_quotes or token.find(quote, 1) != len(inside) + 1:
+            return None
+        if not needs_work(inside):
+            return f'"{inside}"'
+        if inside.isprintable() and '\\"' not in inside and self._escapes.is_ordinary(inside):
+            return '"' + inside.replace('"', '\\"') + '"'
+        return None
 
     def _plan_of(self, token: str) -> Plan | None:
         return next((plan for matches, plan in self._plans[token[0]] if matches(token)), None)
@@ -140,8 +150,8 @@ class Spellings(dict[str, str]):
         for match in self.respeller.users_terminals[token[0]]:
             if match(f"{token}:"):
                 return self.setdefault(token, _STOPS_THE_SCANNER)
-        if self.respeller.is_plain_string(token):
-            return self.setdefault(token, f'"{token[1:-1]}"')
+        if plain := self.respeller.as_plain_string(token):
+            return self.setdefault(token, plain)
         bench = self.respeller.read_token(token)
         if bench is None:
             return self.setdefault(token, _STOPS_THE_SCANNER)
