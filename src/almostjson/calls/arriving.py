@@ -14,7 +14,7 @@ from typing import Any, cast
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Evidence, quoted
-from almostjson.calls.frames import Edge, Family, FrameState
+from almostjson.calls.frames import Edge, Family, FrameState, Taken
 from almostjson.calls.previews import CallsInJson, Preview, Tokens
 from almostjson.calls.raw_text import RawText, unescaped
 from almostjson.calls.runs import ID_RULE, Run, best_run
@@ -168,10 +168,8 @@ class OpenRun(Run):
     _is_over = False
     _first_piece = 0  # of that value, in the preview
 
-    def __init__(
-        self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
-    ) -> None:
-        super().__init__(reply, family, start, evidence, least)
+    def __init__(self, reply: ReplyContext, first: Taken, evidence: Evidence, least: Evidence) -> None:
+        super().__init__(reply, first, evidence, least)
         self.previews: list[Preview] = []
         self._has_keys = False
 
@@ -339,11 +337,10 @@ class OpenScan(CallScan):
             self.sure_until = min(self.sure_until, pos)
         return best
 
-    def _run_of(
-        self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
-    ) -> Run:
+    def _run_of(self, reply: ReplyContext, first: Taken, evidence: Evidence, least: Evidence) -> Run:
+        family = first[0].state.family
         if family not in self._runs:
-            self._runs[family] = OpenRun(reply, family, start, evidence, least)
+            self._runs[family] = OpenRun(reply, first, evidence, least)
         run = self._runs[family]
         self.waiting = run
         return run
@@ -352,8 +349,5 @@ class OpenScan(CallScan):
         """Text after a call that no marker closes may turn out to be more of it."""
         if run.evidence is not Evidence.MARKER or not run.drafts:
             return False
-        if any(draft.breaks_off for draft in run.drafts):
-            return True
-        return not (
-            run.is_closed or self.reply.formats.terminals["SOMETHING_ELSE"].match(self.reply.text, run.end)
-        )
+        is_over = self.reply.formats.terminals["SOMETHING_ELSE"].match
+        return run.breaks_off or not (run.is_closed or is_over(self.reply.text, run.end))

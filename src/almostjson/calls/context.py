@@ -23,14 +23,20 @@ class ReplyContext:
         self.options = options
         self.budget = budget
         self.formats = formats
-        self.read(text)
+        self.text = text
+        self._values: Values | None = None
         self._schemas: dict[str, Schema | None] = {}
         self.odd_names = _odd(tools.schemas) if tools else ()
         self._odd_keys: dict[str, tuple[str, ...]] = {}
 
     def read(self, text: str) -> None:
-        self.text = text
-        self.values = Values(text, self.formats, self.options, self.budget)
+        self.text, self._values = text, None
+
+    @property
+    def values(self) -> Values:
+        if self._values is None:
+            self._values = Values(self.text, self.formats, self.options, self.budget)
+        return self._values
 
     def of_string(self, text: str) -> ReplyContext:
         """For the text in one of its strings."""
@@ -62,4 +68,5 @@ class ReplyContext:
 
 def _odd(words: Iterable[str]) -> tuple[str, ...]:
     """Those that a family's NAME or KEY may not match, longest first."""
-    return tuple(sorted((word for word in words if word and not word.isidentifier()), key=len, reverse=True))
+    odd = [word for word in words if word and not word.isidentifier()]
+    return tuple(sorted(odd, key=len, reverse=True)) if odd else ()

@@ -53,7 +53,7 @@ class _Document:
         drafts = []
         if kind is dict:
             keys = self._reply.formats.keys
-            if any(node.value.get(key) in keys.quoting for key in keys.kind) and not is_meant:
+            if not is_meant and any(node.value.get(key) in keys.quoting for key in keys.kind):
                 return []
             found = Object(self._reply, self._nodes, node, is_meant)
             drafts = found.drafts() or self._in_wrapper(found, is_meant, depth)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -21,12 +21,12 @@ class Piece(Reading):
     refusal: RepairError | None = None  # it stands unless the tool's schema accounts for the unquoted words
 
     def __init__(self, start: int, end: int, value: Any = None, edits: Sequence[Edit] = ()) -> None:
-        super().__init__(start, end, value)
-        self.edits += edits
+        self.start, self.end, self.stop, self.value, self.cost = start, end, end, value, 0
+        self.edits, self.margins = [*edits], []
 
     @property
     def is_cut(self) -> bool:
-        return any(edit.rule.id in TRUNCATING for edit in self.edits)
+        return bool(self.edits) and any(edit.rule.id in TRUNCATING for edit in self.edits)
 
 
 def rewritten(span: Span, value: Any, strict: str, *rules: Rule) -> Piece:
@@ -46,8 +46,7 @@ def placed(error: RepairError, text: str, pos: int) -> RepairError:
     return error
 
 
-def quoted(text: str) -> str:
-    return json.encoder.encode_basestring(text)
+quoted: Callable[[str], str] = json.encoder.encode_basestring
 
 
 class Evidence(IntEnum):

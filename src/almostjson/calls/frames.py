@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from almostjson.calls.drafts import Evidence
 from almostjson.compiler.loader import COMPILING, beginnings_of, row_tables, users_family
@@ -33,15 +33,24 @@ Offered = Callable[[str], tuple[str, ...]]
 Item = TypeVar("Item")
 
 
-class Edge(NamedTuple):
+class Edge:
     """A transition, ready to be taken."""
 
-    token: Token
-    state: FrameState
-    rule: str
-    in_call: bool
-    ends_call: bool
-    evidence: Evidence  # what the token shows
+    __slots__ = ("doubt", "ends_call", "evidence", "field", "in_call", "rule", "state", "token")
+
+    def __init__(self, token: Token, state: FrameState, rule: str, in_call: bool, ends_call: bool) -> None:
+        self.token = token
+        self.state = state
+        self.rule = rule
+        self.in_call = in_call
+        self.ends_call = ends_call
+        self.field = token.name if token.name in FIELDS else None
+        self.doubt = token.rule
+        self.evidence = Evidence.MARKER if token.is_marker else Evidence.NONE if in_call else Evidence.SHAPE
+
+    def is_borne_out(self, text: str, end: int, offered: Offered | None = None) -> bool:
+        """For a frame's first token: whether the second is there too."""
+        return self.field in _READ_ON or self.state.may_end or self.state.goes_on(text, end, offered)
 
 
 Wrap = Callable[["re.Pattern[str]"], "re.Pattern[str]"]  # for a reply that is still arriving
@@ -90,12 +99,8 @@ class FrameState:
 
     @cached_property
     def edges(self) -> list[Edge]:
-        family, edges = self.family, []
-        for number, row, rule, in_call, ends_call in self._transitions:
-            token = family.table.tokens[number]
-            evidence = Evidence.MARKER if token.is_marker else Evidence.NONE if in_call else Evidence.SHAPE
-            edges.append(Edge(token, family.state(row), rule, in_call, ends_call, evidence))
-        return edges
+        tokens, state = self.family.table.tokens, self.family.state
+        return [Edge(tokens[number], state(row), *rest) for number, row, *rest in self._transitions]
 
     @cached_property
     def word(self) -> Edge | None:
@@ -145,7 +150,7 @@ class FrameState:
         following = any_of(edge.token.regex for edge in self.edges if _is_plain(edge.token))
         return f"(?:{token.regex})(?={_BLANK}{following}|{self._end})"
 
-    @property
+    @cached_property
     def expected(self) -> str:
         tokens = [edge.token for edge in self.edges if not edge.token.rule]
         return " or ".join(each.literal or each.name.lower().replace("_", " ") for each in tokens)
@@ -164,14 +169,6 @@ class Family:
 
     def state(self, number: int) -> FrameState:
         return self._states.get(number) or self._states.setdefault(number, FrameState(self, number))
-
-    def begins_at(self, text: str, pos: int, offered: Offered | None = None) -> bool:
-        """Whether its first two tokens are there."""
-        taken = self.start.next(text, pos, offered)
-        if taken is None:
-            return False
-        edge, _, end = taken
-        return edge.token.name in _READ_ON or edge.state.may_end or edge.state.goes_on(text, end, offered)
 
     @cached_property
     def reserved(self) -> Sequence[str]:
@@ -267,16 +264,18 @@ class Formats:
         return [edge for family in self.families for edge in family.start.edges]
 
     @cached_property
-    def _first(self) -> _Dispatch[Family]:
-        return _Dispatch(self, ((edge.state.family, edge.token) for edge in self._first_edges), _is_a_slip)
+    def _first(self) -> _Dispatch[Edge]:
+        return _Dispatch(self, ((edge, edge.token) for edge in self._first_edges), _is_a_slip)
 
-    def families_at(self, text: str, pos: int) -> Iterator[Family]:
-        """Those whose first token is there."""
+    def frames_at(self, text: str, pos: int, offered: Offered | None = None) -> Iterator[Taken]:
+        """The first token of each family whose first two are there."""
         seen = []
-        for family, match in self._first[self.head(text, pos)[1]]:
-            if match(text, pos) and family not in seen:
+        for edge, match in self._first[self.head(text, pos)[1]]:
+            if (family := edge.state.family) not in seen and (found := match(text, pos)):
                 seen.append(family)
-                yield family
+                taken = (offered and family.start.next(text, pos, offered)) or (edge, pos, found.end())
+                if taken[0].is_borne_out(text, taken[2], offered):
+                    yield taken
 
     @cached_property
     def _markers(self) -> list[Token]:
@@ -300,27 +299,34 @@ class Formats:
         return Finder(self, self._places(tokens), self._any_of(tokens))
 
     @cached_property
-    def landmark(self) -> Finder:
-        """The first character of a marker, a fence, reasoning, or what a call may begin with."""
+    def _openings(self) -> tuple[list[Token], list[Token]]:
+        """Markers and first tokens. Few words begin a call, so for those the token after them."""
         edges = self._first_edges
-        first = [*self._markers, *(edge.token for edge in edges if edge.token.name != Field.NAME)]
-        # Few words begin a call, so they are looked at together with the token after them.
-        second = [each.token for edge in edges if edge.token.name == Field.NAME for each in edge.state.edges]
-        word = rf"(?<![\w.\\-]){self.regexes['LONG_NAME']}{_BLANK}{self._places(second)}"
-        choices = any_of(["(?#reasoning)", "(?#fence)", self._places(first), word])
-        places = rf"(?:(?<![A-Za-z])|(?![A-Za-z])|(?=(?#reasoning)))(?={choices})\S"
-        is_first, is_second, compiled = self._any_of(first), self._any_of(second), self.compiled
+        first = [*self._markers, *(edge.token for edge in edges if edge.field != Field.NAME)]
+        return first, [each.token for edge in edges if edge.field == Field.NAME for each in edge.state.edges]
 
-        names = [self.terminals[name].match for name in (Field.NAME, "LONG_NAME")]
+    @cached_property
+    def landmarks(self) -> str:
+        """An expression for where `is_landmark` is worth asking."""
+        first, second = map(self._places, self._openings)
+        word = rf"(?<![\w.\\-]){self.regexes['LONG_NAME']}{_BLANK}{second}"
+        return rf"(?=\S)(?:(?<![A-Za-z])|(?![A-Za-z]))(?={first}|{word})\S"
 
-        def match(text: str, pos: int) -> re.Match[str] | None:
-            found = compiled[places].match(text, pos)
-            if not found or is_first(text, pos) or compiled["(?#reasoning)|(?#fence)"].match(text, pos):
-                return found
-            ends = {name.end() for match_name in names if (name := match_name(text, pos))}
-            return found if any(is_second(text, skip_space(text, end)) for end in ends) else None
+    @cached_property
+    def _match_openings(self) -> list[Match]:
+        return [self._any_of(tokens) for tokens in self._openings]
 
-        return Finder(self, places, match)
+    def is_landmark(self, text: str, pos: int) -> bool:
+        """Whether a marker is there, or what a call may begin with."""
+        is_first, is_second = self._match_openings
+        if is_first(text, pos):
+            return True
+        ends = {
+            name.end()
+            for each in (Field.NAME, "LONG_NAME")
+            if (name := self.terminals[each].match(text, pos))
+        }
+        return any(is_second(text, skip_space(text, end)) for end in ends)
 
     def _any_of(self, tokens: Sequence[Token]) -> Match:
         dispatch = _Dispatch(

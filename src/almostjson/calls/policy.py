@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from enum import Enum, IntEnum
-from functools import cached_property
-from typing import NamedTuple
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Evidence
@@ -39,17 +37,19 @@ class Lead(IntEnum):
     NOTHING = 2
 
 
-class Before(NamedTuple):
+class Before:
     """What the reply has shown up to a place."""
 
-    floor: int = 0  # the end of the last call, marker, fence or reasoning
-    is_adjacent: bool = True  # no prose has come since the floor
-    has_prose: bool = False
-    last_call_end: int = -1
-    last_sample_end: int = -1  # what follows a sample at once is one too
-    damaged_data_end: int = 0  # by a guess, which may have swallowed a real call
+    floor = 0  # the end of the last call, marker, fence or reasoning
+    is_adjacent = True  # no prose has come since the floor
+    has_prose = False
+    last_call_end = -1
+    last_sample_end = -1  # what follows a sample at once is one too
+    damaged_data_end = 0  # by a guess, which may have swallowed a real call
 
     def lead(self, source: Source, pos: int) -> Lead:
+        if pos == self.floor:
+            return Lead.NOTHING
         earliest = max(self.floor, pos - _LOOK_BACK)
         start = max(earliest, source.text.rfind("\n", earliest, pos) + 1)
         if source.fills("(?#JOINED)" if start == self.last_call_end else "(?#OWN_LINE)", start, pos):
@@ -63,6 +63,7 @@ class Placed:
     def __init__(
         self, reply: ReplyContext, segmenter: Segmenter, run: Run, before: Before, lead: Lead
     ) -> None:
+        self._reply = reply
         self._segmenter = segmenter
         self._source = segmenter.source
         self._run = run
@@ -70,18 +71,22 @@ class Placed:
         self._first = run.drafts[0] if run.drafts else None
         self.marked = run.evidence is Evidence.MARKER
         self.listed = run.evidence is Evidence.SHAPE
-        self.names_tool = any(reply.is_tool(draft.name) for draft in run.drafts)
         self.begins_with_name = run.begins_with_name
         self.whole = run.is_whole
         self.lead = lead is not Lead.SENTENCE
         self.own_line = lead is Lead.NOTHING
         self.first = not before.has_prose
         self.in_data = run.start < before.damaged_data_end
-        self.clean = run.is_clean and not run.cost and not any(draft.breaks_off for draft in run.drafts)
+        self.clean = run.is_clean and not run.cost and not run.breaks_off
         self.in_fence = segmenter.fence is not None
         self.in_code = self.in_fence and not before.is_adjacent
+        self._quotation: list[Quotation | None] = []  # once it is known
 
     # Its form.
+
+    @property
+    def names_tool(self) -> bool:
+        return any(self._reply.is_tool(draft.name) for draft in self._run.drafts)
 
     @property
     def evidence(self) -> bool:
@@ -161,8 +166,12 @@ class Placed:
             return True
         return bool(source.patterns["(?#SAMPLE)"].search(source.text, earliest, start))
 
-    @cached_property
+    @property
     def quotation(self) -> Quotation | None:
+        self._quotation = self._quotation or [self._quotation_around()]
+        return self._quotation[0]
+
+    def _quotation_around(self) -> Quotation | None:
         """A frame may begin with a quote of its own, as in `"[f(x=1)]"`."""
         start, end = self._run.start, max(self._run.end, self._run.start + 1)
         is_wrapped = not self.first and self._source.match("(?#opening-quote)(?#array-opener)", start)
@@ -218,12 +227,12 @@ _is_call = Table(
 
 _verdict = Table(
     ("quotation all_of_reply", Verdict.MADE),
-    ("quoted", Verdict.TEXT),
+    ("quotation quoted", Verdict.TEXT),
     ("quotation", Verdict.QUOTED),
     ("in_data", Verdict.QUOTED),
     ("in_element", Verdict.QUOTED),
-    ("shown !first", Verdict.IN_CODE),
-    ("shown !ends_reply", Verdict.IN_CODE),
+    ("in_fence shown !first", Verdict.IN_CODE),
+    ("in_fence shown !ends_reply", Verdict.IN_CODE),
     ("first !begins_with_name", Verdict.MADE),
     ("in_code marked", Verdict.IN_CODE),
     ("in_code !shaped", Verdict.IN_CODE),

@@ -107,7 +107,7 @@ class RawText:
 
     def _balanced_end(self) -> tuple[int, Rule] | None:
         """The last fitting closer before the next argument. Markers that pair up within the text are text."""
-        text, family = self._text, self._after.family
+        text = self._text
         end = unfitting = None
         depth, could_end = 1, False
         for count, found in enumerate(self._markers()):
@@ -123,10 +123,7 @@ class RawText:
             depth += 1 if found.lastindex else -1
             if depth > 0 or found.lastindex:
                 continue
-            if end and any(
-                family.begins_at(text, each.start())
-                for each in self._formats.landmark.finditer(text, end[0], at)
-            ):
+            if end and self._has_frame(end[0], at):
                 break  # that closer is another call's
             place = at, MARKER_IN_TEXT if count else RAW_TEXT
             if self._after.way_on.match(text, at):
@@ -138,6 +135,13 @@ class RawText:
             elif not self._is_spoken_of(at):
                 unfitting = unfitting or place
         return end or unfitting
+
+    def _has_frame(self, start: int, end: int) -> bool:
+        """Whether one of this family begins between them."""
+        text, formats, first = self._text, self._formats, self._after.family.start
+        places = formats.compiled[formats.landmarks].finditer(text, start, end)
+        tokens = filter(None, (first.next(text, place.start()) for place in places))
+        return any(edge.is_borne_out(text, stop) for edge, _, stop in tokens)
 
     def _first_end(self) -> tuple[int, Rule]:
         """For text whose closer was dropped, or which holds an opener and no closer for it."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.documents import calls_in
 from almostjson.calls.drafts import Argument, Draft, Evidence, Piece, placed, quoted, rewritten
-from almostjson.calls.frames import Edge, Family, Taken
+from almostjson.calls.frames import Edge, Taken
 from almostjson.calls.objects import as_arguments
 from almostjson.calls.raw_text import RawText
 from almostjson.calls.rules import (
@@ -19,7 +19,7 @@ from almostjson.calls.rules import (
     broken_call,
     cut_call,
 )
-from almostjson.grammar.rows import FIELDS, Field
+from almostjson.grammar.rows import Field
 from almostjson.rules import Risk, Rule
 from almostjson.text.characters import describe
 from almostjson.text.edits import patch
@@ -39,6 +39,8 @@ class Run:
 
     cost = 0
     is_whole = False
+    is_clean = False  # it is whole, and no call in it is broken
+    breaks_off = False  # some call in it does
     is_closed = False  # its last token is part of the frame, and no name or value
     begins_with_name = False
     has_arguments = False  # whether it got further than a name
@@ -49,21 +51,16 @@ class Run:
     _open_key: str | None = None  # that of the last value, until a closer repeats it
     _id_start: int | None = None
 
-    def __init__(
-        self, reply: ReplyContext, family: Family, start: int, evidence: Evidence, least: Evidence
-    ) -> None:
+    def __init__(self, reply: ReplyContext, first: Taken, evidence: Evidence, least: Evidence) -> None:
         self.reply = reply
         self._least = least
         self._doubts: list[Rule] = []
         self.elements: list[Argument] = []  # those that are open and hold others
-        self.state = family.start
-        self.start = self.end = self.pos = start
+        self._first: Taken | None = first
+        self.state = first[0].state.family.start
+        self.start = self.end = self.pos = first[1]
         self.evidence = evidence
         self.drafts: list[Draft] = []
-
-    @property
-    def is_clean(self) -> bool:
-        return self.is_whole and not any(draft.error for draft in self.drafts)
 
     def walk(self) -> Run:
         while self.advance():
@@ -79,40 +76,41 @@ class Run:
     def advance(self) -> bool:
         """False if the frame does not go on."""
         reply = self.reply
-        taken = self.state.next(reply.text, self.pos, self.offered if reply.tools else None)
-        taken = taken or self._past_stray_words()
-        if taken is None or self._empty_tokens == _MOST_EMPTY_TOKENS:
-            return False
-        return self.take(*taken)
+        taken = (
+            self._first
+            or self.state.next(reply.text, self.pos, self.offered if reply.tools else None)
+            or self._past_stray_words()
+        )
+        return taken is not None and self._empty_tokens < _MOST_EMPTY_TOKENS and self.take(*taken)
 
     def take(self, edge: Edge, start: int, end: int) -> bool:
-        reply, token = self.reply, edge.token
-        if token.rule and self._lacks_tool(token.rule):
+        field, doubt = edge.field, edge.doubt
+        if doubt and self._lacks_tool(doubt):
             self._is_no_call = not self.drafts
             return False
-        if token.name == Field.SAME_KEY and reply.text[start:end] != self._key_to_repeat:
+        if field == Field.SAME_KEY and self.reply.text[start:end] != self._key_to_repeat:
             return False
         if edge.ends_call:
             self.finish()
         if edge.evidence > self.evidence:
             self.evidence = edge.evidence
-        if token.rule:
-            self._doubts.append(token.rule)
+        if doubt:
+            self._doubts.append(doubt)
         if edge.in_call:
             draft = self.draft = self.draft or Draft(start, end)
             if edge.rule == ID_RULE:
-                self._note_id(draft, token.name, start, end)
-            stop = self._fill(draft, edge, start, end) if token.name in FIELDS else end
+                self._note_id(draft, field, start, end)
+            stop = self._fill(draft, edge, start, end) if field else end
             if stop is None:
                 self._is_no_call = True
                 return False
             end = draft.end = stop
-        self.state, self.pos = edge.state, end
+        self.state, self.pos, self._first = edge.state, end, None
         if end > start:
-            self.end, self._empty_tokens, self.is_closed = end, 0, token.name not in FIELDS
+            self.end, self._empty_tokens, self.is_closed = end, 0, not field
         else:
             self._empty_tokens += 1
-            self.is_closed &= not token.rule  # a closer that is missing
+            self.is_closed &= not doubt  # a closer that is missing
         return True
 
     def _past_stray_words(self) -> Taken | None:
@@ -138,13 +136,18 @@ class Run:
             draft.evidence or (self.is_whole and self.reply.is_tool(draft.name)) for draft in self.drafts
         ):
             self.evidence = Evidence.KEYWORDS
+        self.is_clean = self.is_whole
         for draft in self.drafts:
-            draft.evidence = max(draft.evidence, self.evidence)
+            if draft.evidence < self.evidence:
+                draft.evidence = self.evidence
+            if draft.breaks_off:
+                self.breaks_off = True
+                self.is_clean &= not draft.error
 
     @property
     def expected(self) -> str:
-        word = next((edge for edge in self.state.edges if edge.token.name == Field.SAME_KEY), None)
-        return repr(self._key_to_repeat) if word else self.state.expected
+        repeats_key = Field.SAME_KEY in [edge.field for edge in self.state.edges]
+        return repr(self._key_to_repeat) if repeats_key else self.state.expected
 
     @property
     def _key_to_repeat(self) -> str | None:
@@ -156,10 +159,10 @@ class Run:
         """A frame that prose has too counts only after a tool's name."""
         return doubt.id == CALL_SHAPE.id and not (self.draft and self.reply.is_tool(self.draft.name))
 
-    def _note_id(self, draft: Draft, token: str, start: int, end: int) -> None:
+    def _note_id(self, draft: Draft, field: str | None, start: int, end: int) -> None:
         """An id may hold the name, but one that ends with it tells no two calls apart."""
         self._id_start = start if self._id_start is None else self._id_start
-        draft.id = None if token == Field.NAME else self.reply.text[self._id_start : end]
+        draft.id = None if field == Field.NAME else self.reply.text[self._id_start : end]
 
     def _fill(self, draft: Draft, edge: Edge, start: int, end: int) -> int | None:
         """Reads a field. Gives where the frame goes on, or None if this cannot be a call."""
@@ -271,9 +274,7 @@ class Run:
             self.drafts[-1].doubts += self._doubts
             self._doubts = []
 
-    def _stuck(
-        self,
-    ) -> None:
+    def _stuck(self) -> None:
         text, pos = self.reply.text, self.pos
         is_cut = self.reply.formats.terminals["BEGUN"].match(text, pos)
         draft = self.draft or Draft(pos, pos)
@@ -282,9 +283,9 @@ class Run:
         if not self.draft and self.drafts and self.drafts[-1].breaks_off:
             return  # one fault is enough
         if not is_cut:
-            pos = skip_blank(text, pos)
-            cause = f"the call is broken: expected {self.expected}, found {describe(text[pos])}"
-            draft.error = draft.error or broken_call(cause, text, pos, self.expected)
+            pos, expected = skip_blank(text, pos), self.expected
+            cause = f"the call is broken: expected {expected}, found {describe(text[pos])}"
+            draft.error = draft.error or broken_call(cause, text, pos, expected)
         elif draft.name and draft.name_end < len(text):
             draft.is_cut = True
         else:
@@ -298,10 +299,8 @@ def best_run(
 ) -> Run | None:
     runs = []
     offered = {Field.NAME: reply.odd_names, Field.KEY: ()}.__getitem__ if reply.odd_names else None
-    for family in reply.formats.families_at(reply.text, start):
-        if not family.begins_at(reply.text, start, offered):
-            continue
-        run = run_of(reply, family, start, evidence, least).walk()
+    for first in reply.formats.frames_at(reply.text, start, offered):
+        run = run_of(reply, first, evidence, least).walk()
         if (run.drafts or run.has_arguments) and run.is_whole and not run.cost:
             return run
         runs.append(run)

@@ -20,7 +20,6 @@ from almostjson.retry import clip
 from almostjson.text.strict import skip_blank, value_at
 
 _COPIED_PER_MATCHED = 100  # characters, in the same time
-_LONGEST_HEADER = 100  # characters of a call that may name its channel
 
 
 class Found(NamedTuple):
@@ -43,11 +42,11 @@ class CallScan:
         self.source = source
         (self._answer,) = source.patterns.regions[Part.ANSWER]
         self._in_answer = False
-        starts = (reply.formats.landmark.places, f"(?#token)|{self._answer.closer}")
+        starts = (reply.formats.landmarks, f"(?#token)|{self._answer.closer}")
         self.segmenter = Segmenter(source, self, starts, start, in_reasoning)
         self.segmenter.on_marker = self._note_marker
         self.discard()
-        self.before = Before(floor=start)
+        self.before.floor = start
 
     def discard(self) -> None:
         self.found: list[Found] = []
@@ -65,7 +64,7 @@ class CallScan:
             self._pass(start)
         before = self.before
         if before.is_adjacent and before.floor == before.last_call_end:
-            self.before = before._replace(last_call_end=end)
+            before.last_call_end = end
         self._raise_floor(end)
 
     def finish(self) -> list[Found]:
@@ -99,7 +98,7 @@ class CallScan:
         pos = found.start()
         if which:
             return self._at_token(found)
-        if not self.reply.formats.landmark.match(self.source.text, pos):
+        if not self.reply.formats.is_landmark(self.source.text, pos):
             return self._at_unknown_frame(pos)
         self._pass(pos)
         lead = self.before.lead(self.source, pos)
@@ -122,8 +121,8 @@ class CallScan:
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         """In a fence, text with no marker ends with the fence, unless it plainly goes on."""
         reply, text = self.reply, self.source.text
-        is_marked = evidence is Evidence.MARKER or reply.formats.marker.match(text, pos)
-        end = None if is_marked else self.segmenter.fence_end(pos)
+        is_fenced = self.segmenter.fence and not (evidence or reply.formats.marker.match(text, pos))
+        end = self.segmenter.fence_end(pos) if is_fenced else None
         if end is None or least is Evidence.MARKER or end == len(text):
             return best_run(reply, pos, evidence, least)
         self.source.charge(pos, characters=end // _COPIED_PER_MATCHED)
@@ -131,7 +130,7 @@ class CallScan:
         for draft in inside.drafts if inside else ():
             if draft.error:
                 draft.error.doc = text
-        if inside and any(draft.breaks_off for draft in inside.drafts):
+        if inside and inside.breaks_off:
             with suppress(LimitError):
                 beyond = best_run(reply, pos, evidence, least)
                 return beyond if beyond and beyond.is_clean and not beyond.cost else inside
@@ -141,7 +140,7 @@ class CallScan:
         """A valid value that holds no call is data, whatever a guess would join to it."""
         text, is_plain = self.source.text, run.is_clean and not run.cost
         valid = None if is_plain or run.evidence is Evidence.MARKER else value_at(text, run.start)
-        if valid is None or not isinstance(valid[0], dict | list):
+        if valid is None or run.end < valid[1] or not isinstance(valid[0], dict | list):
             return run
         self.source.charge(run.start, characters=valid[1] // _COPIED_PER_MATCHED)
         alone = best_run(self.reply.of_string(text[: valid[1]]), run.start, Evidence.NONE, least)
@@ -157,37 +156,33 @@ class CallScan:
 
     def _note_prose(self) -> None:
         self._give_up_on_stray()
-        self.before = self.before._replace(is_adjacent=False, has_prose=True)
+        self.before.is_adjacent, self.before.has_prose = False, True
 
     def _raise_floor(self, pos: int) -> int:
-        self.before = self.before._replace(floor=pos, is_adjacent=True)
+        self.before.floor, self.before.is_adjacent = pos, True
         return pos
 
     def _take(self, run: Run, verdict: Verdict) -> int:
         segmenter, end = self.segmenter, max(run.end, run.start + 1)
-        if self.before.has_prose and any(draft.breaks_off for draft in run.drafts):
+        if self.before.has_prose and run.breaks_off:
             closer = segmenter.lone_closer(run.start, run.end)
             if closer and not self.source.is_mention(closer, self.source.text.find(">", closer) + 1):
                 segmenter.quotations.pass_over(closer)
                 return closer  # it was a draft, which the model left open
+        self._stray = None
         if verdict not in (Verdict.MADE, Verdict.INFERRED):
-            self._stray = None
             self._doubt(run.start, end, run.drafts, verdict)
             self._note_prose()
-            self.before = self.before._replace(last_sample_end=end if verdict is Verdict.SAMPLE else -1)
+            self.before.last_sample_end = end if verdict is Verdict.SAMPLE else -1
             segmenter.quotations.pass_over(end)
             return end
         for draft in run.drafts if verdict is Verdict.INFERRED else ():
             draft.doubts.append(CALL_IN_PROSE)
-        header_end = min(end, run.start + _LONGEST_HEADER)
-        if self.source.patterns["(?#thought-closer)"].search(self.source.text, run.start, header_end):
-            segmenter.has_messages = True
-        self._stray = None
-        return self._add(Found(run.start, end, run.drafts, is_open=not run.is_closed))
+        return self._add(Found(run.start, end, run.drafts, False, not run.is_closed))
 
     def _add(self, found: Found) -> int:
         self.found.append(found)
-        self.before = self.before._replace(last_call_end=found.end)
+        self.before.last_call_end = found.end
         return self._raise_floor(self.segmenter.take(Role.CALL, found.start, found.end))
 
     def _doubt(self, start: int, end: int, drafts: list[Draft], verdict: Verdict) -> None:
@@ -214,7 +209,7 @@ class CallScan:
         if plain and not plain.is_cut:
             return plain.end
         if run.is_whole:
-            self.before = self.before._replace(damaged_data_end=max(run.end, self.before.damaged_data_end))
+            self.before.damaged_data_end = max(run.end, self.before.damaged_data_end)
         return None
 
     def _leave(self, run: Run, end: int) -> int:
@@ -259,7 +254,7 @@ class CallScan:
         follows_call = before.floor == before.last_call_end and skip_blank(text, before.floor) == start
         last = self.found[-1].drafts[-1:] if self.found else []
         if not opens and (follows_call or (last and last[0].error)):
-            self.before = before._replace(last_call_end=end)
+            before.last_call_end = end
         elif (
             formats.is_mention(text, start)
             or (text[start].isalnum() and not lead)

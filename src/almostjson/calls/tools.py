@@ -161,7 +161,7 @@ def _in_list(tools: Any, path: Path, namespace: str) -> Iterator[_Found]:
 def _in_tool(tool: Mapping[str, Any], path: Path, namespace: str) -> Iterator[_Found]:
     kind = tool.get("type") or "function"
     for key in _HOLDS_A_TOOL:
-        if isinstance(inner := tool.get(key), Mapping) and "name" in inner:
+        if key in tool and isinstance(inner := tool[key], Mapping) and "name" in inner:
             tool, path = inner, (*path, key)
     name = tool.get("name")
     if kind == "namespace" and isinstance(name, str):
@@ -182,7 +182,7 @@ def _schema_of(tool: Mapping[str, Any], kind: Any, path: Path) -> tuple[Any, Pat
         if not schema and schema is not False:
             continue
         path = (*path, key)
-        if isinstance(schema, Mapping):
+        if isinstance(schema, (dict, Mapping)):
             if len(schema) == 1 and isinstance(schema.get("json"), Mapping) and path[-2] == "toolSpec":
                 schema, path = schema["json"], (*path, "json")
             # A bare table of parameters is a valid schema, which would accept anything.

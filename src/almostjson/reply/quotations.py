@@ -44,8 +44,7 @@ class Quotations:
 
     def __init__(self, source: Source, start: int) -> None:
         self._source = source
-        self._regions, self._any_opener = _openers(source.dialect)
-        self._openers = Search(source, self._any_opener)
+        self._openers: Search | None = None
         self._never_closed: set[tuple[Region, str]] = set()
         self.found: list[Quotation] = []
         self.restart(start)
@@ -54,8 +53,8 @@ class Quotations:
         """Nothing is open at `pos`."""
         self._pos = pos
         self._last: Quotation | None = None
-        self._unclosed: deque[Quotation] = deque(maxlen=_MOST_OPEN)
-        self._elements: deque[_Opener] = deque(maxlen=_MOST_OPEN)
+        self._unclosed: deque[Quotation] = deque((), _MOST_OPEN)
+        self._elements: deque[_Opener] = deque((), _MOST_OPEN)
 
     def forget(self, start: int) -> None:
         """What was opened since `start` and never closed has ended."""
@@ -69,9 +68,13 @@ class Quotations:
     def around(self, start: int, end: int, *, within_line: bool = False) -> Quotation | None:
         """The one that is open at `start`. Its closer is sought from `end` on."""
         while not (self._last and start < self._last.end):
-            if self._openers.next_from(self._pos) >= start:
-                return next((each for each in reversed(self._unclosed) if start < each.end), None)
-            self._follow(self._opener(), start, end, within_line)
+            if opener := self._opener_before(start):
+                self._follow(opener, start, end, within_line)
+                continue
+            for each in reversed(self._unclosed):
+                if start < each.end:
+                    return each
+            return None
         if self._last not in self.found[-1:]:
             self.found.append(self._last)
         return self._last
@@ -84,8 +87,7 @@ class Quotations:
         return self._stops_at_inline(pos) or self.around(pos, pos) is not None
 
     def _stops_at_inline(self, pos: int) -> bool:
-        while not (self._last and pos < self._last.end) and self._openers.next_from(self._pos) < pos:
-            opener = self._opener()
+        while not (self._last and pos < self._last.end) and (opener := self._opener_before(pos)):
             if (
                 opener.region.kind == Part.INLINE_QUOTATION
                 and self._inline_end(opener, opener.end, pos)[0] > pos
@@ -104,9 +106,14 @@ class Quotations:
             self._elements.pop()
         return None
 
-    def _opener(self) -> _Opener:
-        found = self._openers.found()
-        assert found is not None
+    def _opener_before(self, pos: int) -> _Opener | None:
+        if self._pos >= pos:
+            return None
+        if self._openers is None:
+            self._regions, any_opener = _openers(self._source.dialect)
+            self._openers = Search(self._source, any_opener)
+        if self._openers.next_from(self._pos) >= pos or not (found := self._openers.found()):
+            return None
         region = self._regions[(found.lastindex or 0) - 1]
         return _Opener(region, *found.span(), self._name(region.opener, found.start()))
 

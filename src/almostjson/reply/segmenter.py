@@ -18,6 +18,8 @@ from almostjson.reply.quotations import Quotations
 from almostjson.reply.source import Incomplete, Search, Source
 from almostjson.text.strict import skip_blank
 
+_LONGEST_HEADER = 100  # characters of a call that may name its channel
+
 
 class Role(Enum):
     PROSE = "prose"
@@ -77,16 +79,15 @@ class Segmenter:
         self.fence: Fence | None = None
         self.fences: list[tuple[Fence, int]] = []  # those that have ended, and where
         self.is_settled = in_reasoning is not None  # no later text can show that this was reasoning
-        self.has_messages = False  # a call was a message of its own, so the next message does not show that
         self.reasoning_start: int | None = None  # of reasoning that is open
         self.on_marker: Callable[[int, int], None] | None = None  # is told of each fence and reasoning marker
         self._consumer = consumer
         self._begins_block = not in_reasoning
         self._reasoning, *self._in_words = source.patterns.regions[Part.REASONING]
-        openers = "".join(f"|{region.opener}" for region in self._in_words)
-        self._markers = Search(source, f"(?#reasoning)|(?#thought-opener)|(?#fence){openers}")
-        self._starts = [Search(source, regex) for regex in starts]
-        self._searches = self._outside = [self._markers, *self._starts]
+        markers = "(?#reasoning)|(?#thought-opener)|(?#fence)"
+        for region in self._in_words:
+            markers += f"|{region.opener}"
+        self._searches = self._outside = [Search(source, regex) for regex in (markers, *starts)]
         self._ends: dict[str, Search] = {}
         if in_reasoning:
             self._open_reasoning(start, start)
@@ -113,7 +114,7 @@ class Segmenter:
 
     def ignore_reasoning(self) -> None:
         """For a look inside reasoning."""
-        self._markers = self._outside[0] = Search(self.source, "(?#fence)")
+        self._outside[0] = Search(self.source, "(?#fence)")
 
     def lone_closer(self, start: int, end: int) -> int | None:
         """Where a marker between these would show that all before it was reasoning."""
@@ -137,19 +138,21 @@ class Segmenter:
         if self._begins_block:
             self.pos, self._begins_block = max(self.pos, self._consumer.begin_block(self.pos)), False
         pos, at, nearest = self.pos, len(self.source.text), None
-        for search in self._searches:
+        for search in self._searches if pos < at else ():
             if (place := search.next_from(pos)) < at:
                 at, nearest = place, search
-        self.pos = max(pos, at)
-        found = nearest and nearest.found()
-        if not (nearest and found):
+                if at == pos:
+                    break
+        if at > pos:
+            self.pos = at
+        if not (nearest and (found := nearest.found())):
             return False
         if self.reasoning_start is not None:
             end = self._in_reasoning(found)
-        elif nearest is self._markers:
-            end = self._at_marker(found)
+        elif which := self._outside.index(nearest):
+            end = self._consumer.read(which - 1, found)
         else:
-            end = self._consumer.read(self._starts.index(nearest), found)
+            end = self._at_marker(found)
         self.source.charge(at)
         if end > at:
             self.pos = end
@@ -158,9 +161,10 @@ class Segmenter:
         return True
 
     def _pass_text(self, end: int) -> None:
-        segments, role = self.segments, Role.PROSE if self.reasoning_start is None else Role.REASONING
+        segments = self.segments
         start = segments[-1].end if segments else self.start
         if start < end:
+            role = Role.PROSE if self.reasoning_start is None else Role.REASONING
             if segments and segments[-1].role is role:
                 start = segments.pop().start
             segments.append(Segment(role, start, end))
@@ -183,11 +187,19 @@ class Segmenter:
             return end
         if not source.match(self._reasoning.closer, start):
             return self._open_reasoning(start, end)
-        if not (self.is_settled or (self.has_messages and source.match("(?#thought-closer)", start))):
+        if not (self.is_settled or self._follows_message(start)):
             self._consumer.discard()
             self.segments, self.fences, self.quotations.found = [], [], []
             self.fence, self.reasoning_start = None, self.start
         return self._close_reasoning(start, end)
+
+    def _follows_message(self, pos: int) -> bool:
+        """After a call that was a message of its own, the next message does not show that it was a draft."""
+        closer, text = self.source.patterns["(?#thought-closer)"], self.source.text
+        return bool(self.source.match("(?#thought-closer)", pos)) and any(
+            role is Role.CALL and closer.search(text, start, min(end, start + _LONGEST_HEADER))
+            for role, start, end in self.segments
+        )
 
     def _open_reasoning(self, start: int, end: int) -> int:
         source, thoughts = self.source, self.source.patterns.regions[Kind.THOUGHT]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from almostjson.dialect import Dialect, extensions_of
@@ -124,26 +123,33 @@ class OpenSource(Source):
     def match(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
         if not self.is_open or end <= len(self.text):
             return self.patterns[regex].match(self.text, pos, end)
-        return Incomplete.unless_final(self._partial(regex).match(self.text, pos))
+        return Incomplete.unless_final(self._partial[regex].match(self.text, pos))
 
     def search(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
         if not self.is_open or end <= len(self.text):
             return self.patterns[regex].search(self.text, pos, end)
-        return Incomplete.unless_final(self._partial(regex).search(self.text, pos))
+        return Incomplete.unless_final(self._partial[regex].search(self.text, pos))
 
     def scan(self, regex: str, pos: int) -> tuple[int, re.Match[str] | None]:
         if not self.is_open:
             return super().scan(regex, pos)
-        found = self._partial(regex).search(self.text, pos)
+        found = self._partial[regex].search(self.text, pos)
         assert found is not None  # at the end, anything may yet come
         return found.start(), None if found.start(found.re.groups) >= 0 else found
 
 
-@lru_cache(maxsize=32)
-def _partial_patterns(dialect: Dialect) -> Callable[[str], re.Pattern[str]]:
-    from almostjson.text.partial import partial
+class _PartialPatterns(dict[str, "re.Pattern[str]"]):
+    def __init__(self, dialect: Dialect) -> None:
+        self._patterns = patterns_of(dialect)
 
-    return cache(lambda regex: partial(patterns_of(dialect)[regex]))
+    def __missing__(self, regex: str) -> re.Pattern[str]:
+        from almostjson.text.partial import partial
+
+        pattern = self[regex] = partial(self._patterns[regex])
+        return pattern
+
+
+_partial_patterns = lru_cache(maxsize=32)(_PartialPatterns)
 
 
 class Search:
@@ -161,8 +167,9 @@ class Search:
     def next_from(self, pos: int) -> int:
         """Where it may next match, or else the end of the text."""
         if pos > self._at or not self._is_final:
-            self._at, self._found = self._source.scan(self._regex, pos if pos > self._at else self._at)
-            self._is_final = self._found is not None or not self._source.is_open
+            source = self._source
+            self._at, self._found = source.scan(self._regex, pos if pos > self._at else self._at)
+            self._is_final = self._found is not None or not source.is_open
         return self._at
 
     def found(self) -> re.Match[str] | None:
