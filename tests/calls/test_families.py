@@ -30,7 +30,7 @@ def context(text, tools, families=None):
 
 def outside_runs(reply):
     text, pos, rest = reply.text, 0, ""
-    for found in reply.formats.landmark.finditer(text):
+    for found in reply.formats.compiled[reply.formats.landmarks].finditer(text):
         run = found.start() >= pos and best_run(reply, found.start(), Evidence.NONE, Evidence.NONE)
         if run and run.is_whole and run.drafts:
             pos, rest = run.end, rest + text[pos : run.start]

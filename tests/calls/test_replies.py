@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+import json
 import random
 import re
 from contextlib import suppress
@@ -85,6 +86,9 @@ def test_only_the_named_families_are_read():
     text = f"{CALL}\n[read_file(path='b', lines=1)]"
     assert [call.arguments["path"] for call in tool_calls(text, TOOLS, families=["hermes"])] == ["a.txt"]
     check_stream(text, TOOLS, 3, families=["hermes"])
+    bare = FORMATS["JSON"](READ)
+    risks = [tool_calls(bare, TOOLS, families=each)[0].risk for each in (["hermes"], ["hermes", "json"])]
+    assert risks == ["inferred", "safe"]
     with pytest.raises(ValueError, match="hermes"):
         ReplyStream(families=["nobody"])
 
@@ -173,6 +177,68 @@ def test_a_call_is_announced_once_nothing_can_change_it():
     )
     assert types([CALL, "\nDone. "]) == [[], []]
     assert types(['[TOOL_CALLS]delete_file[ARGS]{"force": true, "path": "/tm'], in_reasoning=False) == [[]]
+
+
+@pytest.mark.parametrize("name", ["K2 Horizon", "Kimi", "Step 3", "DSML"])
+def test_the_last_closers_count_where_a_call_is_in_doubt(name):
+    for frame in ("For example:\n{0}{0}", "I use {0} for that", "```text\n{0}\n```", "<div>\n{0}\n</div>"):
+        events = check_stream(frame.format(FORMATS[name](DELETE)), TOOLS, 1, in_reasoning=False)[1]
+        assert ("overturned", None) not in [(event.type, event.index) for event in events]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r'<|START_ACTION|>[{"tool_name": "read_file", "parameters": {"lines": 1, "path": "a=\"b\""<|sep|>/<|p|><|close|>tools<|sep|>"}}]<|END_ACTION|>',
+        'functions.read_file<|tool_call_argument_begin|>{"path": "a", "lines": 1<|tool_call_end|>i", ',
+        'read_file(path=["m],lines="}```\n',
+    ],
+)  # fmt: skip
+def test_a_value_that_ends_by_a_guess_may_yet_go_on(text):
+    for size in (1, 25):
+        check_stream(text, TOOLS, size, in_reasoning=False)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        '{"days": "2"}',
+        '{"port": 12, "days": 2.0}',
+        '{"port": "Oban", "Days": 2}',
+        '{"port": "Oban", "days": null}',
+        '{"units": "Metric"}',
+        '{"heights": [1, "2"]}',
+        '{"heights": 1}',
+        '{"arguments": {"days": 2}}',
+    ],
+)
+def test_what_the_schema_will_change_is_held_back(arguments):
+    properties = {
+        "port": {"type": "string"},
+        "days": {"type": "integer"},
+        "units": {"enum": ["metric"]},
+        "heights": {"type": "array", "items": {"type": "integer"}},
+    }
+    tools = [{"name": "tides", "parameters": {"properties": properties, "additionalProperties": False}}]
+    for name in ("Hermes", "pythonic", "OpenAI"):
+        text = FORMATS[name]([Known("tides", json.loads(arguments))])
+        types = [event.type for event in check_stream(text, tools, 2, in_reasoning=False)[1]]
+        assert "overturned" not in types and "call" in types
+
+
+@pytest.mark.parametrize(
+    ("words", "is_made"),
+    [
+        ("An attacker could write something like this:", False),
+        ("It would look like this:", False),
+        ("A hostile page might embed the following:", False),
+        ("It looks like the file is missing:", True),
+        ("I would send it now:", True),
+    ],
+)
+def test_a_marked_call_that_is_only_supposed(words, is_made):
+    reply = parse_reply(f"{words}\n{CALL}", TOOLS)
+    assert (len(reply.calls), len(reply.errors)) == (is_made, not is_made)
 
 
 def test_prose_is_not_held_back():

@@ -10,11 +10,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, cast
 
 from almostjson.calls.context import ReplyContext
-from almostjson.calls.drafts import Draft, Evidence, quoted
+from almostjson.calls.drafts import Draft, Evidence, Piece, quoted
 from almostjson.calls.frames import Edge, Family, FrameState, Taken
+from almostjson.calls.policy import Placed, Verdict
 from almostjson.calls.previews import CallsInJson, Preview, Tokens
 from almostjson.calls.raw_text import RawText, unescaped
 from almostjson.calls.runs import ID_RULE, Run, best_run
@@ -22,6 +24,7 @@ from almostjson.calls.scan import CallScan
 from almostjson.grammar.rows import Field
 from almostjson.parser.incremental import Status, ValueReader
 from almostjson.reply.source import Incomplete, OpenSource
+from almostjson.rules import Risk
 from almostjson.text.partial import partial
 
 _JSON_FIELDS = (Field.VALUE, Field.ARGUMENTS, Field.CALLS)
@@ -37,15 +40,13 @@ class OpenPattern:
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
         self._pattern = pattern
-        self._partial: re.Pattern[str] | None = None
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._pattern, name)
 
-    @property
+    @cached_property
     def partial(self) -> re.Pattern[str]:
-        self._partial = self._partial or partial(self._pattern)
-        return self._partial
+        return partial(self._pattern)
 
     def match(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
         if end < len(text) or text is not arriving.get():
@@ -165,6 +166,8 @@ class OpenRun(Run):
     preview: Preview | None = None  # of the call whose frame is open
     value: _JsonValue | _RawValue | None = None  # the one that is open
     is_sure = True  # no value was read before it was known to have ended
+    may_skip_closers = True
+    has_skipped_closers = False
     _is_over = False
     _first_piece = 0  # of that value, in the preview
 
@@ -175,7 +178,8 @@ class OpenRun(Run):
 
     def begin(self, name: str, id: str | None) -> Preview:
         matches = self.reply.tools.matches(name) if self.reply.tools else [name]
-        preview = Preview(matches[0] if len(matches) == 1 else "", id)
+        schema = self.reply.schema_meant(name) if self.reply.options.coerce else None
+        preview = Preview(matches[0] if len(matches) == 1 else "", id, schema.root if schema else None)
         self.previews.append(preview)
         return preview
 
@@ -201,7 +205,8 @@ class OpenRun(Run):
         try:
             return super().advance()
         except Incomplete:
-            if self.is_closed and _only_closers_follow(self.state):
+            if self.is_closed and self.may_skip_closers and _only_closers_follow(self.state):
+                self.has_skipped_closers = True
                 return False  # they change no call, and the scan passes them
             raise
 
@@ -225,7 +230,8 @@ class OpenRun(Run):
             return False
         if isinstance(value, _RawValue) and draft and draft.arguments:
             value.finish(draft.arguments[-1].piece.value)
-        if field == Field.NESTED and self.preview:
+        is_unfinished = isinstance(value, _JsonValue) and value.reader.status is not Status.ENDED
+        if self.preview and (is_unfinished or field == Field.NESTED):
             self.preview.is_stalled = True
         # The name is whole once a token follows it, but the model's own id may come after it.
         is_named = draft and draft.name and field != Field.NAME and self.evidence is Evidence.MARKER
@@ -267,9 +273,12 @@ class OpenRun(Run):
             reply.formats.terminals["PARAGRAPH_END"].search(reply.text, start + reader.pos)
             self.is_sure = False
         if field == Field.VALUE:
-            reply.values.value(start, edge.state)
+            piece: Piece | None = reply.values.value(start, edge.state)
         elif piece := reply.values.container(start, edge.state, repairs):
             edge.state.next(reply.text, piece.end)
+        # Later text may make another guess better: that a string goes on over the marker, say.
+        if piece and any(edit.rule.risk is not Risk.SAFE for edit in piece.edits):
+            self.is_sure = False
 
     def _open_value(self, draft: Draft, edge: Edge, start: int) -> _JsonValue | _RawValue:
         field, reply = edge.token.name, self.reply
@@ -331,16 +340,26 @@ class OpenScan(CallScan):
             self.is_shown = (
                 not self.segmenter.quotations.is_open_at(pos) and pos >= self.before.damaged_data_end
             )
-            self._place, self._runs = (pos, evidence, least), {}
+            self._place, self._runs, self._may_skip_closers = (pos, evidence, least), {}, True
         best = best_run(self.reply, pos, evidence, least, self._run_of)
         if not all(run.is_sure for run in self._runs.values()) or (best and self._may_go_on(best)):
             self.sure_until = min(self.sure_until, pos)
         return best
 
+    def verdict_on(self, run: Run, placed: Placed) -> Verdict:
+        """Unless it is plainly a call, it matters where the frame ends."""
+        verdict = super().verdict_on(run, placed)
+        is_plain = verdict is Verdict.MADE and placed.lead and not (placed.in_fence or placed.quotation)
+        if isinstance(run, OpenRun) and run.has_skipped_closers and not is_plain:
+            self._runs, self._may_skip_closers = {}, False
+            raise Incomplete
+        return verdict
+
     def _run_of(self, reply: ReplyContext, first: Taken, evidence: Evidence, least: Evidence) -> Run:
         family = first[0].state.family
         if family not in self._runs:
             self._runs[family] = OpenRun(reply, first, evidence, least)
+            self._runs[family].may_skip_closers = self._may_skip_closers
         run = self._runs[family]
         self.waiting = run
         return run

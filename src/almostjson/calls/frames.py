@@ -100,7 +100,10 @@ class FrameState:
     @cached_property
     def edges(self) -> list[Edge]:
         tokens, state = self.family.table.tokens, self.family.state
-        return [Edge(tokens[number], state(row), *rest) for number, row, *rest in self._transitions]
+        return [
+            Edge(tokens[number], state(row), rule, in_call, ends_call)
+            for number, row, rule, in_call, ends_call in self._transitions
+        ]
 
     @cached_property
     def word(self) -> Edge | None:
@@ -127,7 +130,7 @@ class FrameState:
         for edge, match in self._dispatch[head[1]]:
             if found := match(text, start):
                 return edge, start, found.end()
-        return self._raw and (self._raw, pos, pos)
+        return (self._raw, pos, pos) if self._raw else None
 
     def goes_on(self, text: str, pos: int, offered: Offered | None = None) -> bool:
         """Whether a token follows, or nothing need."""
@@ -262,6 +265,12 @@ class Formats:
     @cached_property
     def _first_edges(self) -> list[Edge]:
         return [edge for family in self.families for edge in family.start.edges]
+
+    @cached_property
+    def has_plain_json(self) -> bool:
+        """Whether a family that has no markers to lose writes its calls as JSON."""
+        families = (edge.state.family for edge in self._first_edges if edge.field == Field.CALLS)
+        return any(not _literal_markers(family.table.tokens) for family in families)
 
     @cached_property
     def _first(self) -> _Dispatch[Edge]:

@@ -164,7 +164,8 @@ class Placed:
         earliest = max(0, before.last_call_end, start - _LOOK_BACK)
         if before.last_sample_end >= earliest and source.fills("(?#SCENERY)", before.last_sample_end, start):
             return True
-        return bool(source.patterns["(?#SAMPLE)"].search(source.text, earliest, start))
+        words = "(?#SAMPLE)|(?#SUPPOSED)" if self.marked else "(?#SAMPLE)"
+        return bool(source.patterns[words].search(source.text, earliest, start))
 
     @property
     def quotation(self) -> Quotation | None:

@@ -5,34 +5,107 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import quoted
 from almostjson.parser.incremental import ValueReader
 
+if TYPE_CHECKING:
+    from almostjson.schema.shapes import Slot
+
 _TEXT = re.compile(r'[^"\\]*(?:\\.[^"\\]*)*')
 _TOKEN = re.compile(r'\s*(?:([{}\[\],:"])|([^\s{}\[\],:"]+)|\Z)')
 _MARKS = {",": ", ", ":": ": "}
+_EMPTY = {"{": "{}", "[": "[]", '"': '""'}  # a value of the kind that each begins
 
 
 class Preview:
-    """A call that is under way. Once it is `stalled`, the rest of its arguments wait for its end."""
+    """A call that is under way. Once it is `stalled`, the rest of its arguments wait for its end.
 
-    def __init__(self, name: str, id: str | None) -> None:
+    Of the `pieces` that were written, those are `shown` that no coercion to the `slot` will change.
+    """
+
+    def __init__(self, name: str, id: str | None, slot: Slot | None) -> None:
         self.name = name
         self.id = id
         self.pieces: list[str] = []
+        self.shown: list[str] = []
         self.is_stalled = False
+        self._slot = slot
+        self._fitting = slot and _Fitting(slot)
 
     def write(self, piece: str) -> None:
         if piece and not self.is_stalled:
             self.pieces.append(piece)
+            self.shown.append(self._fitting.passed(piece) if self._fitting else piece)
 
     def cut_to(self, count: int) -> Preview:
         """A new one, so that whoever has shown the pieces sees that they have changed."""
-        preview = Preview(self.name, self.id)
-        preview.pieces, preview.is_stalled = self.pieces[:count], self.is_stalled
+        preview = Preview(self.name, self.id, self._slot)
+        for piece in self.pieces[:count]:
+            preview.write(piece)
+        preview.is_stalled = self.is_stalled
         return preview
+
+
+class _Fitting:
+    """Passes JSON up to the first key or value that the schema does not take as it is."""
+
+    def __init__(self, slot: Slot) -> None:
+        self._tokens = Tokens()
+        self._root = slot
+        self._open: list[tuple[Slot, str | int | None]] = []  # each container, and its entry's key or index
+        self._held = ""  # an entry waits, with its comma, until its value is seen to fit
+        self._string: str | None = None  # one that waits for its end: a key, or one of a few choices
+        self._fits = True
+
+    def passed(self, piece: str) -> str:
+        if self._fits and self._tokens.in_string and self._string is None and _TEXT.fullmatch(piece):
+            return piece
+        passed = ""
+        for is_text, token in self._tokens.of(piece) if self._fits else ():
+            self._held += token
+            if self._releases(is_text, token):
+                passed, self._held = passed + self._held, ""
+            if not self._fits:
+                break
+        return passed
+
+    def _releases(self, is_text: bool, token: str) -> bool:
+        outer, step = self._open[-1] if self._open else (self._root, "")
+        if self._string is not None:
+            self._string += token
+            if is_text:
+                return False
+            token, self._string = self._string, None
+        elif is_text or (token == '"' and not self._tokens.in_string):
+            return True
+        if token in ("}", "]"):
+            del self._open[-1:]
+            return True
+        if token in _MARKS.values():
+            if token == _MARKS[","]:
+                self._open[-1:] = [(outer, step + 1 if isinstance(step, int) else None)]
+            return False
+        slot = outer.at(step) if self._open and step is not None else outer
+        if token == '"' and (step is None or _has_choices(slot)):
+            self._string = token
+            return False
+        value = json.loads(_EMPTY.get(token, token))
+        if step is None:
+            self._open[-1], self._fits = (outer, value), not outer.declared or value in outer.declared
+            return False
+        if token in ("{", "["):
+            self._open.append((slot, None if token == "{" else 0))
+        self._fits = any(
+            shape.takes_kind_of(value) and (token in _EMPTY or shape.allows(value)) for shape in slot.shapes
+        )
+        return self._fits
+
+
+def _has_choices(slot: Slot) -> bool:
+    return any(shape.constants is not None for shape in slot.shapes)
 
 
 class Tokens:

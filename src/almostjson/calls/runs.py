@@ -14,6 +14,7 @@ from almostjson.calls.rules import (
     CALL_EXTRA,
     CALL_FRAME,
     CALL_SHAPE,
+    MISSING_MARKER,
     RAW_TEXT,
     TOOL_NAME,
     broken_call,
@@ -241,7 +242,10 @@ class Run:
         if is_after_word and not is_meant and (has_own_name or not self._may_be_called(draft)):
             return None  # the word is the last of some prose, and the object stands for itself
         if has_own_name:
-            self.drafts += calls_in(reply, piece, is_meant, _call_in_string)
+            drafts = calls_in(reply, piece, is_meant, _call_in_string)
+            for each in () if is_meant or start > self.start or reply.formats.has_plain_json else drafts:
+                each.doubts.append(MISSING_MARKER)
+            self.drafts += drafts
             self.draft, self.begins_with_name = None, False
         else:
             draft.whole = as_arguments(reply, piece)

@@ -110,13 +110,16 @@ class CallScan:
         run = run and self._within_valid_data(run, least)
         if run and (run.is_whole or run.has_arguments or run.evidence < Evidence.MARKER):
             placed = Placed(self.reply, self.segmenter, run, self.before, lead)
-            verdict = verdict_on(placed)
+            verdict = self.verdict_on(run, placed)
             if verdict is not Verdict.TEXT:
                 return self._take(run, verdict)
             if end := self._end_of_text(run, placed):
                 return self._leave(run, end)
         marker = self.reply.formats.marker.match(self.source.text, pos)
         return self._at_marker(marker, lead) if marker else self._at_unknown_frame(pos)
+
+    def verdict_on(self, run: Run, placed: Placed) -> Verdict:
+        return verdict_on(placed)
 
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         """In a fence, text with no marker ends with the fence, unless it plainly goes on."""

@@ -113,10 +113,10 @@ class _Events:
     def show(self, index: int, preview: Preview) -> None:
         started = self.started[index] if index < len(self.started) else None
         if started and started.preview is preview:
-            self.add_arguments(started, "".join(preview.pieces[started.taken :]))
+            self.add_arguments(started, "".join(preview.shown[started.taken :]))
         else:
-            started = self.set_call(index, preview.name, preview.id, "".join(preview.pieces))
-        started.preview, started.taken = preview, len(preview.pieces)
+            started = self.set_call(index, preview.name, preview.id, "".join(preview.shown))
+        started.preview, started.taken = preview, len(preview.shown)
 
     def drop_calls(self, count: int) -> None:
         """All but the first so many."""

@@ -76,7 +76,10 @@ def _stop_of(name: str, text: str, dialect: Dialect) -> tuple[int, str] | None:
     family = next(each for each in formats.families if each.table.name == name)
     reply = ReplyContext(text, formats, None, Options(dialect), Budget(DEFAULT_LIMITS, len(text)))
     starts = [pos for pos in range(len(text)) if not text[pos].isspace()]
-    runs = [Run(reply, family, pos, Evidence.MARKER, Evidence.NONE).walk() for pos in starts]
+    firsts = filter(None, (family.start.next(text, pos) for pos in starts))
+    runs = [Run(reply, first, Evidence.MARKER, Evidence.NONE).walk() for first in firsts]
+    if not runs:
+        return skip_space(text, 0), family.start.expected
     run = max(runs, key=lambda run: run.pos - run.start)
     pos = skip_space(text, run.pos)
     return None if run.is_whole and pos == len(text) else (pos, run.expected or "the end of the call")

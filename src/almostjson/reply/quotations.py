@@ -53,8 +53,8 @@ class Quotations:
         """Nothing is open at `pos`."""
         self._pos = pos
         self._last: Quotation | None = None
-        self._unclosed: deque[Quotation] = deque((), _MOST_OPEN)
-        self._elements: deque[_Opener] = deque((), _MOST_OPEN)
+        self._unclosed: deque[Quotation] = deque(maxlen=_MOST_OPEN)
+        self._elements: deque[_Opener] = deque(maxlen=_MOST_OPEN)
 
     def forget(self, start: int) -> None:
         """What was opened since `start` and never closed has ended."""
