@@ -39,9 +39,9 @@ class Choices(NamedTuple):
 class Lexer(dict[str, Choices]):
     """Its key is the character at the cursor, which place terminals see, and the next that is not blank."""
 
-    def __init__(self, state: State, features: frozenset[str], heeds_evidence: bool) -> None:
-        offered = (option for option in state.options if _is_offered(option.terminal, features))
-        self.options = sorted(offered, key=lambda option: _rank(option.terminal, features))
+    def __init__(self, state: State, ranks: dict[Terminal, int], heeds_evidence: bool) -> None:
+        offered = [option for option in state.options if option.terminal in ranks]
+        self.options = sorted(offered, key=lambda option: ranks[option.terminal])
         self._heeds_evidence = heeds_evidence
         self._has_users_rules = bool(state.automaton.grammar.user_modules)
         expects = state.expects
@@ -49,23 +49,16 @@ class Lexer(dict[str, Choices]):
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
-    @cached_property
-    def _candidates(self) -> list[tuple[Expected, bool, str]]:
-        return [
-            (Expected(option, terminal, guard), terminal.zero_width, terminal.beginnings + _ANY_OTHER)
-            for option in self.options
-            for terminal, guard in [(option.terminal, GUARDS.get(option.terminal.note.guard or ""))]
-        ]
-
     def __missing__(self, key: str) -> Choices:
         alike = _BEYOND_ASCII.sub(_ANY_OTHER, key)
         if alike != key:
             return self[alike]
         here, ahead = key[:1] or END_OF_TEXT, key[1:] or END_OF_TEXT
         candidates = [
-            candidate
-            for candidate, is_place, beginnings in self._candidates
-            if (here if is_place else ahead) in beginnings
+            Expected(option, terminal, GUARDS.get(terminal.note.guard or ""))
+            for option in self.options
+            if (first := here if (terminal := option.terminal).zero_width else ahead) in terminal.beginnings
+            or first == _ANY_OTHER
         ]
         by_cost = groupby(sorted(candidates, key=_cost), _cost)
         choices = self[key] = Choices(
@@ -125,12 +118,15 @@ class Lexers(dict[State, Lexer]):
         self.automaton = automaton
         self.features = features
         self._heeds_evidence = heeds_evidence
+        offered = [each for each in automaton.grammar.terminals.values() if _is_offered(each, features)]
+        offered.sort(key=lambda terminal: _rank(terminal, features))
+        self._ranks = {terminal: rank for rank, terminal in enumerate(offered)}
         notes = automaton.grammar.notes.values()
         # The least that a lost bracket costs.
         self.price_of_evidence = min(note.cost for note in notes if note.cost and _is_evidence(note))
 
     def __missing__(self, state: State) -> Lexer:
-        return self.setdefault(state, Lexer(state, self.features, self._heeds_evidence))
+        return self.setdefault(state, Lexer(state, self._ranks, self._heeds_evidence))
 
     @cached_property
     def heeding_evidence(self) -> Lexers:

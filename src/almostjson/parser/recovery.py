@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -27,9 +27,10 @@ from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
 
 # Distances count quotes, and punctuation that no word follows, so the length of a string does not matter.
+# A search for them is quick since it begins with a set of characters.
 _MARK = (
-    r"(?<!\\)(?:(?#opening-quote)|(?#closing-quote))(?<!\w'(?=\w))"
-    r"|(?:(?#comma)|(?#colon)|(?#opener)|(?#closer))(?=\s*(?:[-0-9]|(?#literal)|(?#opener)|(?#closer)))"
+    r"[^\w\s](?<=(?=((?<!\\)(?:(?#opening-quote)|(?#closing-quote))(?<!\w'(?=\w))"
+    r"|(?:(?#comma)|(?#colon)|(?#opener)|(?#closer))(?=\s*(?:[-0-9]|(?#literal)|(?#opener)|(?#closer))))).)"
 )
 _BACK = 24  # marks before the failure where its cause may lie
 _NEAR = 10  # marks before it where any string is in doubt
@@ -56,7 +57,8 @@ class Recovery:
     ) -> None:
         self._route = route
         self._text = route.document.text
-        self._marks = route.document.syntax.pattern(_MARK).finditer
+        self._find_marks = route.document.syntax.pattern(_MARK).finditer
+        self._behind: tuple[int, list[int]] = (-1, [])  # the last failure, and the marks before it
         self._wording = wording
         self._widens = widens
         self._slack = slack
@@ -71,18 +73,25 @@ class Recovery:
     def reaches_back(self, failure: int, pos: int) -> bool:
         return self._before(failure, _BACK) <= pos
 
+    def _marks(self, start: int, end: int) -> Iterator[int]:
+        for mark in self._find_marks(self._text, start, end):
+            if mark.start() >= start:  # not within the last one
+                start = mark.end(1)
+                yield mark.start()
+
     def _before(self, pos: int, marks: int) -> int:
-        floor, reach = max(self._route.document.origin, pos - _REACH), 16 * marks
-        while True:
+        floor, reach = max(self._route.document.origin, pos - _REACH), 16 * _BACK
+        while self._behind[0] != pos:
             start = max(floor, pos - reach)
-            found = [mark.start() for mark in self._marks(self._text, start, pos)]
-            if len(found) >= marks or start == floor:
-                return found[-marks] if len(found) >= marks else floor
+            found = list(self._marks(start, pos))
+            if len(found) >= _BACK or start == floor:
+                self._behind = pos, found
             reach *= 4
+        found = self._behind[1]
+        return found[-marks] if len(found) >= marks else floor
 
     def _after(self, pos: int, marks: int) -> int:
-        last = next(islice(self._marks(self._text, pos, pos + _REACH), marks, None), None)
-        return last.start() if last else pos + _REACH
+        return next(islice(self._marks(pos, pos + _REACH), marks, None), pos + _REACH)
 
     def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         failure = skip_blank(self._text, stuck.pos)

@@ -23,6 +23,7 @@ _MARKS_PER_STEP = 8
 _BLOCK_END = "(?#block-end)"
 _FORMULA_END = r"(?#object-closer)\s*(?:\$|\\[\])])"  # as after \boxed{[1, 2]
 _SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)|{_FORMULA_END}"
+_WORD = r"(?!(?#literal)|(?#opening-quote))[^\W\d]"  # the commonest case, and far less to compile
 _GOES_ON = "|".join(
     (
         rf"\s*{CLOSER}",
@@ -49,7 +50,8 @@ def looks_like_more(source: Source, pos: int) -> bool:
     following = skip_blank(source.text, pos)
     if following == len(source.text) or source.match(_SOMETHING_ELSE, following):
         return False
-    return bool(source.match(_GOES_ON, pos)) or _closes_what_is_not_open(source, following)
+    goes_on = not source.match(_WORD, following) and source.match(_GOES_ON, pos)
+    return bool(goes_on) or _closes_what_is_not_open(source, following)
 
 
 def _closes_what_is_not_open(source: Source, pos: int) -> bool:

@@ -11,6 +11,11 @@ from almostjson.grammar.markers import Kind, Marker, Region, block_ends, markers
 
 _TERMINAL = re.compile(r"\(\?#([A-Z_]+)\)")
 _CLASS = re.compile(r"\(\?#([a-z-]+)\)")
+_IS_A_CHOICE = re.compile(r"(?:^|(?<=[^\\]\|))\(\?#[a-z-]+\)(?![^|])")
+_FIRST_CHARACTER = re.compile(
+    r"(?P<group>\(\?:)?(?P<first>\\\W|[^\\(\[.^$])(?![*+?{])(?P<rest>.*)(?(group)\))"
+)
+_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[(|)]")
 
 
 class Patterns(dict[str, "re.Pattern[str]"]):
@@ -29,15 +34,20 @@ class Patterns(dict[str, "re.Pattern[str]"]):
         return markers_with([added.module() for added in extensions_of(self._dialect)])
 
     def __missing__(self, regex: str) -> re.Pattern[str]:
-        expanded = _CLASS.sub(
-            lambda name: self._classes.get(name.group(1), name.group()), _TERMINAL.sub(_terminal, regex)
-        )
+        expanded = _CLASS.sub(self._class, _TERMINAL.sub(_terminal, regex))
         if _CLASS.search(expanded):
             from almostjson.compiler.loader import syntax_of
 
             expanded = syntax_of(self._dialect).expand(expanded)
         pattern = self[regex] = re.compile(expanded)
         return pattern
+
+    def _class(self, name: re.Match[str]) -> str:
+        """A search skips to the first characters of its choices only if no group stands around them."""
+        if name[1] not in self._classes:
+            return name[0]
+        is_a_choice = _IS_A_CHOICE.match(name.string, name.start())
+        return self._classes[name[1]] if is_a_choice else f"(?:{self._classes[name[1]]})"
 
     @cached_property
     def _classes(self) -> dict[str, str]:
@@ -46,7 +56,7 @@ class Patterns(dict[str, "re.Pattern[str]"]):
             spellings.setdefault(kind, []).extend((opener, *closers))
             spellings.setdefault(f"{kind}-opener", []).append(opener)
             spellings.setdefault(f"{kind}-closer", []).extend(closers or (opener,))
-        return {name: any_of(choices) for name, choices in spellings.items()}
+        return {name: _by_first_character(choices) for name, choices in spellings.items()}
 
     @cached_property
     def regions(self) -> dict[str, list[Region]]:
@@ -65,6 +75,26 @@ def _terminal(name: re.Match[str]) -> str:
     from almostjson.compiler.loader import structure
 
     return f"(?:{structure().terminals[name[1]]})"
+
+
+def _by_first_character(choices: list[str]) -> str:
+    """One choice for each first character, since `re` tries them all in turn."""
+    rests: dict[str, list[str]] = {}
+    for choice in dict.fromkeys(choices):
+        split = _FIRST_CHARACTER.fullmatch(choice)
+        if not split or _has_choices(split["rest"]):
+            return "|".join(choices)
+        rests.setdefault(split["first"], []).append(split["rest"])
+    return "|".join(first + (any_of(rest) if rest[1:] else rest[0]) for first, rest in rests.items())
+
+
+def _has_choices(regex: str) -> bool:
+    depth = 0
+    for piece in _PIECE.findall(regex):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "|" and not depth:
+            return True
+    return False
 
 
 def any_of(choices: Iterable[str]) -> str:
