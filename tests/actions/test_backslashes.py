@@ -108,6 +108,7 @@ def test_a_valid_line_break_in_a_literal_of_code_is_flagged():
         (r'"cp \"$a\" \"', 'cp "$a" \\'),
         (r'"a.replace(/\n/g, b).split(/\s/)"', r"a.replace(/\n/g, b).split(/\s/)"),
         (r""" "{ red: '\x1B[31m' }" """, r"{ red: '\x1B[31m' }"),
+        ('"""Two lines.\nThe escape \\\\b is one."""', "Two lines.\nThe escape \\b is one."),
         # Bytes.
         (r"b'caf\xc3\xa9'", "café"),
         (r"b'caf\xe9'", "café"),
@@ -124,7 +125,6 @@ def test_where_two_readings_are_plausible_the_better_is_inferred(written, value)
         ('"\\\\frac{1}{2}\nx"', "\\frac{1}{2}\nx"),
         ('"a\nputs(\\"b\\\\n\\");"', 'a\nputs("b\\n");'),
         (r'["one line\nand another", "\d"]', ["one line\nand another", r"\d"]),
-        (r'"([0-9]+)\.([0-9]+)"', r"([0-9]+)\.([0-9]+)"),
         (r""" "a.join(\', \')" """, "a.join(', ')"),
         (r'"\( x + 1 \)"', r"\( x + 1 \)"),
     ],
@@ -134,7 +134,9 @@ def test_with_one_plausible_reading_the_result_is_safe(written, value):
     assert (result.value, result.risk) == ({"a": value, "n": 1}, "safe")
 
 
-@pytest.mark.parametrize("inside", [r"src\new", r"ends in \n", r"put it in C:\new or here"])
+@pytest.mark.parametrize(
+    "inside", [r"src\new", r"ends in \n", r"cut the \n off", r"( )(.*)(\n)", r"put it in C:\new or here"]
+)
 def test_a_line_break_that_may_be_text_is_in_doubt_beside_a_stray_backslash(inside):
     assert check(f'["{inside}", "\\d"]').risk == "inferred"
 

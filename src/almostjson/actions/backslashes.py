@@ -91,7 +91,6 @@ _PAIR, _QUOTE, _APOSTROPHE, _BREAK, _SHORT_CODE = "\\\\", '\\"', "\\'", "\\n", "
 _CONTROLS = {"\\b", "\\f", "\\n", "\\r", "\\t"}
 _BRACKETS = {"\\(", "\\)", "\\[", "\\]", "\\{", "\\}"}
 _NO_LATEX = {"\\.", "\\-", "\\*"}
-_OFTEN_NEEDLESS = {"\\_", "\\*", "\\$", "\\`", "\\#"}
 _MANY = 10  # so many of a sort are a habit, whatever each one looks like
 
 
@@ -157,9 +156,7 @@ class Evidence:
             uneven = self._tokens.where(self._sorts.marks - self._even_marks)
             is_even = self._needless.issuperset(uneven)
             excess = self._excess() if is_even and not self._is_block else 0
-            strays += not excess and (
-                self._is_latex() or not (doubled or (is_even and not self._is_pattern()))
-            )
+            strays += not excess and (self._is_latex() or not (is_even or doubled))
         if 0 < strays < doubled and self._raw_lines:  # those in the code's own literals prove nothing
             doubled -= len(self._hints.in_quotations(self._hints.starts("doubled")))
         # One who escaped most quotes, or many line breaks, only forgot the rest.
@@ -225,12 +222,6 @@ class Evidence:
         hints, places = self._hints, self._tokens.where(self._sorts.marks)
         in_code = {*hints.in_patterns(places), *hints.in_literals(places)}
         return in_code.issuperset(places)
-
-    def _is_pattern(self) -> bool:
-        """Whether its marks are a pattern's own, beside bare brackets that show no habit of escaping."""
-        marks, places = self._sorts.marks, self._tokens.where(self._sorts.marks)
-        is_plain = marks.isdisjoint(_OFTEN_NEEDLESS) and (self._is_bare("(") or self._is_bare("["))
-        return is_plain and len(self._hints.in_patterns(places)) == len(places)
 
     def _is_latex(self) -> bool:
         return self._hints.is_formula and _NO_LATEX.isdisjoint(self._sorts.marks)
@@ -309,8 +300,6 @@ class Evidence:
             if rest := list(unsettled - text):
                 text.update(unsettled.intersection(hints.starts("command")), hints.in_paths(rest))
                 text.update(hints.in_classes(places), unsettled.intersection(hints.starts("doubt")))
-                if self._sorts.marks and not writer.escapes_too_much:
-                    text.update(unsettled.intersection(hints.starts("amid")))
                 in_patterns = hints.in_patterns(places)
                 text.update(at for at in in_patterns if not hints.is_at("break", at) or hints.is_one_pattern)
         text.update(hints.in_literals([at for at in places if at not in text]))
@@ -388,16 +377,16 @@ class Evidence:
 
     def _shows_doubling(self, writer: Writer) -> bool:
         """By two backslashes before a name or a line end, outside the literals in which code has its own."""
-        if _PAIR not in self._tokens.distinct:
+        may_be_pasted = (self._is_block or writer.raw_quotes) and self._closer != "`"
+        if may_be_pasted or _PAIR not in self._tokens.distinct:
             return False
         if self._closer == "`" and "\\`" in self._tokens.distinct:
             return True
         places = self._tokens.among({_PAIR}, self._hints.starts("doubling"))
-        # Code whose every `\n` has two is too rare to outweigh a writer who did escape its quotes.
-        if not (self._is_block or writer.raw_quotes) and any(
-            self._tokens.text.startswith("n", at + 2) for at in places
-        ):
-            return True
+        if not self._is_block:  # only code that writes code ends a literal in `\\n`
+            text = self._tokens.text
+            if any(text.startswith(("n'", "n" + _QUOTE), at + 2) for at in places):
+                return True
         return len(self._hints.in_quotations(places)) < len(places)
 
     def _doubts_of_any_writer(self) -> Iterator[int]:
