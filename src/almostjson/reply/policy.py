@@ -15,6 +15,7 @@ LEFT_OUT_RULES = (
     LESSER_VALUE := _rule(
         "lesser-value", Risk.INFERRED, "a value that looks less like the answer was left out"
     ),
+    MISFIT_VALUE := _rule("misfit-value", Risk.INFERRED, "a value that misses the schema was left out"),
     CORRECTION := _rule("correction", Risk.LOSSY, "a later value that may correct this one was left out"),
     OTHER_DATA := _rule("other-data", Risk.INFERRED, "data in another format was left out"),
     FRAGMENT := _rule("fragment", Risk.LOSSY, "the value is one part of a document in another format"),
@@ -66,7 +67,7 @@ _grade = Table(
 )
 
 _loss = Table[Rule | None](
-    ("misfit real !broken !alike !cut_off", LESSER_VALUE),
+    ("misfit as_good !draft !broken !alike !cut_off", MISFIT_VALUE),
     ("as_good !draft", OTHER_VALUE),
     ("loose broken !restarted !as_well_placed", LESSER_VALUE),
     ("loose", STRAY_MEMBERS),

@@ -13,6 +13,7 @@ from almostjson.errors import RepairError
 from almostjson.grammar.names import Feature, RuleId
 from almostjson.limits import Budget
 from almostjson.options import Options
+from almostjson.reply.policy import MISFIT_VALUE
 from almostjson.result import Result, Rewrite, offsets_of, recorded_edits
 from almostjson.rules import BYTE_ORDER_MARK, OTHER_VALUE, PROSE, TRUNCATING, Rule
 from almostjson.schema import rules
@@ -46,6 +47,8 @@ _GOES_ON = re.compile(r"\d,\d{3}")  # `[$1,234]` may be one amount or two
 _TYPE_NAMES = ALL_TYPES | {"str"}
 _CLOSER = {"{": "}", "[": "]"}
 _KIND = {"{": "object", "[": "array"}
+
+_PEERS = (OTHER_VALUE, MISFIT_VALUE)  # the rules for values that rank as high as the answer
 
 
 @lru_cache(maxsize=8)
@@ -107,7 +110,7 @@ def read_gathered(read: Callable[[Options], Result], root: Slot, options: Option
         return result
     start, end = result.locate()
     removals = [edit for edit in recorded_edits(result) if edit.end <= start or edit.start >= end]
-    peers = sorted([(start, end), *((edit.start, edit.end) for edit in removals if edit.rule is OTHER_VALUE)])
+    peers = sorted([(start, end), *((edit.start, edit.end) for edit in removals if edit.rule in _PEERS)])
     items = list(_items_within(peers, result.source, options, root)) if len(peers) > 1 else []
     if len(items) < 2:
         return result
