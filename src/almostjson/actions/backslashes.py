@@ -10,7 +10,7 @@ from typing import NamedTuple
 from almostjson.actions.hints import Hints
 
 
-class Kind:
+class Escape:
     """The words of `//@ escape` for a token. Any other word names a cue."""
 
     NEWLINE = "newline"  # a raw line end
@@ -24,7 +24,7 @@ class Kind:
     QUOTE = "quote"
 
 
-class Tokens:
+class Pieces:
     """The inside of a string, cut at each backslash."""
 
     def __init__(self, text: str, parts: list[str], raw: dict[str, int]) -> None:
@@ -77,7 +77,7 @@ def writer_of(signs: Signs) -> Writer:
     return Writer(strays > 0, 0 < strays >= doubled, raw_lines > 0, raw_quotes > 0, False)
 
 
-class Verdict:
+class Meanings:
     """A backslash is named by its offset, or all that are spelled alike by their token."""
 
     def __init__(self) -> None:
@@ -98,16 +98,16 @@ class Sorts:
     """A set of tokens, sorted by what may be asked about them. Many strings have the same set."""
 
     def __init__(self, kinds: dict[str, str]) -> None:
-        strays = {token for token, kind in kinds.items() if kind == Kind.STRAY}
+        strays = {token for token, kind in kinds.items() if kind == Escape.STRAY}
         # Before a character that may have been escaped for no need.
         self.marks = {token for token in strays if len(token) == 2 and _is_mark(token[1])}
         self.letters = strays - self.marks
         self.escapes = kinds.keys() - strays
         self.codes = {token for token in self.escapes if token[1] == "u"}
         self.singles = self.escapes - self.codes - {_PAIR, _QUOTE}
-        self.foreign = {token for token in self.escapes if kinds[token] != Kind.VALID}
-        self.decoded = {token for token in self.foreign if kinds[token] == Kind.DECODE}
-        self.continuations = {token for token in self.foreign if kinds[token] == Kind.NOTHING}
+        self.foreign = {token for token in self.escapes if kinds[token] != Escape.VALID}
+        self.decoded = {token for token in self.foreign if kinds[token] == Escape.DECODE}
+        self.continuations = {token for token in self.foreign if kinds[token] == Escape.NOTHING}
         # A command shows that its brackets are text too, whoever the writer.
         has_command = any(len(token) > 2 and token[1].isalpha() for token in self.letters)
         self.are_all_text = (
@@ -119,10 +119,10 @@ def _is_mark(character: str) -> bool:
     return not (character.isspace() or (character.isascii() and character.isalnum()))
 
 
-class Evidence:
+class Backslashes:
     """The backslashes of one string: the signs that they give, and what a given writer meant by them."""
 
-    def __init__(self, tokens: Tokens, sorts: Sorts, hints: Hints, closer: str, is_block: bool) -> None:
+    def __init__(self, tokens: Pieces, sorts: Sorts, hints: Hints, closer: str, is_block: bool) -> None:
         self._tokens = tokens
         self._count = tokens.tokens.count
         self._sorts = sorts
@@ -228,8 +228,8 @@ class Evidence:
 
     # What a writer meant.
 
-    def verdict(self, writer: Writer) -> Verdict:
-        verdict = Verdict()
+    def verdict(self, writer: Writer) -> Meanings:
+        verdict = Meanings()
         if self._sorts.marks:
             self._weigh_marks(writer, verdict)
         if not writer.slips:
@@ -254,7 +254,7 @@ class Evidence:
     def _has_own_fault(self) -> bool:
         return bool(self._raw_lines or self._sorts.marks or self._sorts.letters or self._sorts.continuations)
 
-    def _weigh_marks(self, writer: Writer, verdict: Verdict) -> None:
+    def _weigh_marks(self, writer: Writer, verdict: Meanings) -> None:
         hints, marks = self._hints, self._sorts.marks
         if writer.escapes_too_much:
             verdict.dropped.update(self._even_marks - _BRACKETS if self._is_latex() else self._even_marks)
@@ -271,7 +271,7 @@ class Evidence:
         ):
             verdict.text.update(marks)  # as they would be anyway, but now in doubt
 
-    def _weigh_escapes(self, writer: Writer, verdict: Verdict) -> None:
+    def _weigh_escapes(self, writer: Writer, verdict: Meanings) -> None:
         text, hints, where = verdict.text, self._hints, self._tokens.where
         if self._doubled and not (writer.raw_backslashes or self._strays or self._raw_lines):
             text.update(self._escapes_at("command") if self._sorts.singles else ())
@@ -328,7 +328,7 @@ class Evidence:
                 closers = [end for _, end in self._hints.literals]
                 text.update(() if self._tokens.among({_QUOTE}, closers) else {_QUOTE})
 
-    def _weigh_pairs(self, writer: Writer, verdict: Verdict) -> None:
+    def _weigh_pairs(self, writer: Writer, verdict: Meanings) -> None:
         hints, text, doubled = self._hints, verdict.text, self._doubled
         is_raw = writer.raw_backslashes or (not (doubled or verdict.dropped) and bool(text))
         text.update(hints.shares)

@@ -13,12 +13,12 @@ from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import NamedTuple
 
 from almostjson.actions.backslashes import (
-    Evidence,
-    Kind,
+    Backslashes,
+    Escape,
     Signs,
     Sorts,
-    Tokens,
-    Verdict,
+    Pieces,
+    Meanings,
     Writer,
     total,
     writer_of,
@@ -103,7 +103,7 @@ class Escapes:
         self._rules = grammar.rules
         self.json_quotes = Quoting(grammar.rules[RuleId.INNER_QUOTE])
         terminals = [terminal for terminal in grammar.terminals.values() if terminal.note.escape]
-        faults = listed(Kind)
+        faults = listed(Escape)
         self._faults = [each for each in terminals if each.note.escape in faults]
         self._cues = {
             each.note.escape or "": each
@@ -133,7 +133,7 @@ class Escapes:
                 before.append(choice)
             elif self._allows(each) or "llm" in each.module.dialects:
                 after.append(choice)
-        return [*before, (VALID_ESCAPE, Kind.VALID, None), *after, ('"', Kind.QUOTE, None)]
+        return [*before, (VALID_ESCAPE, Escape.VALID, None), *after, ('"', Escape.QUOTE, None)]
 
     @cached_property
     def _token(self) -> re.Pattern[str]:
@@ -164,7 +164,7 @@ class Escapes:
         kinds = {token: changes[token].kind for token in tokens}
         if quoting.closer != '"' and (own := "\\" + quoting.closer) in kinds:
             del kinds[own]
-            changes[own] = _Change(Kind.CHARACTER, quoting.closer, quoting.rule)
+            changes[own] = _Change(Escape.CHARACTER, quoting.closer, quoting.rule)
         written = {token: change.written for token, change in changes.items() if change.written is not None}
         rules = [change.rule for change in changes.values() if change.rule]
         return _Table(
@@ -221,7 +221,7 @@ class Escapes:
         if not is_raw and self.is_ordinary(piece.text):
             return _NO_SIGNS, None
         hints = Hints(piece.text, quoting.closer, self._cues)
-        evidence = Evidence(piece, sorts, hints, quoting.closer, quoting.is_block)
+        evidence = Backslashes(piece, sorts, hints, quoting.closer, quoting.is_block)
         signs = evidence.signs()
         if quoting.ends_in_backslash:
             signs = signs._replace(strays=signs.strays + 1)
@@ -231,17 +231,17 @@ class Escapes:
         self._apply(piece, evidence.verdict(writer))
         return signs, writer
 
-    def _apply(self, piece: _Piece, verdict: Verdict) -> None:
+    def _apply(self, piece: _Piece, verdict: Meanings) -> None:
         weighed, rules, worst = piece.weighed, self._rules, piece.table.worst
         as_text = rules[RuleId.LITERAL_BACKSLASH]
         for name in verdict.text:
-            weighed[name] = _Change(Kind.STRAY, _meaning(Kind.STRAY, piece.token_at(name)), as_text)
+            weighed[name] = _Change(Escape.STRAY, _meaning(Escape.STRAY, piece.token_at(name)), as_text)
         for name in verdict.dropped:
             weighed[name] = _Change(
-                Kind.CHARACTER, escape(piece.token_at(name)[1:]), rules[RuleId.NEEDLESS_ESCAPE]
+                Escape.CHARACTER, escape(piece.token_at(name)[1:]), rules[RuleId.NEEDLESS_ESCAPE]
             )
         for at in verdict.continued:
-            weighed[at] = _Change(Kind.STRAY, "\\\\\\", as_text)
+            weighed[at] = _Change(Escape.STRAY, "\\\\\\", as_text)
         if not weighed and (worst is None or worst.risk is Risk.SAFE):
             for at in islice(verdict.doubts, 1):  # one is enough to set the risk
                 change = piece.table.changes[piece.token_at(at)]
@@ -269,7 +269,9 @@ class Escapes:
                 kind, written, rule = changes.get(at) or changes[token]
                 if rule is None:
                     continue
-                if kind == Kind.STRAY and written == "\\" + token:  # what follows the backslash is left alone
+                if (
+                    kind == Escape.STRAY and written == "\\" + token
+                ):  # what follows the backslash is left alone
                     token, written = "\\", "\\\\"
                 edits.append(_make(Edit, (start + at, start + at + len(token), written, rule)))
         return edits
@@ -289,7 +291,7 @@ def _joined(pieces: list[Inside]) -> Inside:
     )
 
 
-class _Piece(Tokens):
+class _Piece(Pieces):
     """A string, or part of a long one, and what becomes of its tokens."""
 
     table: _Table
@@ -333,13 +335,13 @@ class _Piece(Tokens):
 
 def _meaning(kind: str, token: str) -> str | None:
     """As the inside of a JSON string."""
-    if kind == Kind.VALID:
+    if kind == Escape.VALID:
         return token
-    if kind == Kind.NOTHING:
+    if kind == Escape.NOTHING:
         return ""
-    if kind == Kind.CHARACTER:
+    if kind == Escape.CHARACTER:
         return escape(token[1:])
-    if kind != Kind.DECODE:
+    if kind != Escape.DECODE:
         return encode_basestring(token.replace("\r\n", "\n"))[1:-1]
     if token[1] in "01234567":  # the codec warns of those above \377
         return escape(chr(int(token[1:], 8)))

@@ -69,7 +69,11 @@ class ResumingParser:
         parse = self._reader.parse(text, self._beginning.pos, budget, self._rest_cost, checkpoint=checkpoint)
         if not parse.endings:
             raise RepairError("the text so far has no reading", text, len(text))
-        best, *rivals = (self._progress(text, ending, parse) for ending in parse.endings)
+        tied = [self._progress(text, ending, parse) for ending in parse.endings]
+        if features := {module.name for module in self._reader.grammar.user_modules}:
+            own = [sum(edit.rule.feature in features for edit in each.edits) for each in tied]
+            tied = [each for each, count in zip(tied, own, strict=True) if count == max(own)]  # as in best_of
+        best, *rivals = tied
         if any(each.since is not best.since or _strict(text, each) != _strict(text, best) for each in rivals):
             raise RepairError("the text so far has several readings", text, len(text))
         reaches_back = best.edits and best.edits[0].start < best.since.pos
