@@ -15,10 +15,10 @@ from typing import NamedTuple
 from almostjson.actions.backslashes import (
     Backslashes,
     Escape,
+    Meanings,
+    Pieces,
     Signs,
     Sorts,
-    Pieces,
-    Meanings,
     Writer,
     total,
     writer_of,
