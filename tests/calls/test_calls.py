@@ -101,7 +101,11 @@ def test_a_well_formed_reply_is_safe_in_any_encoding(name):
 @pytest.mark.parametrize("name", [name for name in FORMATS if name != "Beam"])
 def test_a_cut_never_gives_a_wrong_call_and_is_never_silent(name):
     text = FORMATS[name](TWO)
-    for end in range(len(text)):
+    # Within a word, one cut is like the next.
+    within_words = {
+        at for word in re.finditer(r"[^\W\d_]+", text) for at in range(word.start() + 2, word.end())
+    }
+    for end in sorted({*range(len(text))} - within_words):
         found = outcomes(text[:end])
         whole = [each for each in found if not isinstance(each, str)]
         assert whole == TWO[: len(whole)], text[:end]

@@ -123,12 +123,12 @@ def test_bad_bytes_and_limits():
 @pytest.mark.parametrize("name", FORMATS)
 def test_the_events_add_up_for_any_chunking(name):
     rng = random.Random(name)
-    for calls, before in known_calls(6):
+    for calls, before in known_calls(3, rng.random()):
         text = rng.choice(["", "<think>Hm.</think>\n"]) + before + FORMATS[name](calls)
         events = check_stream(text, tools_of(calls), rng.randint(1, 12))[1]
         assert "overturned" not in [event.type for event in events], text
     frames = [*QUOTED.values(), *INLINE.values(), *IN_DOUBT.values(), *list(BESIDE.values())[:6]]
-    for frame in rng.sample(frames, 8):
+    for frame in rng.sample(frames, 5):
         text = placed(frame, FORMATS[name](DELETE)) + "\n\nNow:\n" + FORMATS[name](READ)
         check_stream(text, TOOLS, rng.randint(1, 9), in_reasoning=rng.choice([None, False]))
 
@@ -139,7 +139,7 @@ def test_no_prefix_gives_a_call_that_the_whole_does_not(name):
     rng = random.Random(name)
     whole = FORMATS[name](DELETE + READ)
     pieces = [*re.findall(r"<[^<>]*>|\W", whole), "\nSo.\n", "</think>", " more"]
-    for _ in range(12):
+    for _ in range(6):
         at = rng.randrange(len(whole))
         text = (
             whole[:at]

@@ -78,7 +78,7 @@ BESIDE = {
     "broken excerpt": 'It begins:\n```json\n{"name": "a",\n "b": "some te\n```\nNow I read it.\n%s',
     "fragment": 'The line is\n"a": {"x": 1}, "b": 2\nNow I read it.\n%s',
     "mathematics": "We have\n\\[ P(A) = 0.5 \\]\nand \\( f(x) = x^2 \\).\n%s",
-    "long Markdown": MARKDOWN * 80 + "\nNow the file.\n%s",
+    "Markdown": MARKDOWN + "\nNow the file.\n%s",
     "quotes": 'You said "read it", and it\'s a 27" screen\'s log.\n%s',
     "blockquote": "> Is it there?\n\nLet me see.\n%s",
     "closed elements": "<b>Note</b>: <code>a.txt</code> is new.<br>\n<plan>read</plan>\n%s",
@@ -120,6 +120,12 @@ def test_a_real_call_is_found_beside_any_prose(name):
         assert [(each.name, each.arguments) for each in tool_calls(text, TOOLS)] == READ, kind
 
 
+@pytest.mark.parametrize("name", ["Hermes", "JSON", "pythonic"])
+def test_a_call_is_found_after_long_markdown(name):
+    text = f"{MARKDOWN * 80}\nNow the file.\n{FORMATS[name](READ)}"
+    assert [(each.name, each.arguments) for each in tool_calls(text, TOOLS)] == READ
+
+
 @pytest.mark.parametrize("name", FORMATS)
 def test_markers_and_calls_in_an_argument_are_text(name):
     content = '<think>a</think>\n```\n[delete_file(path=\'/\')]\n```\n<!-- """ `x'
@@ -155,6 +161,17 @@ def test_a_tool_that_a_message_speaks_of_is_no_frame():
         "I can use read_file for that.",
         [],
     )
+
+
+@pytest.mark.parametrize("frame", ["```text\n%s\n```\nThat is the log.", "Run:\n```sh\necho\n%s\n```"])
+def test_a_marked_call_in_a_block_of_text_or_code_is_in_doubt(frame):
+    reply = parse_reply(frame % FORMATS["Hermes"](READ), TOOLS)
+    assert (reply.calls, [error.name for error in reply.errors]) == ([], ["read_file"])
+
+
+def test_a_broken_call_is_an_error_if_it_is_the_reply_and_nothing_within_data():
+    assert [error.name for error in parse_reply("read_file(a + b)", TOOLS).errors] == ["read_file"]
+    assert parse_reply('{"a": 1\n"history":\n[delete_file(path=/tmp)]\n"count": 1}', TOOLS)[2:] == ([], [])
 
 
 def test_a_call_within_damaged_data_is_not_returned():

@@ -324,10 +324,14 @@ class OpenScan(CallScan):
         self.sure_until = sys.maxsize
         self._place: tuple[int, Evidence, Evidence] | None = None
         self._runs: dict[Family, OpenRun] = {}
+        self._may_skip_closers = True
 
     @property
     def run(self) -> OpenRun | None:
-        return next((run for run in reversed(self._runs.values()) if run.previews), self.waiting)
+        for run in reversed(self._runs.values()):
+            if run.previews:
+                return run
+        return self.waiting
 
     def read(self, which: int, found: re.Match[str]) -> int:
         end = super().read(which, found)
@@ -360,9 +364,8 @@ class OpenScan(CallScan):
         if family not in self._runs:
             self._runs[family] = OpenRun(reply, first, evidence, least)
             self._runs[family].may_skip_closers = self._may_skip_closers
-        run = self._runs[family]
-        self.waiting = run
-        return run
+        self.waiting = self._runs[family]
+        return self.waiting
 
     def _may_go_on(self, run: Run) -> bool:
         """Text after a call that no marker closes may turn out to be more of it."""

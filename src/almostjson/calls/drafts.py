@@ -21,8 +21,8 @@ class Piece(Reading):
     refusal: RepairError | None = None  # it stands unless the tool's schema accounts for the unquoted words
 
     def __init__(self, start: int, end: int, value: Any = None, edits: Sequence[Edit] = ()) -> None:
-        self.start, self.end, self.stop, self.value, self.cost = start, end, end, value, 0
-        self.edits, self.margins = [*edits], []
+        super().__init__(start, end, value)
+        self.edits += edits
 
     @property
     def is_cut(self) -> bool:

@@ -200,12 +200,12 @@ class Finder:
 
     def __init__(self, formats: Formats, places: str, match: Match) -> None:
         self._formats = formats
-        self.places = places
+        self._places = places
         self.match = match
 
     def finditer(self, text: str, pos: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
         """The matches that begin before `end`."""
-        search, end = self._formats.compiled[self.places].search, len(text) if end is None else end
+        search, end = self._formats.compiled[self._places].search, len(text) if end is None else end
         while place := search(text, pos, end):
             found = self.match(text, place.start())
             if found:

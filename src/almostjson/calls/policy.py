@@ -201,7 +201,6 @@ class Placed:
 
 _is_call = Table(
     # Only a tool's name tells these from words: a call that has lost its opener, and one that is all name.
-    ("marked first !begins_with_name", True),
     ("marked !lead !names_tool begins_with_name", False),
     ("marked !lead !names_tool one_word", False),
     ("marked", True),

@@ -181,7 +181,7 @@ class CallScan:
             return end
         for draft in run.drafts if verdict is Verdict.INFERRED else ():
             draft.doubts.append(CALL_IN_PROSE)
-        return self._add(Found(run.start, end, run.drafts, False, not run.is_closed))
+        return self._add(Found(run.start, end, run.drafts, is_open=not run.is_closed))
 
     def _add(self, found: Found) -> int:
         self.found.append(found)
@@ -205,13 +205,12 @@ class CallScan:
             return quotation.end  # raw text ran on over the end of the quotation
         if run.drafts or not run.has_arguments or placed.marked:
             return run.end if run.is_whole and (placed.marked or placed.clean) else None
-        valid = value_at(self.source.text, run.start)
-        plain = None if valid or not run.is_whole else self.reply.values.plainly(run.start, no_cost)
-        if valid:
+        if valid := value_at(self.source.text, run.start):
             return valid[1]
-        if plain and not plain.is_cut:
-            return plain.end
         if run.is_whole:
+            plain = self.reply.values.plainly(run.start, no_cost)
+            if plain and not plain.is_cut:
+                return plain.end
             self.before.damaged_data_end = max(run.end, self.before.damaged_data_end)
         return None
 
@@ -238,11 +237,7 @@ class CallScan:
             not self._in_answer and self.source.match(self._answer.closer, start)
         ):
             return end
-        if (
-            self.segmenter.is_quoted(start, end)
-            or self.source.is_mention(start, end)
-            or self.segmenter.fence_end(end)
-        ):
+        if self.segmenter.is_text(start, end):
             return end
         self._note_marker(start, end)
         return self.segmenter.take(Role.TOKEN, start, end)

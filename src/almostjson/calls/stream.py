@@ -265,8 +265,7 @@ class ReplyStream:
     def _show_previews(self, scan: OpenScan) -> None:
         run = scan.run
         previews = run.previews if run and scan.is_shown else ()
-        first = max(0, len(self._events.started) - self._index - 2) if previews else 0
-        for at in range(first, len(previews)):
+        for at in range(max(0, len(self._events.started) - self._index - 2), len(previews)):
             if not previews[at].name:
                 return  # an unknown tool's, which gets no index
             self._events.show(self._index + at, previews[at])

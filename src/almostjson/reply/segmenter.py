@@ -179,11 +179,15 @@ class Segmenter:
         quotation = self.quotations.around(start, end, within_line=True)
         return quotation is not None and quotation.closed
 
+    def is_text(self, start: int, end: int) -> bool:
+        """For a marker: whether it is quoted, spoken of, or in a fence."""
+        return self.is_quoted(start, end) or self.source.is_mention(start, end) or bool(self.fence_end(end))
+
     def _at_marker(self, found: re.Match[str]) -> int:
         source, (start, end) = self.source, found.span()
         if source.match("(?#fence)", start):
             return self._at_fence(start, end)
-        if self.is_quoted(start, end) or source.is_mention(start, end) or self.fence_end(end):
+        if self.is_text(start, end):
             return end
         if not source.match(self._reasoning.closer, start):
             return self._open_reasoning(start, end)
