@@ -19,6 +19,7 @@ CHUNK = json.dumps(
     }
 )
 PROSE = "The tide turns at six (roughly), so we can't leave before then; see the table [1] and `docs/`.\n"
+DENSE = 'He said "go" [1], {x} and f(x) isn\'t `y` <b>bold</b> [link](http://a.b) a[0] = {"k": 1}.\n'
 
 
 def least_time(work, count):
@@ -52,8 +53,8 @@ def main():
             [Known("write_file", {"path": "a.py", "content": source[:size]})] for size in (20_000, 80_000)
         ]
         rows[name] = [per_chunk(write(each), tools_of(each)) for each in calls]
-    for name, head in (("prose", ""), ("reasoning", "<think>")):
-        rows[name] = [per_chunk(head + PROSE * count, None) for count in (200, 800)]
+    for name, head, line in (("prose", "", PROSE), ("brackets", "", DENSE), ("reasoning", "<think>", PROSE)):
+        rows[name] = [per_chunk(head + line * count, None) for count in (200, 800)]
     print_table(
         ["format", "20 KB", "80 KB"], [[name, *(f"{each:.1f}" for each in row)] for name, row in rows.items()]
     )
