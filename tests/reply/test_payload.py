@@ -487,3 +487,28 @@ def test_an_error_in_a_blockquote_has_its_place():
     with pytest.raises(RepairError) as caught:
         repair('> {"a": 1,\n>  "b": oops}')
     assert (caught.value.lineno, caught.value.colno) == (2, 9)
+
+
+def test_a_first_record_that_is_sure_to_be_refused_is_not_read_to_its_end():
+    text = '{"a": [1, ...], "b": [' + '{"c": 1, "d" 2, e f}, ' * 3000
+    with pytest.raises(RepairError) as refusal:
+        repair(text, limits=Limits(max_steps=20_000))
+    assert (refusal.value.code, refusal.value.pos) == ("not-allowed", 10)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", '\n```json\n{"e": 1}\n```'),
+        ("", '\n</think>\n{"e": 1}'),
+        ("Here is my thought process:\n", '\nHere is my response:\n{"e": 1}'),
+    ],
+)
+def test_a_refused_draft_does_not_hide_the_answer(before, after):
+    draft = '{"a": two words, "b": [' + '{"c": 1, "d": 2}, ' * 20 + '{"c": 1 "d" 2}]}'
+    assert repair(before + draft + after).value == {"e": 1}
+
+
+def test_a_lone_parenthesis_in_prose_is_not_searched():
+    text = '```json\n{"a": 1}\n```\nSo (\n\n' + " “ “ “\n\n" * 2000 + "[]"
+    assert repair(text, limits=Limits(max_steps=20_000)).value == {"a": 1}

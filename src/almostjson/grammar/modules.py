@@ -94,6 +94,8 @@ class Module:
         rule: Rule | None = None
         borrowed = None
         for number, line in enumerate(self.text.split("\n"), 1):
+            if not line or line.startswith("// "):
+                continue
             if directive := _DIRECTIVE.match(line):
                 word, rest = directive.group(1), directive.group(2).strip()
                 if word in _LISTS:

@@ -121,5 +121,8 @@ def _any_of(choices: Iterable[str]) -> str:
     longest_first = sorted(dict.fromkeys(choices), key=len, reverse=True)
     characters = [each for each in longest_first if len(each.removeprefix("\\")) == 1 and not each.isalpha()]
     rest = [each for each in longest_first if each not in characters]
-    one_of = [f"[{''.join(characters)}]"] if characters else []
+    # A set that reaches beyond ASCII takes ten times as long to compile.
+    apart = [each for each in characters if rest and not each.isascii()]
+    characters = [each for each in characters if each not in apart]
+    one_of = [f"[{''.join(characters)}]"] * bool(characters) + apart
     return f"(?:{'|'.join(rest + one_of)})" if rest else "".join(one_of) or "(?!)"

@@ -132,6 +132,8 @@ class Recovery:
 
     def _plainly_refused(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
         """What the dialect forbids needs no look back, if it is as plain at the failing token as dots are."""
+        if self._route.lexers.opens_string(self._text, failure):
+            return []
         window = Window(stuck, failure + 1, self._route.lexers.price_of_evidence - 1)
         outcomes = self._search.run(window)
         if outcomes and all(self._refused_at(each.cursor.log, stuck.log) for each in outcomes):

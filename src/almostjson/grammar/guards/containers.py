@@ -87,6 +87,7 @@ def may_be_cut(place: Context) -> bool:
 
 _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
 _MOST_SIBLINGS = 4
+_BRACES = re.compile(r"\{\s*").finditer
 
 
 def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
@@ -94,7 +95,7 @@ def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
     for reach in (FAR // 25, FAR // 5, FAR):
         start = max(place.document.origin, place.frame - reach)
         nearby = place.text[start : place.frame + reach]
-        openers = [found.start() for found in re.finditer(r"\{\s*" + re.escape(first_key), nearby)]
+        openers = [found.start() for found in _BRACES(nearby) if nearby.startswith(first_key, found.end())]
         if len(openers) > _MOST_SIBLINGS + 2:  # the outermost two may be cut
             break
     siblings = []
