@@ -293,6 +293,59 @@ def test_top_level_values_are_those_of_repair_all(text, size):
         check_record(item, text)
 
 
+@pytest.mark.parametrize("size", [1, 10_000])
+@pytest.mark.parametrize("at", [0, 1, 4, 5])
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        '<tool_response>\n{"q": 1}\n{q: 2}\n3\n</tool_response>',
+        '<example>{"q": 1}</example>',
+        'It said: <tool_response>\n{"q": 1}\n</tool_response>',
+        '<!--\n{"q": 1}\n-->',
+        '/*\n{"q": 1}\n*/',
+        '"""\n{"q": 1}\n"""',
+        '> {"q": 1}',
+        '# {"q": 1}',
+    ],
+)
+def test_a_quoted_value_is_no_record(quotation, at, size):
+    lines = [json.dumps(row) for row in ROWS[:5]]
+    text = "\n".join([*lines[:at], quotation, *lines[at:], ""])
+    items, _, error = run(text, None, size)
+    assert (values(items), error) == (ROWS[:5], None)
+    assert values(repair_all(text, max_risk="inferred")) == ROWS[:5]
+    assert run(text, None, size, max_risk="safe")[2].rule == "lesser-value"
+
+
+def test_quoted_values_are_the_records_where_there_is_no_other():
+    text = f"<tool_response>\n{LINES}</tool_response>\n"
+    assert values(run(text, None)[0]) == values(repair_all(text)) == ROWS
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "以上是结果。\n希望对你有帮助",
+        "Those are all.\n\nHope it helps!",
+        "Это всё, надеюсь помог",
+        "---\n**Notes**\n1. none is missing\n- all are new",
+    ],
+)
+def test_prose_after_the_last_record_is_no_loss(prose):
+    items, _, error = run(LINES + prose, None)
+    assert (items, error) == (repair_all(LINES + prose, max_risk="safe"), None) and values(items) == ROWS
+
+
+def test_a_closer_too_many_after_an_item_is_reported():
+    text = '{\n "a": 1\n}\n}\n'
+    items, _, error = run(text + '{\n "a": 2\n}\n', None)
+    assert (values(items), error) == ([{"a": 1}, {"a": 2}], None)
+    assert [(each.rule, each.line) for each in items[1].rewrites] == [("surplus-bracket", 4)]
+    error = run(text, None, max_risk="safe")[2]
+    assert (error.rule, error.lineno) == ("surplus-bracket", 4)
+    assert run(text, None)[2] is None
+
+
 @pytest.mark.parametrize("size", [1, 50])
 @pytest.mark.parametrize("before", ["", "Here you go:\n"])
 @pytest.mark.parametrize("gap", ["", " ", "\n"])
@@ -320,7 +373,7 @@ def test_a_bad_line_raises_in_its_place(dialect):
     assert (error.pos, error.lineno, error.colno) == (text.index("*"), 31, 9)
 
 
-@pytest.mark.parametrize("line", ["{", "oops", '{"n": 1, "say": "cut'])
+@pytest.mark.parametrize("line", ["{", "oops", '{"n": 1, "say": "cut', '>a</b>"}'])
 def test_no_line_vanishes(line):
     for text in (f"{LINES}{line}\n{LINES}", LINES + line):
         items, _, error = run(text, None)

@@ -58,6 +58,7 @@ class RuleId:
     CUT_OFF = "cut-off"
     MISSING_QUOTE_OR_CUT = "missing-quote-or-cut"
     MISSING_BRACKET = "missing-bracket"
+    SURPLUS_BRACKET = "surplus-bracket"
     INNER_QUOTE = "inner-quote"
     INNER_APOSTROPHE = "inner-apostrophe"
     FINAL_BACKSLASH = "final-backslash"

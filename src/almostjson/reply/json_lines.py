@@ -38,8 +38,10 @@ _CUT_OFF = (
     r"(?=.*\Z)(?:(?#opener)\s*){1,20}(?#quoted-key)\s*(?#colon)"  # on one line
     r"(?!.*(?:(?#opener)|(?#colon)|(?#comma)|(?#closer))\Z)"
 )
-_HOLDS_DATA = r"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A\W*\d"
+_LIST_ITEM = r"(?:[-*•] |\*\*|\d{1,3}(?:[.)] |、))\W{0,3}[^\W\d]"  # or a line in bold
+_HOLDS_DATA = rf"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A(?!{_LIST_ITEM})\W*\d"
 _SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
+_PROSE = rf"{_SENTENCE}|{_LIST_ITEM}.*|.*[^\W\d\0-\x7f]{{2}}.*|.*[.!?]\W{{1,4}}|[-*_=]{{3,}}"  # in any script
 
 
 class Line(NamedTuple):
@@ -369,8 +371,9 @@ def records_in(text: str, start: int, dialect: Dialect, earlier: Tally) -> tuple
             continue
         elif patterns[MARKER].search(record):
             return [], Tally(is_reply=True)
-        elif not is_remark(text, spans[-1], dialect, leads):
-            surplus -= 1
+        else:  # unless it is one sentence at the end, prose after a record speaks for a reply
+            goes_on = leads and skip_blank(text, spans[-1][1]) < len(text)
+            surplus -= not is_prose(record, dialect, goes_on, _SENTENCE)
     return spans, Tally(lines_before + len(spans), whole, cut, surplus, leads)
 
 
@@ -383,10 +386,12 @@ def is_markup(line: str, dialect: Dialect) -> bool:
     return bool(patterns_of(dialect)[_MARKUP].fullmatch(line))
 
 
-def is_remark(text: str, line: Span, dialect: Dialect, begins_with_record: bool) -> bool:
-    """An introduction, or a sentence that is not in the midst of a text that begins with a record."""
-    patterns, (first, last) = patterns_of(dialect), line
-    if text[last - 1] in ":：":
-        return True
-    is_amid_records = begins_with_record and skip_blank(text, last) < len(text)
-    return not is_amid_records and bool(patterns[_SENTENCE].fullmatch(text, first, last))
+def is_prose(line: str, dialect: Dialect, is_amid_records: bool, wording: str = _PROSE) -> bool:
+    """An introduction, or words that are not in the midst of a text that begins with a record."""
+    return line[-1] in ":：" or (not is_amid_records and bool(patterns_of(dialect)[wording].fullmatch(line)))
+
+
+def last_record(text: str, lines: list[Span], dialect: Dialect) -> int:
+    """Where it starts."""
+    begins = patterns_of(dialect)[rf"(?#opener)|{SCALAR}\Z"].match
+    return next((first for first, last in reversed(lines) if begins(text, first, last)), 0)

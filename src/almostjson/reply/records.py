@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from almostjson.decoding import bad_byte_in
 from almostjson.dialect import finds_payload
 from almostjson.errors import LimitError, RepairError
+from almostjson.grammar.names import Part, RuleId
 from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
@@ -19,6 +20,7 @@ from almostjson.reply.choice import Contest, contest_in
 from almostjson.reply.json_lines import Tally
 from almostjson.reply.outcomes import Entry, Outcome, Placed, moved_entry, moved_error, with_losses
 from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
+from almostjson.reply.quotations import Quotation, Quotations
 from almostjson.reply.scan import PREFILLED, Context, among_text
 from almostjson.reply.shortcuts import ordinary_result
 from almostjson.reply.source import SCALAR, Source
@@ -50,42 +52,81 @@ def all_results(
         return (_outcome(source, reading, options) for reading in valid)
     records, tally = json_lines.records_in(text, start, options.dialect, (earlier or Earlier()).tally)
     if tally.is_log:
-        return with_losses(text, _in_log(source, records, tally, options, is_torn))
+        return with_losses(text, _in_log(source, records, tally, options, is_torn, earlier is not None))
     if is_torn and (error := bad_byte_in(text, 0, len(text))):
         raise error
-    if source.forgotten:  # it follows a value. A surplus closer loses nothing, but what comes after it may
-        rest = source.patterns[_SURPLUS_CLOSERS].match(text).end()  # type: ignore[union-attr]
-        if continuation.looks_like_more(source, rest):
-            raise continuation.ended_too_soon(text, rest)
-    return with_losses(text, _in_text(source, options, context=earlier and earlier.context))
+    surplus = _surplus_closers(source) if source.forgotten else []
+    return with_losses(text, [*surplus, *_in_text(source, options, context=earlier and earlier.context)])
+
+
+def _surplus_closers(source: Source) -> list[Edit]:
+    """At the start of a text that follows a value. They lose nothing, but what comes after them may."""
+    text = source.text
+    end = source.patterns[_SURPLUS_CLOSERS].match(text).end()  # type: ignore[union-attr]
+    if continuation.looks_like_more(source, end):
+        raise continuation.ended_too_soon(text, end)
+    if not (end and finds_payload(source.dialect)):  # or else the parser refuses them
+        return []
+    return [Edit(skip_blank(text, 0), end, "", source.reader.grammar.rules[RuleId.SURPLUS_BRACKET])]
 
 
 def _in_log(
-    source: Source, records: list[Span], tally: Tally, options: Options, is_torn: bool
+    source: Source, records: list[Span], tally: Tally, options: Options, is_torn: bool, is_part: bool
 ) -> Iterator[Entry]:
-    """Each record is read alone, so that a broken one cannot take its neighbours with it."""
-    text = source.text
+    """What is only quoted is left out, unless the whole text has no other value."""
+    quotations, has_value = Quotations(source, 0), is_part
+    held: list[tuple[Entry, Quotation | None]] = []
+    last_record = json_lines.last_record(source.text, records, source.dialect)
     for first, last in records:
-        if is_torn and (torn := bad_byte_in(text, first, last)):
-            yield Placed(first, torn)
-            continue
-        valid = value_at(line := text[first:last], 0)
-        if valid and valid[1] == len(line):
-            yield _placed(source, Reading(first, last, valid[0]), options)
-            continue
-        source.budget.steps += _STEPS_PER_CHARACTER * (last - first)
-        try:
-            entries = _in_line(Source(line, source.dialect, source.budget), options, valid)
-        except LimitError as error:
-            raise moved_error(error, text, first) from None
-        except RepairError:
-            yield from _stray(source, first, last, tally)
-        else:
-            yield from (moved_entry(entry, text, first) for entry in entries)
+        is_amid_records = tally.begins_with_record and first < last_record
+        for entry in _in_record(source, first, last, options, is_torn, is_amid_records):
+            result = (
+                entry.outcome if isinstance(entry, Placed) and isinstance(entry.outcome, Result) else None
+            )
+            quotation = _quotation_at(quotations, entry.start)
+            if isinstance(entry, Placed):
+                if result is None and quotation and quotation.kind == Part.LINE_QUOTATION:
+                    quotation = None  # the rest of a torn record may begin with any mark
+                quotations.pass_over(result.span[1] if result else last)
+            elif entry.rule is STRAY_LINE:  # its words may introduce one
+                quotation = quotation or _quotation_at(quotations, last - 1)
+            held.append((entry, quotation))
+            has_value = has_value or not (result is None or quotation)
+        if has_value:
+            for entry, quotation in held:
+                yield Edit(quotation.start, quotation.end, "", LESSER_VALUE) if quotation else entry
+            held.clear()
+    yield from (entry for entry, _ in held)
 
 
-def _stray(source: Source, first: int, last: int, tally: Tally) -> Iterator[Entry]:
-    """For a line that holds no value: nothing if it is markup or a remark, or else a loss or an error."""
+def _quotation_at(quotations: Quotations, pos: int) -> Quotation | None:
+    """That begins or goes on there. Quote marks make none of a value that has a line to itself."""
+    found = quotations.around(pos + 1, pos + 1)
+    return found if found and found.closed and found.kind != Part.INLINE_QUOTATION else None
+
+
+def _in_record(
+    source: Source, first: int, last: int, options: Options, is_torn: bool, is_amid_records: bool
+) -> list[Entry]:
+    """Each is read alone, so that a broken one cannot take its neighbours with it."""
+    text = source.text
+    if is_torn and (torn := bad_byte_in(text, first, last)):
+        return [Placed(first, torn)]
+    valid = value_at(line := text[first:last], 0)
+    if valid and valid[1] == len(line):
+        return [_placed(source, Reading(first, last, valid[0]), options)]
+    source.budget.steps += _STEPS_PER_CHARACTER * (last - first)
+    try:
+        entries = _in_line(Source(line, source.dialect, source.budget), options, valid)
+    except LimitError as error:
+        raise moved_error(error, text, first) from None
+    except RepairError:
+        return list(_stray(source, first, last, is_amid_records))
+    return [moved_entry(entry, text, first) for entry in entries]
+
+
+def _stray(source: Source, first: int, last: int, is_amid_records: bool) -> Iterator[Entry]:
+    """For a line that holds no value: nothing if it is markup or prose, or else a loss or an error."""
     text, dialect = source.text, source.dialect
     line = Source(text[first:last], dialect, source.budget)
     if json_lines.is_markup(line.text, dialect) or appearance.margin_at(line, 0)[0] == len(line.text):
@@ -93,7 +134,7 @@ def _stray(source: Source, first: int, last: int, tally: Tally) -> Iterator[Entr
     if json_lines.holds_data(line.text, dialect):
         error = RepairError("this line holds no JSON value", text, first, expected="a JSON value")
         yield Placed(first, error)
-    elif not json_lines.is_remark(text, (first, last), dialect, tally.begins_with_record):
+    elif not json_lines.is_prose(line.text, dialect, is_amid_records):
         yield Edit(first, last, "", STRAY_LINE)
 
 
@@ -172,10 +213,11 @@ def _scalar_lines(source: Source, contest: Contest) -> Iterator[Reading]:
     ]
     covers += [Edit(start, end, "", LESSER_VALUE) for start, end in spans]
     lines = source.patterns[_SCALAR_LINE].finditer(source.text)
+    quotations = Quotations(source, 0)
     for start, end, _, _ in removals.outside(
         [Edit(*line.span("scalar"), "", LESSER_VALUE) for line in lines], sorted(covers)
     ):
-        if not contest.scan.is_in_code(start):
+        if not (contest.scan.is_in_code(start) or (contest.candidates and _quotation_at(quotations, start))):
             reading = among_text(source, start, widens=False)
             if reading.end == end and not reading.error:
                 yield reading

@@ -13,6 +13,7 @@ from functools import partial
 from almostjson.decoding import Decoder, bad_byte_in, undecodable
 from almostjson.dialect import extensions_of, finds_payload
 from almostjson.errors import LimitError, RepairError
+from almostjson.grammar.names import RuleId
 from almostjson.limits import HORIZON, Budget, Pace, exceeded
 from almostjson.reply.json_lines import RecordSplitter, records_in
 from almostjson.reply.outcomes import Outcome
@@ -38,6 +39,7 @@ _BLOCK = 8192  # characters that are searched in one go
 _SURELY_A_LOG = 3  # more records than stray lines
 _LONGEST_DOUBT = 1 << 16  # characters after a fault that may yet explain it, when no value follows
 _STEPS_PER_CHARACTER = 0.5  # for reading text that gives no item yet
+_INFERRED = {RuleId.SURPLUS_BRACKET, *(rule.id for rule in LEFT_OUT_RULES if rule.risk is Risk.INFERRED)}
 
 
 class Records:
@@ -67,12 +69,13 @@ class Records:
         if self._count:
             if patterns_of(self._options.dialect)["(?#reasoning-closer)"].search(text):
                 self._pass_over(text)
-            # What is left out after the last item has no record to go on.
-            allowed = {
-                rule.id for rule in LEFT_OUT_RULES if rule.risk is Risk.INFERRED <= self._arrival.max_risk
-            }
-            outcomes = [each for each in outcomes if isinstance(each, Result) or each.rule not in allowed]
+            outcomes = self._less_allowed(outcomes)
         yield from self._give(text, outcomes, len(text))
+
+    def _less_allowed(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """What is left out after the last item has no record to go on. Above `max_risk` it is an error."""
+        allowed = _INFERRED if self._arrival.max_risk >= Risk.INFERRED else ()
+        return [each for each in outcomes if isinstance(each, Result) or each.rule not in allowed]
 
     def _read(self) -> Iterator[Outcome]:
         text, limits = self._text, self._options.limits
@@ -151,7 +154,7 @@ class Records:
         self._is_waiting = count < len(outcomes)
         if not (count and self._pass_over(text[:stop])):
             return []
-        return self._give(text, outcomes[:count], stop)
+        return self._give(text, self._less_allowed(outcomes[:count]), stop)
 
     def _ready(self, text: str, outcomes: list[Outcome], ends_record: bool) -> tuple[int, int]:
         """How many of them are settled, and where the last of those ends."""
