@@ -5,10 +5,10 @@ import itertools
 import pkgutil
 import re
 import sys
-import time
 
 import almostjson
 from almostjson.compiler.composing import compose
+from benchmarks.timing import seconds
 
 OPENERS = [
     "",
@@ -64,24 +64,18 @@ def patterns():
                 yield f"{found.name}.{name}", value
 
 
-def seconds(pattern, text, pos):
-    start = time.perf_counter()
-    pattern.match(text, pos)
-    return time.perf_counter() - start
-
-
 def slow_input(pattern):
     """An input on which eight times the text takes over twenty times as long."""
     for opener, unit, pos in itertools.product(OPENERS, UNITS, (0, 1)):
         for size in (18, 24):  # exponential growth shows here, before it can hang the run
-            if seconds(pattern, opener + unit * size + "\0", pos) > NOTICEABLE / 2:
+            if seconds(pattern.match, opener + unit * size + "\0", pos) > NOTICEABLE / 2:
                 return opener, unit
         short, long = (opener + unit * size + "\0" for size in (SHORT, LONG))
-        if seconds(pattern, short, pos) > 5 * NOTICEABLE:
+        if seconds(pattern.match, short, pos) > 5 * NOTICEABLE:
             return opener, unit
-        if seconds(pattern, long, pos) > NOTICEABLE and min(
-            seconds(pattern, long, pos) for _ in range(2)
-        ) > 20 * seconds(pattern, short, pos):
+        if seconds(pattern.match, long, pos) > NOTICEABLE and min(
+            seconds(pattern.match, long, pos) for _ in range(2)
+        ) > 20 * seconds(pattern.match, short, pos):
             return opener, unit
     return None
 

@@ -3,11 +3,12 @@
 import ast
 import json
 import sys
-import time
 from collections import Counter, defaultdict
 from functools import partial
 
 from almostjson import RepairError, repair, tool_calls
+from benchmarks import timing
+from benchmarks.timing import TIMES, least_seconds
 from tests.support import cases
 from tests.support.call_formats import (
     FORMATS,
@@ -53,18 +54,6 @@ def accuracy():
     print_table(["format", *cases.VERDICTS], rows)
 
 
-def best_times(*functions, repeats=20):
-    """They take turns, so that a slow moment hits all alike."""
-    best = [float("inf")] * len(functions)
-    for _ in range(ROUNDS):
-        for at, function in enumerate(functions):
-            start = time.process_time()
-            for _ in range(repeats):
-                function()
-            best[at] = min(best[at], (time.process_time() - start) / repeats)
-    return best
-
-
 def speed():
     """Each format's time over that of `repair` on the arguments' repr, with the same schema or none."""
     columns = [ratios(call, checks) for call in (SMALL, LARGE) for checks in (True, False)]
@@ -80,7 +69,7 @@ def ratios(call, checks):
     readers = {name: partial(tool_calls, write([call]), tools) for name, write in formats.items()}
     readers["`json.loads`"] = partial(json.loads, json.dumps(record(call)))
     readers["`ast.parse`"] = partial(ast.parse, python(call))
-    times = {name: best_times(read, baseline) for name, read in readers.items()}
+    times = {name: least_seconds(read, baseline, rounds=ROUNDS, repeats=20) for name, read in readers.items()}
     column = {name: f"{own / base:.2f}" for name, (own, base) in times.items()}
     return defaultdict(str, {**column, "`repair`, µs": round(1e6 * min(base for _, base in times.values()))})
 
@@ -96,9 +85,8 @@ def growth():
     replies["openers"] = lambda size: "<think><function=a><parameter=b>" * 10 * size
     rows = []
     for name, reply in replies.items():
-        read = [partial(tool_calls, reply(size), return_errors=True) for size in (50, 400)]
-        short, long = best_times(*read, repeats=1)
-        rows.append([name, f"{long / short / 8:.2f}"])
+        _, grown = timing.growth(partial(tool_calls, return_errors=True), reply(50), reply(50 * TIMES))
+        rows.append([name, f"{grown / TIMES:.2f}"])
     print_table(["reply", "growth"], rows)
 
 

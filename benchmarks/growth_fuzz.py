@@ -5,22 +5,20 @@ Usage: growth_fuzz.py [COUNT [SEED]]
 
 import random
 import sys
-import time
 from contextlib import suppress
 
 import almostjson
+from benchmarks.timing import MOST_GROWTH, TIMES, seconds
 
 PIECES = [*'"""\'\n ,:{}[]()\\#a1', "//", "/*", "```", "<a>", "</a>", '"a"', '"a": ', "true", "“", "<think>"]
 OPENINGS = ["", "", "{", "[", '{"a": "', '["', "['", "```json\n{", "x "]
-SHORT, TIMES, MOST_GROWTH = 12_500, 8, 12
+SHORT = 12_500
 NOTICEABLE, MOST_SECONDS = 1, 10  # on the long text
 
 
-def seconds(function, text):
-    start = time.process_time()
+def read(function, text):
     with suppress(almostjson.RepairError):
         function(text)
-    return time.process_time() - start
 
 
 def risk(text):
@@ -33,7 +31,8 @@ def main(count=200, seed=0):
         opening, fragment = rng.choice(OPENINGS), "".join(rng.choices(PIECES, k=rng.randint(2, 7)))
         function = rng.choice([risk, almostjson.repair_all])
         short, long = (
-            seconds(function, opening + fragment * (size // len(fragment))) for size in (SHORT, SHORT * TIMES)
+            seconds(read, function, opening + fragment * (size // len(fragment)))
+            for size in (SHORT, SHORT * TIMES)
         )
         worst = max(worst, long)
         if long > MOST_SECONDS or (long > NOTICEABLE and long > MOST_GROWTH * short):

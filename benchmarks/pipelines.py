@@ -5,13 +5,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import json_repair
 
 from almostjson import Stream
 from benchmarks.peers import print_table
-from benchmarks.speed import seconds
+from benchmarks.timing import TIMES, growth, least_seconds
 from tests.support.workloads import WORKLOADS, records
 
 CHUNK = 16
@@ -36,15 +37,13 @@ def every_prefix(text):
 
 
 def streaming():
-    def best(*arguments):
-        return min(seconds(stream, *arguments) for _ in range(5))
-
     rows = []
     for name, text_of in TEXTS.items():
-        small, large = text_of(20_000), text_of(200_000)
-        growth = (f"{best(large, reads) / best(small, reads):.1f}" for reads in (False, True))
-        rows.append([name, *growth, f"{seconds(every_prefix, small) / best(small, True):.0f}"])
-    headings = ["200 KB over 20 KB, fed", "the same, read after each chunk", "times faster than json_repair"]
+        small, large = text_of(20_000), text_of(20_000 * TIMES)
+        grown = (growth(partial(stream, reads=reads), small, large)[1] for reads in (False, True))
+        ours, theirs = least_seconds(partial(stream, small, True), partial(every_prefix, small), rounds=1)
+        rows.append([name, *(f"{each:.1f}" for each in grown), f"{theirs / ours:.0f}"])
+    headings = ["160 KB over 20 KB, fed", "the same, read after each chunk", "times faster than json_repair"]
     print_table(["stream of", *headings], rows)
 
 

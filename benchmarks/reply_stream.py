@@ -2,10 +2,10 @@
 
 import inspect
 import json
-import time
 
 from almostjson import ReplyStream
 from benchmarks.peers import print_table
+from benchmarks.timing import least_seconds
 from tests.support.call_formats import FORMATS, Known, tools_of
 
 SIZE = 4  # characters in a chunk
@@ -22,15 +22,6 @@ PROSE = "The tide turns at six (roughly), so we can't leave before then; see the
 DENSE = 'He said "go" [1], {x} and f(x) isn\'t `y` <b>bold</b> [link](http://a.b) a[0] = {"k": 1}.\n'
 
 
-def least_time(work, count):
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times) / count
-
-
 def per_chunk(text, tools):
     chunks = [text[at : at + SIZE] for at in range(0, len(text), SIZE)]
 
@@ -40,9 +31,8 @@ def per_chunk(text, tools):
             reply.feed(chunk)
         reply.close()
 
-    return least_time(stream, len(chunks)) / least_time(
-        lambda: [json.loads(CHUNK) for _ in chunks], len(chunks)
-    )
+    ours, unit = least_seconds(stream, lambda: [json.loads(CHUNK) for _ in chunks], rounds=3)
+    return ours / unit
 
 
 def main():

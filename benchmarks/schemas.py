@@ -5,7 +5,6 @@ Run with `--rows` to list the real replies that validate under json_repair alone
 
 import json
 import sys
-import time
 from collections import Counter
 from functools import partial
 
@@ -15,6 +14,7 @@ import pydantic
 
 import almostjson
 from benchmarks.peers import print_table
+from benchmarks.timing import least_seconds, seconds
 from tests.support import cases
 
 
@@ -70,18 +70,10 @@ class CheckedInvoice(Invoice):
 
 def ratio(work, baseline):
     """Of the best times, taken in turns."""
-    best = {work: float("inf"), baseline: float("inf")}
     work()
-    start = time.process_time()
-    work(), baseline()
-    repeats = 1 + int(0.02 / max(time.process_time() - start, 1e-5))
-    for _ in range(25):
-        for run in best:
-            start = time.process_time()
-            for _ in range(repeats):
-                run()
-            best[run] = min(best[run], time.process_time() - start)
-    return f"{best[work] / best[baseline]:.2f}"
+    repeats = 1 + int(0.02 / max(seconds(work) + seconds(baseline), 1e-5))
+    ours, theirs = least_seconds(work, baseline, rounds=25, repeats=repeats)
+    return f"{ours / theirs:.2f}"
 
 
 def costs(lines):

@@ -5,13 +5,12 @@ import json
 import multiprocessing
 import statistics
 import sys
-import time
-import tracemalloc
 from contextlib import suppress
 from pathlib import Path
 
 import almostjson
 from benchmarks.peers import REPAIRERS, print_table
+from benchmarks.timing import TIMES, growth, least_seconds, peak_bytes, seconds
 from tests.support import cases
 from tests.support.workloads import COMMON_DAMAGE, WORKLOADS, records
 
@@ -19,19 +18,11 @@ PEERS = list(REPAIRERS)[1:]
 ROUNDS = 7
 
 
-def seconds(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
-
-
-def best_times(texts, rounds=ROUNDS):
-    """Each repairer's best mean time for a text. They take turns, so that a slow moment hits all alike."""
-    best = dict.fromkeys(REPAIRERS, float("inf"))
-    for _ in range(rounds):
-        for name, repair in REPAIRERS.items():
-            best[name] = min(best[name], seconds(list, map(repair, texts)) / len(texts))
-    return best
+def best_times(texts):
+    """Each repairer's least mean time for a text."""
+    passes = (lambda repair=repair: list(map(repair, texts)) for repair in REPAIRERS.values())
+    times = least_seconds(*passes, rounds=ROUNDS)
+    return {name: each / len(texts) for name, each in zip(REPAIRERS, times, strict=True)}
 
 
 def documents():
@@ -54,20 +45,19 @@ def documents():
 
 def first_pass(peer, name):
     """The time of each real reply, in a process that has read nothing before."""
-    times = []
-    for case in cases.read(name):
-        start = time.perf_counter()
+
+    def read(text):
         with suppress(Exception):
-            REPAIRERS[peer](case["input"])
-        times.append(time.perf_counter() - start)
-    return times
+            REPAIRERS[peer](text)
+
+    return [seconds(read, case["input"]) for case in cases.read(name)]
 
 
 def wild():
     # As pip does, but for editable installs.
     compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)
     rows = []
-    for name in ("wild", "wild-nested"):
+    for name in ("wild", "wild-nested", "wild-recent"):
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             rounds = [
                 {peer: pool.apply(first_pass, (peer, name)) for peer in REPAIRERS} for _ in range(ROUNDS)
@@ -81,30 +71,20 @@ def wild():
     print_table(["real replies", "ms", *PEERS], rows)
 
 
-def peak_memory(function, text):
-    tracemalloc.start()
-    function(text)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
-def growth():
+def large_documents():
     repair, rows = REPAIRERS["almostjson"], []
     for name in ("one trailing comma", "one inner quote", "Python repr", "raw newlines with LaTeX"):
-        times = []
-        for size in (10**6, 10**7):
-            text, value = WORKLOADS[name](records(0, size))
-            assert repair(text) == value
-            clean = json.dumps(value)
-            del value
-            times.append(min(seconds(repair, text) for _ in range(3)))
-        memory = peak_memory(repair, text) / peak_memory(json.loads, clean)
-        rows.append([name, f"{times[1]:.2f}", f"{times[1] / times[0]:.1f}", f"{memory:.1f}"])
-    print_table(["10 MB of", "seconds", "over 1 MB", "peak memory over `json.loads`"], rows)
+        (short, _), (text, value) = (WORKLOADS[name](records(0, size)) for size in (10**7 // TIMES, 10**7))
+        assert repair(text) == value
+        clean = json.dumps(value)
+        del value
+        taken, grown = growth(repair, short, text)
+        memory = peak_bytes(repair, text) / peak_bytes(json.loads, clean)
+        rows.append([name, f"{taken:.2f}", f"{grown:.1f}", f"{memory:.1f}"])
+    print_table(["10 MB of", "seconds", "over an eighth as much", "peak memory over `json.loads`"], rows)
 
 
-SECTIONS = {"documents": documents, "wild": wild, "growth": growth}
+SECTIONS = {"documents": documents, "wild": wild, "growth": large_documents}
 
 if __name__ == "__main__":
     for section in sys.argv[1:] or SECTIONS:

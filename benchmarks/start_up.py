@@ -12,11 +12,13 @@ import subprocess
 import sys
 import tempfile
 import venv
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from almostjson.compiler.tables import fresh_tables
 from benchmarks.peers import print_table
+from benchmarks.timing import least
 
 ROUNDS = 21
 PACKAGES = ("almostjson", "almostjson.grammars", "lark", "json_repair")
@@ -24,6 +26,7 @@ TEXTS = {
     "`{a: 1,}`": "{a: 1,}",
     "a small repr": repr({"name": "Ada", "tags": ("x", "y"), "active": True, "boss": None}),
     "one inner quote": '{"a": "she said "no" twice"}',
+    "the same within a sentence": 'Here it is: {"a": "she said "no" twice"} I hope that helps.',
 }
 CALLS = {
     "Hermes": '<tool_call>{"name": "tides", "arguments": {"port": "Oban"}}</tool_call>',
@@ -55,8 +58,7 @@ def cpu_seconds(command, folder):
 def measure_calls(python, folder):
     codes = ["repair('{a: 1,}')", *(f"tool_calls({text!r})[0]" for text in CALLS.values())]
     programs = [[python, "-c", f"import almostjson; almostjson.{code}.risk"] for code in codes]
-    rounds = [[cpu_seconds(each, folder) for each in programs] for _ in range(ROUNDS)]
-    repair, *calls = map(min, zip(*rounds, strict=True))
+    repair, *calls = least(*(partial(cpu_seconds, each, folder) for each in programs), rounds=ROUNDS)
     return [(name, f"{own * 1e3:.0f}", f"{own / repair:.2f}") for name, own in zip(CALLS, calls, strict=True)]
 
 
@@ -69,8 +71,8 @@ def measure(python, folder):
             [OUR_COMMAND, "fix", "input"],
             [THEIR_COMMAND, "input"],
         ]
-        rounds = [[cpu_seconds([python, "-c", *each], folder) for each in programs] for _ in range(ROUNDS)]
-        library, their_library, command, their_command = map(min, zip(*rounds, strict=True))
+        runs = (partial(cpu_seconds, [python, "-c", *each], folder) for each in programs)
+        library, their_library, command, their_command = least(*runs, rounds=ROUNDS)
         yield (
             label,
             *(f"{library * 1e3:.0f}", f"{library / their_library:.2f}"),

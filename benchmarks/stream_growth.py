@@ -6,7 +6,6 @@ string 100 MB.
 
 import json
 import sys
-import tracemalloc
 from collections import deque
 from contextlib import suppress
 from functools import partial
@@ -14,10 +13,10 @@ from functools import partial
 from almostjson import RepairError, Stream, iter_items, repair, repair_all
 from benchmarks import reply_stream
 from benchmarks.peers import print_table
-from benchmarks.speed import seconds
+from benchmarks.timing import MOST_GROWTH, TIMES, growth, peak_bytes, seconds
 from tests.support import cases
 
-CHUNK, TIMES, MOST_GROWTH, MOST_MEGABYTES, MOST_PER_CHUNK = 8, 8, 12, 100, 15
+CHUNK, MOST_MEGABYTES, MOST_PER_CHUNK = 8, 100, 15
 SETS = ("wild", "wild-nested", "wild-recent")
 
 
@@ -126,11 +125,7 @@ def real_replies():
 def megabytes(work):
     """Beside the text itself."""
     text = '{"a": ["' + "abc\\n" * 2_000_000 + '"],}'
-    tracemalloc.start()
-    work(text)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+    return peak_bytes(work, text) / 1e6
 
 
 def main(wanted):
@@ -139,11 +134,10 @@ def main(wanted):
     for name, (work, text_of, count) in GROWTH.items():
         if wanted in name:
             small, large = text_of(count), text_of(count * TIMES)
-            turns = [(seconds(work, small), seconds(work, large)) for _ in range(2)]
-            before, after = map(min, zip(*turns, strict=True))
-            growth = after / before * TIMES * len(small) / len(large)
-            failed |= growth > MOST_GROWTH
-            print(f"| {name} | {len(large):,} | {after / len(large) * 1e6:.1f} | {growth:.1f} |", flush=True)
+            after, grown = growth(work, small, large, rounds=2)
+            grown *= TIMES * len(small) / len(large)
+            failed |= grown > MOST_GROWTH
+            print(f"| {name} | {len(large):,} | {after / len(large) * 1e6:.1f} | {grown:.1f} |", flush=True)
     print("\n| a 10 MB string of `\\n` escapes, and a trailing comma | peak MB |\n|---|--:|")
     for name, work in MEMORY.items():
         if wanted in name:

@@ -8,10 +8,10 @@ import json
 import multiprocessing
 import resource
 import sys
-import time
 
 import almostjson
 from benchmarks.peers import print_table
+from benchmarks.timing import MOST_GROWTH, TIMES, growth, seconds
 
 MB = 1_000_000
 SECONDS, MEGABYTES = 5, 1000
@@ -56,6 +56,7 @@ INPUTS = {
         MUST_SUCCEED,
     ),
     "1 MB of reasoning tags": lambda: ("a <think> " * (MB // 10) + '\n{"answer": 42}', ANSWER, MAY_REFUSE),
+    "a string that ends in 8,000 braces": lambda: ('[{"a": "b' + "}" * 8000, None, MAY_REFUSE),
     "1 MB of spaces": lambda: ('{"a": 1' + " " * MB + '"b": 2,}', {"a": 1, "b": 2}, MAY_REFUSE),
     "20,000 lines with no commas": lambda: (
         "{\n" + "".join(f'"k{n}": {n}\n' for n in range(20_000)) + "}",
@@ -118,27 +119,16 @@ LONG = {
     "lines with an inner quote, by `repair_all`": (12_000, _lines),
     "items, each found by `locate`": (12_000, _locations),
 }
-TIMES, MOST_GROWTH = 8, 12
 
 
-def cpu_seconds(read, count, runs):
-    start = time.process_time()
-    assert all(read(count) for _ in range(runs))
-    return (time.process_time() - start) / runs
-
-
-def growth(names):
+def long_inputs(names):
     rows, failed = [], False
     for name in names:
         count, read = LONG[name]
-        # Both sizes do as much work and take turns, or the short one alone would fit in a quiet moment.
-        rounds = [(cpu_seconds(read, count // TIMES, TIMES), cpu_seconds(read, count, 1)) for _ in range(3)]
-        short, long = map(min, zip(*rounds, strict=True))
-        good = long <= MOST_GROWTH * short
+        taken, grown = growth(read, count // TIMES, count)
+        good = read(count) and grown <= MOST_GROWTH
         failed = failed or not good
-        rows.append(
-            [f"{count:,} {name}", f"{long:.2f}", f"{long / short:.1f}{'' if good else ' **FAILED**'}"]
-        )
+        rows.append([f"{count:,} {name}", f"{taken:.2f}", f"{grown:.1f}{'' if good else ' **FAILED**'}"])
     print_table(["input", "seconds", "over an eighth as many"], rows)
     return failed
 
@@ -146,19 +136,22 @@ def growth(names):
 def outcome_of(name):
     """Whether it ended acceptably, how, in how many seconds, and in how many megabytes."""
     text, true_value, must_succeed = INPUTS[name]()
-    start = time.perf_counter()
-    try:
-        result = almostjson.repair(text)
-        good = result.value == true_value if true_value is not None else result.risk != "safe"
-        outcome = f"{result.risk}, {len(result.rewrites):,} rewrite{'s' * (len(result.rewrites) != 1)}"
-    except almostjson.RepairError as error:
-        good, outcome = not must_succeed, f"refused: {error.code}"
-    return (
-        good,
-        outcome,
-        time.perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000,
-    )
+    verdict = []
+
+    def read():
+        try:
+            result = almostjson.repair(text)
+        except almostjson.RepairError as error:
+            verdict.extend((not must_succeed, f"refused: {error.code}"))
+            return
+        good, count = (
+            result.value == true_value if true_value is not None else result.risk != "safe",
+            len(result.rewrites),
+        )
+        verdict.extend((good, f"{result.risk}, {count:,} rewrite{'s' * (count != 1)}"))
+
+    taken = seconds(read)
+    return *verdict, taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
 def hostile(names):
@@ -167,13 +160,13 @@ def hostile(names):
     for name in names:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             try:
-                good, outcome, seconds, megabytes = pool.apply_async(outcome_of, (name,)).get(4 * SECONDS)
+                good, outcome, taken, megabytes = pool.apply_async(outcome_of, (name,)).get(4 * SECONDS)
             except multiprocessing.TimeoutError:
-                good, outcome, seconds, megabytes = False, "stopped", 4 * SECONDS, 0
-        good = good and seconds <= SECONDS and megabytes <= MEGABYTES
+                good, outcome, taken, megabytes = False, "stopped", 4 * SECONDS, 0
+        good = good and taken <= SECONDS and megabytes <= MEGABYTES
         failed = failed or not good
         print(
-            f"| {name} | {outcome}{'' if good else ' **FAILED**'} | {seconds:.2f} | {megabytes:.0f} |",
+            f"| {name} | {outcome}{'' if good else ' **FAILED**'} | {taken:.2f} | {megabytes:.0f} |",
             flush=True,
         )
     print()
@@ -183,7 +176,7 @@ def hostile(names):
 def main(wanted):
     return int(
         hostile([name for name in wanted if name not in LONG])
-        | growth([name for name in wanted if name in LONG])
+        | long_inputs([name for name in wanted if name in LONG])
     )
 
 

@@ -1,21 +1,20 @@
 """What a loaded grammar module costs on text that does not use it. Usage: unused_modules.py"""
 
-import time
+from functools import partial
 from importlib.resources import files
 
 from almostjson import Dialect, repair
 from benchmarks.peers import print_table
+from benchmarks.timing import least_seconds
 from tests.support.workloads import WORKLOADS, records
 
 MODULES = ("ruby", "mongo", "lua", "php")
 ROUNDS = 9
 
 
-def seconds(texts, dialect):
-    start = time.process_time()
+def read(texts, dialect):
     for text in texts:
         repair(text, dialect=dialect)
-    return time.process_time() - start
 
 
 def main():
@@ -27,9 +26,9 @@ def main():
             texts, values = zip(*(workload(records(seed, size)) for seed in range(count)), strict=True)
             for dialect in dialects:
                 assert tuple(repair(text, dialect=dialect).value for text in texts) == values, dialect
-            # They take turns, so that a slow moment hits all alike.
-            rounds = [[seconds(texts, dialect) for dialect in dialects] for _ in range(ROUNDS)]
-            plain, *extended = map(min, zip(*rounds, strict=True))
+            plain, *extended = least_seconds(
+                *(partial(read, texts, each) for each in dialects), rounds=ROUNDS
+            )
             rows.append([f"{name}, {label}", *(f"{each / plain:.2f}" for each in extended)])
     print("The time with each example module over the time with none.\n")
     print_table(["workload", *MODULES], rows)
