@@ -100,7 +100,9 @@ class Parse:
         costs.append(cursor.cost)
         others = visits.setdefault(cursor.pos, [])
         others.append(cursor.cost)
-        if cursor.cost > min(others) + _BEAM or len(others) > MOST_BRANCHES + self._slack:
+        # Where the same fault is in every record, one that trails would be carried to the end.
+        beam = 0 if others[1:] and self._recovery.is_routine(cursor.pos) else _BEAM
+        if cursor.cost > min(others) + beam or len(others) > MOST_BRANCHES + self._slack:
             return False
         return cursor.cost == min(costs) and costs.count(cursor.cost) <= 2
 

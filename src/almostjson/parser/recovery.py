@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ _PATIENCE = 2500  # steps for a window, past which the damage counts as dense
 _WINDOWS_OF_PATIENCE = 3  # each window uses up some, so that many small ones count too
 _UNBOUNDED = 1 << 30
 _SETTLED = 2  # times that the search must have chosen the same tokens, before they are tried first
+_ROUTINE = 40  # faults
 _MOST_KINDS = 12  # of cached repair, for one way of being stuck
 
 
@@ -68,10 +70,19 @@ class Recovery:
         self._spent: Counter[int] = Counter()  # the work of reading each string again
         self._paid_until = route.document.origin
         self._cache = RepairCache(route)
+        self._routine: set[int] = set()  # the places where a cached repair served
         self._allowed_logs: dict[int, Log] = {}  # by id, so that each part of a log is checked once
 
     def reaches_back(self, failure: int, pos: int) -> bool:
-        return self._before(failure, _BACK) <= pos
+        """Whether a window may begin as early as `pos`."""
+        if failure - pos <= _BACK:
+            return True
+        marks = islice(self._marks(pos + 1, failure), _BACK - 1, None)
+        return failure - pos <= _REACH and next(marks, None) is None
+
+    def is_routine(self, pos: int) -> bool:
+        """Whether the fault here is one of very many that were all mended in known ways."""
+        return len(self._routine) > _ROUTINE and pos in self._routine
 
     def _marks(self, start: int, end: int) -> Iterator[int]:
         for mark in self._find_marks(self._text, start, end):
@@ -95,7 +106,8 @@ class Recovery:
 
     def get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         failure = skip_blank(self._text, stuck.pos)
-        if branch := self._cache.follow(stuck, history, failure, lambda: self._before(failure, _BACK)):
+        if branch := self._cache.follow(stuck, history, failure, partial(self.reaches_back, failure)):
+            self._routine.add(stuck.pos)
             return [branch]
         back = self._last_string(stuck, history)
         start = named(history[-back]) if back else stuck
@@ -325,7 +337,7 @@ class RepairCache:
                 return
 
     def follow(
-        self, stuck: Cursor, history: History, failure: int, floor: Callable[[], int]
+        self, stuck: Cursor, history: History, failure: int, is_near: Callable[[int], bool]
     ) -> Branch | None:
         known = self._known.get(stuck.state)
         settled = (
@@ -333,11 +345,10 @@ class RepairCache:
         )
         if not settled:
             return None
-        reach = floor()
-        history = self._token_by_token(stuck, history, reach)
+        history = self._token_by_token(stuck, history, is_near)
         while history:
             start = named(history.pop())
-            if start.cost < stuck.cost or start.pos < reach:
+            if start.cost < stuck.cost or not is_near(start.pos):
                 break
             for repair in settled:
                 path = self._replay(start, repair) if repair.state is start.state else []
@@ -346,13 +357,13 @@ class RepairCache:
                     return Branch(path[-1], history)
         return None
 
-    def _token_by_token(self, stuck: Cursor, history: History, reach: int) -> History:
+    def _token_by_token(self, stuck: Cursor, history: History, is_near: Callable[[int], bool]) -> History:
         """The history and `stuck`, with the last skimmed run taken apart."""
         history = history.copy()
         start = stuck
         for _ in range(min(4, len(history))):
             earlier = named(history[-1])
-            if earlier.cost < stuck.cost or earlier.pos < reach:
+            if earlier.cost < stuck.cost or not is_near(earlier.pos):
                 break
             start = named(history.pop())
         self._route.token_by_token(self._route.lexers).advance(start, history, stuck.pos - 1)
