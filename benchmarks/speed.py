@@ -15,7 +15,7 @@ from tests.support import cases
 from tests.support.workloads import COMMON_DAMAGE, WORKLOADS, records
 
 PEERS = list(REPAIRERS)[1:]
-ROUNDS = 7
+ROUNDS = 5
 
 
 def best_times(texts):

@@ -57,6 +57,8 @@ def looks_like_more(source: Source, pos: int) -> bool:
 def _closes_what_is_not_open(source: Source, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
     text = source.text
+    if not source.search("(?#closer)|(?#colon)", pos, pos + _REACH):
+        return False
     after_entry = bool(source.match("(?#comma)", pos))
     depth, passed = 0, pos
     for count, mark in enumerate(
