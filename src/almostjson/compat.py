@@ -29,7 +29,7 @@ _NO_VALUE = ("empty", "no-json")  # error codes
 _CONTEXT = 10
 
 
-class Reading(NamedTuple):
+class Repaired(NamedTuple):
     """What was made of each value in the text."""
 
     outcomes: list[Outcome]
@@ -78,19 +78,21 @@ def repair_json(
     return dumps(reading.value, **json_dumps_keywords)
 
 
-def read(text: str | bytes, strict: bool, schema: Any) -> Reading:
+def read(text: str | bytes, strict: bool, schema: Any) -> Repaired:
     if strict:
-        return Reading([_read_strictly(text, schema)])
+        return Repaired([_read_strictly(text, schema)])
     if schema is not None:  # every failure is raised, since a retry loop waits for it
-        return Reading([repair(text, dialect=_DIALECT, schema=schema, coerce=True)])
+        return Repaired([repair(text, dialect=_DIALECT, schema=schema, coerce=True)])
     try:
         first = repair(text, dialect=_DIALECT)
     except LimitError:
         raise
     except RepairError as error:
-        return Reading([error] if error.code in _NO_VALUE else _every_value(text, error))
+        return Repaired([error] if error.code in _NO_VALUE else _every_value(text, error))
     edits = recorded_edits(first) if first.risk is Risk.LOSSY else ()
-    return Reading(_every_value(text, first) if any(_drops_a_value(edit.rule) for edit in edits) else [first])
+    return Repaired(
+        _every_value(text, first) if any(_drops_a_value(edit.rule) for edit in edits) else [first]
+    )
 
 
 def _drops_a_value(rule: Rule) -> bool:
@@ -105,7 +107,7 @@ def _every_value(text: str | bytes, first: Outcome) -> list[Outcome]:
         raise
     except RepairError:
         return [first]
-    if isinstance(first, Result) and len(Reading(outcomes).values) < 2:  # the answer, beside broken drafts
+    if isinstance(first, Result) and len(Repaired(outcomes).values) < 2:  # the answer, beside broken drafts
         return [first, *(outcome for outcome in outcomes if isinstance(outcome, RepairError))]
     return outcomes if len(outcomes) > 1 else [first]
 

@@ -16,7 +16,7 @@ from typing import Any, cast
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Evidence, Piece, quoted
 from almostjson.calls.frames import Edge, Family, FrameState, Taken
-from almostjson.calls.policy import Placed, Verdict
+from almostjson.calls.policy import RunFeatures, Verdict
 from almostjson.calls.previews import CallsInJson, Preview, Tokens
 from almostjson.calls.raw_text import RawText, unescaped
 from almostjson.calls.runs import ID_RULE, Run, best_run
@@ -350,10 +350,10 @@ class OpenScan(CallScan):
             self.sure_until = min(self.sure_until, pos)
         return best
 
-    def verdict_on(self, run: Run, placed: Placed) -> Verdict:
+    def verdict_on(self, run: Run, features: RunFeatures) -> Verdict:
         """Unless it is plainly a call, it matters where the frame ends."""
-        verdict = super().verdict_on(run, placed)
-        is_plain = verdict is Verdict.MADE and placed.lead and not (placed.in_fence or placed.quotation)
+        verdict = super().verdict_on(run, features)
+        is_plain = verdict is Verdict.MADE and features.lead and not (features.in_fence or features.quotation)
         if isinstance(run, OpenRun) and run.has_skipped_closers and not is_plain:
             self._runs, self._may_skip_closers = {}, False
             raise Incomplete

@@ -57,7 +57,7 @@ class Before:
         return Lead.INTRODUCTION if source.fills("(?#INTRODUCED)", start, pos) else Lead.SENTENCE
 
 
-class Placed:
+class RunFeatures:
     """The features of a run at its place."""
 
     def __init__(
@@ -245,5 +245,5 @@ _verdict = Table(
 )
 
 
-def verdict_on(placed: Placed) -> Verdict:
-    return _verdict(placed) if _is_call(placed) else Verdict.TEXT
+def verdict_on(features: RunFeatures) -> Verdict:
+    return _verdict(features) if _is_call(features) else Verdict.TEXT

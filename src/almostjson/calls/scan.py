@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Evidence, failed
-from almostjson.calls.policy import Before, Lead, Placed, Verdict, verdict_on
+from almostjson.calls.policy import Before, Lead, RunFeatures, Verdict, verdict_on
 from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.errors import LimitError
@@ -109,17 +109,17 @@ class CallScan:
         run = self.run_at(pos, Evidence.MARKER if self._stray else Evidence.NONE, least)
         run = run and self._within_valid_data(run, least)
         if run and (run.is_whole or run.has_arguments or run.evidence < Evidence.MARKER):
-            placed = Placed(self.reply, self.segmenter, run, self.before, lead)
-            verdict = self.verdict_on(run, placed)
+            features = RunFeatures(self.reply, self.segmenter, run, self.before, lead)
+            verdict = self.verdict_on(run, features)
             if verdict is not Verdict.TEXT:
                 return self._take(run, verdict)
-            if end := self._end_of_text(run, placed):
+            if end := self._end_of_text(run, features):
                 return self._leave(run, end)
         marker = self.reply.formats.marker.match(self.source.text, pos)
         return self._at_marker(marker, lead) if marker else self._at_unknown_frame(pos)
 
-    def verdict_on(self, run: Run, placed: Placed) -> Verdict:
-        return verdict_on(placed)
+    def verdict_on(self, run: Run, features: RunFeatures) -> Verdict:
+        return verdict_on(features)
 
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         """In a fence, text with no marker ends with the fence, unless it plainly goes on."""
@@ -194,17 +194,17 @@ class CallScan:
             draft.error = broken_call(cause, self.source.text, draft.start)
         self.found.append(Found(start, end, drafts, is_in_doubt=True))
 
-    def _end_of_text(self, run: Run, placed: Placed) -> int | None:
+    def _end_of_text(self, run: Run, features: RunFeatures) -> int | None:
         """Of data, or of a call that is only quoted, if it takes no guess to tell."""
-        if run.end <= run.start or (placed.marked and run.begins_with_name):
+        if run.end <= run.start or (features.marked and run.begins_with_name):
             return None
-        quotation = placed.quotation if placed.marked else None
+        quotation = features.quotation if features.marked else None
         if quotation and self.source.patterns["(?#PARAGRAPH_END)"].search(
             self.source.text, quotation.end, run.end
         ):
             return quotation.end  # raw text ran on over the end of the quotation
-        if run.drafts or not run.has_arguments or placed.marked:
-            return run.end if run.is_whole and (placed.marked or placed.clean) else None
+        if run.drafts or not run.has_arguments or features.marked:
+            return run.end if run.is_whole and (features.marked or features.clean) else None
         if valid := value_at(self.source.text, run.start):
             return valid[1]
         if run.is_whole:

@@ -13,7 +13,7 @@ from almostjson.cli.files import STDIN, status_of
 from almostjson.cli.output import (
     OK,
     WRONG_CALL,
-    Progress,
+    ProgressBar,
     complain,
     counted,
     describe_os_error,
@@ -70,7 +70,7 @@ class Inputs:
         self, handle: Callable[[str], int], undecodable: Callable[[str, RepairError], None] = tell_error
     ) -> int:
         """The worst exit status."""
-        with Progress("files", len(self.paths)) as progress:
+        with ProgressBar("files", len(self.paths)) as progress:
             for done, path in enumerate(self.paths, 1):
                 self._statuses[status_of(path, handle, undecodable)] += 1
                 progress.show(done, done)

@@ -15,7 +15,7 @@ from itertools import islice
 from typing import IO, Any, NamedTuple, TypeVar
 
 from almostjson.cli.files import exact_encoding, name_of, open_input
-from almostjson.cli.output import Progress, tell
+from almostjson.cli.output import ProgressBar, tell
 from almostjson.dialect import Dialect
 from almostjson.reply.json_lines import Line, lines_of
 from almostjson.retry import clip
@@ -45,7 +45,7 @@ class Log:
         # Undecodable bytes survive, so that their line is reported and written out unchanged.
         self.errors = "surrogatepass" if self.encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         self.bom = BOM * head.decode(self.encoding, "ignore").startswith(BOM)
-        self.progress = Progress("lines", os.fstat(file.fileno()).st_size if file.seekable() else None)
+        self.progress = ProgressBar("lines", os.fstat(file.fileno()).st_size if file.seekable() else None)
 
     def map(self, work: Callable[[Line], Outcome], jobs: int) -> Iterator[tuple[Line, Outcome]]:
         lines = self.lines()

@@ -161,7 +161,7 @@ def indented(strict: str, width: int, newline: str = "\n") -> str:
     return "".join(pieces)
 
 
-class Progress:
+class ProgressBar:
     _showing: ClassVar[bool] = False  # a terminal has room for one bar: the tree's, or a log's within it
 
     def __init__(self, unit: str, total: int | None) -> None:
@@ -171,20 +171,20 @@ class Progress:
         self._started = time.monotonic()
         self._bar: rich.progress.Progress | None = None
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._bar:
             self._bar.stop()
-            Progress._showing = False
+            ProgressBar._showing = False
 
     def show(self, completed: int, steps: int) -> None:
         """`completed` is a part of the total, and `steps` the number of units so far."""
         if not self._wanted:
             return
         is_long = steps >= _MANY_STEPS or time.monotonic() - self._started >= _SECONDS
-        if is_long and not Progress._showing and (self._total is None or completed < self._total):
+        if is_long and not ProgressBar._showing and (self._total is None or completed < self._total):
             self._start()
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=completed, steps=steps)
@@ -202,5 +202,5 @@ class Progress:
             redirect_stdout=sys.stdout.isatty(),
         )
         self._bar.add_task("", total=self._total, steps=0)
-        Progress._showing = True
+        ProgressBar._showing = True
         self._bar.start()
