@@ -23,6 +23,7 @@ from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.grammar.syntax import Syntax
 from almostjson.limits import DEFAULT_LIMITS, HORIZON, Budget, Limits, Pace
+from almostjson.parser.plain import PlainSpellings, plain_spellings
 from almostjson.text.buffer import Buffer
 from almostjson.text.edits import Edit, patch, unbundled
 from almostjson.text.growing import ESCAPE, GrowingJson
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _BLOCK = 8192  # characters that are looked at in one go, so that a failed scan is cheap
 _AFTERWARDS = 400  # how much text after the value may still show that it had not ended
+_WORTH_A_RUN, _LONGEST_RUN = 32, 2048  # characters that are respelled in one go
 _LONGEST_OPENER = 12  # with its prefix
 _DEPTHS = {"Ps": 1, "Pe": -1}  # what a bracket adds to the depth, by its Unicode category
 _STEPS_PER_CHARACTER = 3
@@ -78,13 +80,14 @@ class ValueReader:
         self.status = Status.INSIDE
         self.pos = start  # the text up to here is in `json`; once the value has ended, this is its end
         self.parsed = start  # how much text the parser has seen
-        self.is_json = True  # the text up to `pos` needed no repair
+        self.is_json = True  # the text up to `pos` needed no repair, or only other quotes and literals
+        self._is_respelled = False  # it has those, which take as much room as JSON's and leave no edits here
         self._edits: list[Edit] = []
         self._shift = start  # from `json` to the source, after the last of them
         self._altered_at: int | None = None  # where a copy has since changed a character
         self._dialect, self._limits, self._rest_cost = dialect, limits, rest_cost
         self._is_embedded = is_embedded
-        self._keeps_edits = watched is not None
+        self._watched, self._keeps_edits = watched, watched is not None
         self._empty = self.json.snapshot()
         self._parser: ResumingParser | None = None  # valid JSON needs none
         self._style: _Style | None = None  # of the open string, unless it is valid JSON so far
@@ -149,9 +152,22 @@ class ValueReader:
 
     def needs_parser(self, start: int, end: int) -> bool:
         """Whether text that was copied may mean something else than the copy."""
+        if self.is_json and self._is_respelled:
+            return "\\" in self.source.between(start, end)
         if self.is_json and self._is_embedded:
             return may_hold_raw_backslashes(self.source.between(start, end), 0, end - start)
         return not self.is_json
+
+    def plain_until(self, start: int, end: int) -> int:
+        """How far it will get with no need of the parser, from the end of an entry of the watched array."""
+        lead = "[" * (len(self._watched or ()) + 1) + "[]"
+        probe = ValueReader(self._dialect, self._limits, is_embedded=self._is_embedded, watched=())
+        probe._is_respelled = self._is_respelled
+        probe.source.append(lead + self.source.between(start, end))
+        probe.advance(probe.source.end, until=(Status.UNSURE, Status.ENDED))
+        stop = min(probe.pos, probe.edited)
+        probe.is_json = True  # up to there
+        return start if probe.needs_parser(0, stop) else start + stop - len(lead)
 
     def _copy(self) -> bool:
         """Whether there is more to do."""
@@ -187,12 +203,19 @@ class ValueReader:
         if json.string_start is not None:
             self._style = _style_of(self._dialect, '"', '"')
             return self._copy_special(self._style, text, pos) if self._style else (pos, True)
+        if text[pos] in self._plain.firsts and (text[pos].isalpha() or len(text) - pos > _WORTH_A_RUN):
+            end = pos + json.read(self._plain.run(text[pos : pos + _LONGEST_RUN]))
+            if end > pos:
+                self._note_respelling(json.text.end - (end - pos))
+                return end, False
+            if self._plain.may_become_literal(text, pos):
+                return pos, False
         for quotes in self._syntax.quotes_by_start.get(text[pos], ()) if json.takes_string else ():
             if text.startswith(quotes.opener, pos):
                 self._style = _style_of(self._dialect, quotes.opener, quotes.closer)
                 if not self._style:
                     break
-                self._write('"')
+                self._write_quote(self._style)
                 return pos + len(quotes.opener), False
             if quotes.opener.startswith(text[pos : pos + _LONGEST_OPENER]):
                 return pos, False
@@ -203,7 +226,7 @@ class ValueReader:
         if end > pos:
             self.json.read(text[pos:end])
         if text.startswith(style.closer, end):
-            self._write('"')
+            self._write_quote(style)
             is_in_doubt, self._style, self._has_raw_backslash = self._has_raw_backslash, None, False
             return end + len(style.closer), is_in_doubt
         if style.closer.startswith(text[end : end + len(style.closer)]):
@@ -222,9 +245,21 @@ class ValueReader:
         return special.end(), False
 
     def _write(self, strict: str) -> None:
-        if self._altered_at is None:
-            self._altered_at, self.is_json = self.json.text.end, False
+        self._note_change(self.json.text.end)
         self.json.read(strict)
+
+    def _write_quote(self, style: _Style) -> None:
+        (self._note_respelling if style.is_plain else self._note_change)(self.json.text.end)
+        self.json.read('"')
+
+    def _note_change(self, json_pos: int) -> None:
+        if self._altered_at is None:
+            self._altered_at, self.is_json = json_pos, False
+
+    def _note_respelling(self, json_pos: int) -> None:
+        self._is_respelled = True
+        if not self.is_json:
+            self._note_change(json_pos)
 
     def _wait(self) -> bool:
         """Parses at the next place that may settle something. Whether there is more to do."""
@@ -316,6 +351,10 @@ class ValueReader:
     def _syntax(self) -> Syntax:
         return syntax_of(self._dialect)
 
+    @cached_property
+    def _plain(self) -> PlainSpellings:
+        return plain_spellings(self._dialect)
+
 
 @lru_cache(maxsize=16)
 def _marks_of(syntax: Syntax) -> re.Pattern[str]:
@@ -337,6 +376,7 @@ class _Style(NamedTuple):
     opener: str
     closer: str
     is_raw: bool
+    is_plain: bool  # its quotes only stand for JSON's, one character for one
     stops: str
     plain: Callable[[str, int], Any]  # matches a run that stands in JSON as it is
     special: Callable[[str, int], re.Match[str] | None]  # the next character or escape, once it is whole
@@ -352,7 +392,10 @@ def _style_of(dialect: Dialect, opener: str, closer: str, is_sure: bool = True) 
     special = [re.escape(closer[:2]), r"\r\n|\r(?=[\s\S])", r"\\" if is_raw else _ANY_ESCAPE, r"[^\\\r]"]
     stops = "" if is_sure else "".join(each for each in string.punctuation if category(each) == "Pe")
     plain = rf'[^"\\\x00-\x1f{re.escape(closer[0] + stops)}]*'
-    return _Style(opener, closer, is_raw, stops, re.compile(plain).match, re.compile("|".join(special)).match)
+    is_plain = plain_spellings(dialect)[f"{opener}a{closer}"] == '"a"'
+    return _Style(
+        opener, closer, is_raw, is_plain, stops, re.compile(plain).match, re.compile("|".join(special)).match
+    )
 
 
 @lru_cache(maxsize=4096)

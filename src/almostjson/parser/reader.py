@@ -40,7 +40,7 @@ class Reader:
 
     def _take_automaton(self) -> None:
         self._lexers = Lexers(automaton_of(self.dialect, self._records_tokens), self._features)
-        self._respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
+        self.respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
 
     def parse(
         self,
@@ -56,7 +56,7 @@ class Reader:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
         document = Input(text, skip_blank(text, pos), self.grammar.syntax)
-        route = FastRoute(document, self._lexers, budget, self._respeller)
+        route = FastRoute(document, self._lexers, budget, self.respeller)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         if on_refusal:
             parse.on_refusal = partial(self._report_refusal, text, pos, parse.failures, on_refusal)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from almostjson.api import options_of, schema_of
 from almostjson.decoding import Decoder
-from almostjson.dialect import Dialect, as_dialect
+from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
-from almostjson.limits import DEFAULT_LIMITS, Limits
-from almostjson.options import PREFERENCES, Options
+from almostjson.limits import Limits
 from almostjson.result import Result, recorded_edits
 from almostjson.retry import finding_in
 from almostjson.rules import Risk, as_risk
@@ -35,23 +35,17 @@ class Arrival:
         prefer: str = "first",
         coerce: bool = False,
     ) -> None:
-        if prefer not in PREFERENCES:
-            raise ValueError(f"unknown preference {prefer!r}; choose from {', '.join(PREFERENCES)}")
         self.text = Buffer()
         self.decoder = Decoder()
         self.max_risk = as_risk(max_risk)
-        self.schema: Schema | None = None
-        self.options = self.early_options = Options(
-            as_dialect(dialect), limits or DEFAULT_LIMITS, prefer, None, coerce
-        )
-        if schema is not None:
+        self.schema: Schema | None = schema_of(schema, coerce, dialect, limits)
+        self.options = options_of(dialect, limits, prefer, self.schema, coerce)
+        self.early_options = self.options._replace(fit=None)
+        if self.schema and coerce:
             from almostjson.schema.readings import with_unquoted_text
-            from almostjson.schema.validation import as_schema
 
-            self.schema = as_schema(schema, coerce=coerce, dialect=dialect, limits=limits)
-            if coerce and (wider := with_unquoted_text(self.options.dialect)):
-                self.early_options = self.options._replace(dialect=wider)
-            self.options = self.options._replace(fit=self.schema.fit)
+            wider = with_unquoted_text(self.options.dialect)
+            self.early_options = self.early_options._replace(dialect=wider or self.options.dialect)
 
     def item(self, alone: Result, place: Place, stream: Buffer | None) -> Item[Any] | RepairError:
         """Holds an item to the dialect, the schema and `max_risk`."""
@@ -64,7 +58,7 @@ class Arrival:
     def _check_unquoted_text(self, alone: Result) -> None:
         """With `coerce` it is read, but stands only where the schema accounts for it."""
         added = self.early_options.dialect.features - self.options.dialect.features if self.schema else ()
-        edit = next((edit for edit in recorded_edits(alone) if edit.rule.feature in added), None)
+        edit = added and next((edit for edit in recorded_edits(alone) if edit.rule.feature in added), None)
         if edit and self.schema and not self.schema.accounts_for(alone):
             raise RepairError(
                 finding_in(edit.rule.message), alone.source, edit.start, code="not-allowed", rule=edit.rule.id

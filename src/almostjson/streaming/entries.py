@@ -22,6 +22,7 @@ from almostjson.limits import HORIZON, Budget, exceeded
 from almostjson.options import Fit, Options
 from almostjson.parser.collisions import mark_collisions
 from almostjson.parser.incremental import Status, ValueReader
+from almostjson.parser.plain import plain_spellings
 from almostjson.parser.policy import result_of, settle
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, continuation, shortcuts
@@ -42,6 +43,7 @@ from almostjson.text.positions import OffsetMap, Path, format_path, has_entry
 _STEP = 16  # characters between looks, counted from the start, so that the chunks make no difference
 _LONG_STEP = 128  # within a long entry, and far into the stream
 _LONG, _FAR = 1000, 16_000
+_LONGEST_LEAP = 16_000
 _COPIES_PER_CHARACTER = 8000
 _ONLY_A_COMMA = re.compile(r"\s*,\s*").fullmatch
 # Another entry of its kind has begun. A string's end is never that sure.
@@ -66,7 +68,7 @@ class Entries:
         self._given = array("q")  # a hash of each entry's value
         self._last, self._last_end = "", 0  # the JSON of the last of them, and where that ends
         self._place = Place()  # where it ends in the stream
-        self._pos = self._reviewed = 0
+        self._pos = self._reviewed = self._probed = 0
         self._due = _STEP
         self._has_erred = False
         self._is_past_fault = False  # from here on, each entry is read alone
@@ -79,19 +81,32 @@ class Entries:
         text, options, failure = self._text, self._arrival.options, self._arrival.decoder.failure
         end = min(text.end, options.limits.max_length)
         while self._due <= end:
-            pos = self._pos = self._due
-            self._due += _LONG_STEP if pos - self._place.pos > _LONG or pos > _FAR else _STEP
+            pos = self._pos = self._due if end - self._due < _LONG else self._past_plain_entries(end)
+            self._due = pos - pos % _LONG_STEP + _LONG_STEP
             if self._is_past_fault:
                 yield from self._one_by_one(pos)
             elif options.prefer != "last":  # or else any later value may take its place
                 self._answer.advance(pos)
                 yield from self._settled()
+            if pos - self._place.pos <= _LONG and pos <= _FAR and self._due <= pos + _LONG_STEP:
+                self._due = min(self._due, pos - pos % _STEP + _STEP)
         if end < text.end or failure:
             yield from self._up_to(end)
             whole = text.whole()
             if failure and end == text.end:
                 raise undecodable(failure, whole)
             raise exceeded("max_length", options.limits, whole, end)
+
+    def _past_plain_entries(self, end: int) -> int:
+        """Where to look next. Looks that call no parser can be left out, as the last gives what all would."""
+        reader, start, due = self._answer.reader, self._place.pos, self._due
+        if not (reader and self._given and reader.is_json and reader.status is Status.INSIDE):
+            return due
+        if due < self._probed or due - start > _LONG or self._is_past_fault:
+            return due
+        self._probed = min(end, start + _LONGEST_LEAP)
+        last = reader.plain_until(start, self._probed) - 1
+        return max(due, last - last % _LONG_STEP)
 
     def _settled(self, fault: int | None = None) -> Iterator[Outcome]:
         """After a `fault` no more text counts, and all the entries before it are settled."""
@@ -160,7 +175,11 @@ class Entries:
         start, end = offsets.start_in_source(span[0]), offsets.end_in_source(span[1])
         written, reading = self._text.between(start, end), Reading(0, end - start, json.loads(strict))
         reading.edits, reading.strict = moved(offsets.edits_of(span) or cut, -start), strict
-        mark_collisions(written, reading)
+        if reading.edits:
+            mark_collisions(written, reading)
+        elif written != strict:
+            plain = plain_spellings(self._arrival.early_options.dialect)
+            reading.edits = plain.edits_of(written, strict, reading.value)
         others = partial(_alternatives, written, self._arrival.early_options)
         alone = Result(reading.value, written, (0, len(written)), reading.edits, None, others)
         return _Entry(start, alone, _hash_of(reading.value), offsets.edits_between(self._last_end, span[0]))
@@ -272,12 +291,24 @@ class Entries:
             raise overturned(index, result.source, pos)
         if values is None:
             raise _no_array(check_risk(result, max_risk), self._path)
+        if self._given and self._reader_has_the_rest(result, len(values)):
+            yield from self._settled(self._text.end)
         if len(values) > len(self._given):
             yield from self._last_entries(result, len(values))
         if result.risk > max_risk:
             error = too_risky(result, max_risk)
             if result.truncated or not self._has_erred:
                 yield error
+
+    def _reader_has_the_rest(self, result: Result, count: int) -> bool:
+        """If it needed no parser. That spares listing the edits of the whole text."""
+        reader = self._answer.reader
+        if not (reader and reader.is_json) or "\\" in self._text.since(self._place.pos):
+            return False
+        self._answer.advance(self._text.end)
+        pending = sum(start >= self._last_end for start, _ in reader.json.spans)
+        is_same = reader.status is Status.ENDED and (reader.start, reader.pos) == result.span
+        return is_same and reader.is_json and len(self._given) + pending == count
 
     def _last_entries(self, result: Result, count: int) -> Iterator[Outcome]:
         strict, offsets, walker = result.text, offsets_of(result), GrowingJson(sys.maxsize, self._path)

@@ -15,6 +15,7 @@ from almostjson.dialect import extensions_of, finds_payload
 from almostjson.errors import LimitError, RepairError
 from almostjson.grammar.names import RuleId
 from almostjson.limits import HORIZON, Budget, Pace, exceeded
+from almostjson.parser.plain import plain_spellings
 from almostjson.reply.json_lines import RecordSplitter, records_in
 from almostjson.reply.outcomes import Outcome
 from almostjson.reply.patterns import patterns_of
@@ -107,17 +108,26 @@ class Records:
         return self._arrival.decoder.is_torn and bad_byte_in(text, 0, len(text)) is not None
 
     def _valid(self, end: int) -> list[Outcome]:
-        """The commonest case, where the pending text is a line of JSON."""
+        """The commonest case: the pending text is a line of JSON, or of a log and needs no parser."""
         if self._splitter or not self._pace.allows(end, is_likely=True):
             return []
         text = self._text.between(self._place.pos, end)
         self._pace.charge(0, len(text))
         start = skip_blank(text, 0)
-        value, stop = value_at(text, start) or (None, 0)
+        strict, found = text, value_at(text, start)
+        if not found and self._tally.is_log and text.startswith(("{", "["), start):
+            strict = plain_spellings(self._options.dialect).run(text)
+            found = value_at(strict, start)
+        value, stop = found or (None, 0)
         if not stop or skip_blank(text, stop) < len(text) or self._is_torn(text):
             return []
         self._tally = self._tally.with_record(text[start] in "{[")
-        return self._give(text, [Result(value, text, (start, stop))], len(text))
+        written, edits = text[start:stop], []
+        if strict is not text:
+            edits = plain_spellings(self._options.dialect).edits_of(written, strict[start:stop], value)
+        place = self._place.after(text[:start])
+        self._move_to(place.after(text[start:]))
+        return [self._item(Result(value, written, (0, len(written)), edits), place)]
 
     def _at_line_end(self) -> list[Outcome]:
         start, dialect = self._place.pos, self._options.dialect
@@ -222,13 +232,19 @@ class Records:
             place, passed = place.after(text[passed:start]), start
             edits, others = moved(recorded_edits(outcome), -start), partial(getattr, outcome, "alternatives")
             alone = Result(outcome.value, text[start:end], (0, end - start), edits, None, others)
-            given.append(self._arrival.item(alone, place, None))
-            self._count += 1
+            given.append(self._item(alone, place))
+        self._move_to(place.after(text[passed:stop]))
+        return given
+
+    def _item(self, alone: Result, place: Place) -> Outcome:
+        self._count += 1
+        return self._arrival.item(alone, place, None)
+
+    def _move_to(self, place: Place) -> None:
         if self._context.begins_block:
             self._context = self._context._replace(begins_block=False)
-        self._place, self._splitter = place.after(text[passed:stop]), None
-        self._text.forget(self._place.pos)
-        return given
+        self._place, self._splitter = place, None
+        self._text.forget(place.pos)
 
 
 def _start_of(outcome: Outcome) -> int:
