@@ -12,7 +12,7 @@ from almostjson.decoding import to_text, to_torn_text
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
 from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
-from almostjson.options import DEFAULT_OPTIONS, PREFERENCES, Options
+from almostjson.options import DEFAULT_OPTIONS, options_of
 from almostjson.parser.refusals import name_switches
 from almostjson.reply import shortcuts
 from almostjson.result import Result
@@ -22,8 +22,6 @@ from almostjson.schema.acceptance import answer, answers, text_with_constants
 if TYPE_CHECKING:
     import lark
     from typing_extensions import TypedDict, Unpack
-
-    from almostjson.schema.validation import Schema
 
     class _CommonOptions(TypedDict, total=False):
         dialect: str | Dialect
@@ -60,7 +58,7 @@ def repair(
     if schema is limits is None and dialect == "llm" and max_risk == "lossy" and prefer == "first":
         return shortcuts.best_result(source, DEFAULT_OPTIONS)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
-    options = options_of(dialect, limits, prefer, held_to, coerce)
+    options = options_of(dialect, limits, prefer, held_to and held_to.fit, coerce)
     read = partial(shortcuts.best_result, source)
     try:
         return answer(read, options, held_to, risk)
@@ -111,7 +109,7 @@ def repair_all(
 
     source, is_torn = to_torn_text(text)
     risk, held_to = as_risk(max_risk), _schema(schema, coerce, dialect, limits)
-    options = options_of(dialect, limits, "first", held_to, coerce)
+    options = options_of(dialect, limits, "first", held_to and held_to.fit, coerce)
     read = partial(records.all_results, source, budget=check_length(source, limits), is_torn=is_torn)
     outcomes: list[Result | RepairError] = []
     for outcome in answers(read, options, held_to, risk):
@@ -189,16 +187,6 @@ def parse_tree(
     source = to_text(text)
     result = repair(source, dialect=dialect, limits=limits)
     return derivations(source, result.span, as_dialect(dialect), check_length(source, limits))[0].tree
-
-
-def options_of(
-    dialect: str | Dialect, limits: Limits | None, prefer: str, schema: Schema | None, coerce: bool
-) -> Options:
-    if prefer not in PREFERENCES:
-        raise ValueError(f"unknown preference {prefer!r}; choose from {', '.join(PREFERENCES)}")
-    return Options(
-        as_dialect(dialect), limits or DEFAULT_LIMITS, prefer, schema.fit if schema else None, coerce
-    )
 
 
 def check_length(source: str, limits: Limits | None) -> Budget:

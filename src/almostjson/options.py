@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from almostjson.dialect import BUILT_IN, Dialect
+from almostjson.dialect import BUILT_IN, Dialect, as_dialect
 from almostjson.limits import DEFAULT_LIMITS, Limits
 
 PREFERENCES = ("first", "last")
@@ -30,3 +30,11 @@ class Options(NamedTuple):
 
 
 DEFAULT_OPTIONS = Options()
+
+
+def options_of(
+    dialect: str | Dialect, limits: Limits | None, prefer: str, fit: Callable[[Any], Fit] | None, coerce: bool
+) -> Options:
+    if prefer not in PREFERENCES:
+        raise ValueError(f"unknown preference {prefer!r}; choose from {', '.join(PREFERENCES)}")
+    return Options(as_dialect(dialect), limits or DEFAULT_LIMITS, prefer, fit, coerce)

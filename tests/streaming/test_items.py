@@ -265,6 +265,29 @@ def test_awaited_chunks():
     assert seen == ROWS
 
 
+@pytest.mark.parametrize("write", [repr, json.dumps])
+@pytest.mark.parametrize("path", [(), None])
+@pytest.mark.parametrize(
+    "odd",
+    ["1", "'a' 'b'", r"'C:\new\table'", r'"a\nb"', "'''a'''", "Nonesuch", "{'a': 1, \"a\": 2}", "2 * 3"],
+)
+def test_large_chunks_give_what_small_ones_do(write, path, odd):
+    rows = [write({**row, "flags": [None, True, "", "it's"]}) for row in ROWS * 2]
+    rows[40] = f"{{'odd': {odd}}}"
+    text = "\n".join(rows) if path is None else f"[{', '.join(rows)}]"
+    small, large = (
+        [
+            (each.code, each.pos) if isinstance(each, RepairError) else (each.value, each.span, each.rewrites)
+            for each in iter_items(pieces(text, size), path, return_errors=True, max_risk="lossy")
+        ]
+        for size in (3, 100_000)
+    )
+    assert small == large and len(large) == len(rows)
+    for item in islice(iter_items(text, path), 40):
+        check_record(item, text)
+        assert item.risk == "safe" and item.value["flags"] == [None, True, "", "it's"]
+
+
 LINES = "".join(json.dumps(row) + "\n" for row in ROWS)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from almostjson.api import options_of, schema_of
 from almostjson.decoding import Decoder
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Limits
+from almostjson.options import options_of
 from almostjson.result import Result, recorded_edits
 from almostjson.retry import finding_in
 from almostjson.rules import Risk, as_risk
@@ -38,14 +38,16 @@ class Arrival:
         self.text = Buffer()
         self.decoder = Decoder()
         self.max_risk = as_risk(max_risk)
-        self.schema: Schema | None = schema_of(schema, coerce, dialect, limits)
-        self.options = options_of(dialect, limits, prefer, self.schema, coerce)
-        self.early_options = self.options._replace(fit=None)
-        if self.schema and coerce:
+        self.schema: Schema | None = None
+        self.options = self.early_options = options_of(dialect, limits, prefer, None, coerce)
+        if schema is not None:
             from almostjson.schema.readings import with_unquoted_text
+            from almostjson.schema.validation import as_schema
 
-            wider = with_unquoted_text(self.options.dialect)
-            self.early_options = self.early_options._replace(dialect=wider or self.options.dialect)
+            self.schema = as_schema(schema, coerce=coerce, dialect=dialect, limits=limits)
+            if coerce and (wider := with_unquoted_text(self.options.dialect)):
+                self.early_options = self.options._replace(dialect=wider)
+            self.options = self.options._replace(fit=self.schema.fit)
 
     def item(self, alone: Result, place: Place, stream: Buffer | None) -> Item[Any] | RepairError:
         """Holds an item to the dialect, the schema and `max_risk`."""
