@@ -272,7 +272,7 @@ def test_awaited_chunks():
     ["1", "'a' 'b'", r"'C:\new\table'", r'"a\nb"', "'''a'''", "Nonesuch", "{'a': 1, \"a\": 2}", "2 * 3"],
 )
 def test_large_chunks_give_what_small_ones_do(write, path, odd):
-    rows = [write({**row, "flags": [None, True, "", "it's"]}) for row in ROWS * 2]
+    rows = [write({**row, "flags": [None, True, "", "it's", "a\nb"]}) for row in ROWS * 2]
     rows[40] = f"{{'odd': {odd}}}"
     text = "\n".join(rows) if path is None else f"[{', '.join(rows)}]"
     small, large = (
@@ -285,7 +285,7 @@ def test_large_chunks_give_what_small_ones_do(write, path, odd):
     assert small == large and len(large) == len(rows)
     for item in islice(iter_items(text, path), 40):
         check_record(item, text)
-        assert item.risk == "safe" and item.value["flags"] == [None, True, "", "it's"]
+        assert item.risk == "safe" and item.value["flags"] == [None, True, "", "it's", "a\nb"]
 
 
 LINES = "".join(json.dumps(row) + "\n" for row in ROWS)

@@ -268,3 +268,9 @@ def test_a_bad_byte_is_refused_on_close(data):
     assert stream.value == ["a"]
     error = pytest.raises(RepairError, stream.close).value
     assert (error.code, error.pos) == ("encoding", 3)
+
+
+def test_escapes_in_single_quotes_are_weighed_by_the_end_of_the_value():
+    stream = Stream()
+    stream.feed(r"[None, 'a\nb', '2 \times 3']")
+    assert stream.value == [None, "a\nb", r"2 \times 3"]

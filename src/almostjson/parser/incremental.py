@@ -145,6 +145,11 @@ class ValueReader:
         growth = sum(len(replacement) - (end - start) for start, end, replacement, _ in self._edits)
         return OffsetMap(self._edits.copy(), self._shift + growth)
 
+    def distrust_respelling(self) -> None:
+        """From now on the `offsets` hold only as far as the parser has read."""
+        if self.is_json and self._is_respelled:
+            self._note_change(0)
+
     def forget(self, pos: int, json_pos: int) -> None:
         """Lets go of the edits and of the JSON before one place."""
         del self._edits[: bisect_left(self._edits, (pos,))]
@@ -153,7 +158,8 @@ class ValueReader:
     def needs_parser(self, start: int, end: int) -> bool:
         """Whether text that was copied may mean something else than the copy."""
         if self.is_json and self._is_respelled:
-            return "\\" in self.source.between(start, end)
+            text = self.source.between(start, end)
+            return "\\" in text and len(self._plain.run(f"{text} ")) <= len(text)
         if self.is_json and self._is_embedded:
             return may_hold_raw_backslashes(self.source.between(start, end), 0, end - start)
         return not self.is_json
@@ -165,7 +171,7 @@ class ValueReader:
         probe._is_respelled = self._is_respelled
         probe.source.append(lead + self.source.between(start, end))
         probe.advance(probe.source.end, until=(Status.UNSURE, Status.ENDED))
-        stop = min(probe.pos, probe.edited)
+        stop = min(probe.pos, probe.edited, probe.json.string_start or probe.pos)
         probe.is_json = True  # up to there
         return start if probe.needs_parser(0, stop) else start + stop - len(lead)
 
@@ -240,13 +246,11 @@ class ValueReader:
         written = _as_json(self._dialect, style.opener, style.closer, special[0])
         if written is None or special[0] in style.stops:
             return pos, True
-        self._write(written)
+        if not (style.is_plain and written == special[0]):
+            self._note_change(self.json.text.end)
+        self.json.read(written)
         self._has_raw_backslash |= written.startswith("\\\\") and written != special[0] and not style.is_raw
         return special.end(), False
-
-    def _write(self, strict: str) -> None:
-        self._note_change(self.json.text.end)
-        self.json.read(strict)
 
     def _write_quote(self, style: _Style) -> None:
         (self._note_respelling if style.is_plain else self._note_change)(self.json.text.end)
@@ -254,7 +258,8 @@ class ValueReader:
 
     def _note_change(self, json_pos: int) -> None:
         if self._altered_at is None:
-            self._altered_at, self.is_json = json_pos, False
+            self._altered_at = 0 if self.is_json and self._is_respelled else json_pos
+            self.is_json = False
 
     def _note_respelling(self, json_pos: int) -> None:
         self._is_respelled = True

@@ -11,8 +11,9 @@ from almostjson.parser.collisions import mark_collisions
 from almostjson.parser.reading import Reading
 from almostjson.text.edits import Bundle, Edit
 
-_NOT_PLAIN = "\0"  # it is no JSON anywhere
+_NOT_PLAIN = "\0"
 _MOST_TOKENS = 2000
+_ONLY_PLAIN_ESCAPES = re.compile(r"[^\\]*(?:\\[nrt\\][^\\]*){0,1000}").fullmatch
 _START_OF_LITERAL = re.compile(r"[A-Za-z]{1,5}\Z").match
 
 
@@ -31,15 +32,20 @@ class PlainSpellings(dict[str, str]):
     def __missing__(self, token: str) -> str:
         if len(self) > _MOST_TOKENS:
             self.clear()
-        strict = self._spellings()[token] if token[0] in self.firsts else ""
+        if token[0] not in self.firsts or not _ONLY_PLAIN_ESCAPES(token):
+            strict = ""
+        elif token.isalpha():
+            strict = self._spellings()[token]
+        else:  # no other string bears on how this one is read
+            strict = self._respeller.as_plain_string(token) or ""
         is_plain = len(strict) == len(token) and (token.isalpha() or strict == f'"{token[1:-1]}"')
         return self.setdefault(token, strict if is_plain else _NOT_PLAIN)
 
     def run(self, text: str) -> str:
         """The text as JSON with the same offsets, up to the first token that is not plain or may go on."""
-        parts = self._respeller.split(text.partition("\\")[0])
+        parts = self._respeller.split(text)
         parts[1::2] = map(self.__getitem__, parts[1::2])
-        return "".join(parts if parts[-1] else parts[:-2])
+        return "".join(parts if parts[-1] else parts[:-2]).partition(_NOT_PLAIN)[0]
 
     def may_become_literal(self, text: str, pos: int) -> bool:
         return text[pos] in self.firsts and _START_OF_LITERAL(text, pos) is not None

@@ -160,7 +160,10 @@ class Answer:
         pos = self._pos = reader.advance(end, until)
         if reader.status not in until:
             return
-        if not self._is_trusted and _HOLDS_A_STRING(self._text.between(reader.start, reader.pos)):
+        is_whole = reader.status is Status.UNSURE and reader.json.has_ended  # but for its escapes
+        if not self._is_trusted and (
+            is_whole or _HOLDS_A_STRING(self._text.between(reader.start, reader.pos))
+        ):
             self._is_trusted = True
             if reader.status is Status.UNSURE:
                 return self._follow(reader, end)

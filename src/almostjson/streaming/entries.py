@@ -159,6 +159,7 @@ class Entries:
 
     def _review(self, reader: ValueReader, is_old: bool) -> None:
         self._reviewed = self._pos
+        reader.distrust_respelling()
         if is_old and reader.status is Status.UNSURE:
             reader.review()
         if reader.status is Status.INSIDE or reader.edited < reader.json.text.end:
@@ -303,12 +304,13 @@ class Entries:
     def _reader_has_the_rest(self, result: Result, count: int) -> bool:
         """If it needed no parser. That spares listing the edits of the whole text."""
         reader = self._answer.reader
-        if not (reader and reader.is_json) or "\\" in self._text.since(self._place.pos):
+        if not (reader and reader.is_json):
             return False
         self._answer.advance(self._text.end)
         pending = sum(start >= self._last_end for start, _ in reader.json.spans)
         is_same = reader.status is Status.ENDED and (reader.start, reader.pos) == result.span
-        return is_same and reader.is_json and len(self._given) + pending == count
+        is_plain = is_same and not reader.needs_parser(self._place.pos, reader.pos)
+        return is_plain and len(self._given) + pending == count
 
     def _last_entries(self, result: Result, count: int) -> Iterator[Outcome]:
         strict, offsets, walker = result.text, offsets_of(result), GrowingJson(sys.maxsize, self._path)
