@@ -55,6 +55,13 @@ def test_content_and_reasoning(text, content, reasoning):
         check_stream(text, TOOLS, size)
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_frames_own_line_ends_are_no_part_of_a_value(line_end):
+    text = FORMATS["Qwen3-Coder"](READ).replace("\n", line_end)
+    assert [(call.name, call.arguments) for call in tool_calls(text, TOOLS)] == READ
+    check_stream(text, TOOLS, 1)
+
+
 def test_whether_the_prompt_opened_reasoning():
     text = f"{CALL}</think>Hi."
     assert (
