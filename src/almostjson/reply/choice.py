@@ -17,7 +17,7 @@ from almostjson.reply import continuation
 from almostjson.reply.candidates import Candidate, Grade, Rival, Setting
 from almostjson.reply.policy import loss_of
 from almostjson.reply.removals import marks_around, reasoning_in, removals
-from almostjson.reply.scan import Context, Scan
+from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.source import Source
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
@@ -80,7 +80,7 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
 
 
 def contest_in(
-    source: Source, known: Reading | None = None, every_value: bool = True, context: Context | None = None
+    source: Source, known: Reading | None = None, every_value: bool = True, context: Checkpoint | None = None
 ) -> Contest:
     """A mention or a draft is an entrant only in salvage, as a last resort.
 

@@ -21,7 +21,7 @@ from almostjson.reply.json_lines import Tally
 from almostjson.reply.outcomes import Entry, Outcome, Placed, moved_entry, moved_error, with_losses
 from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, STRAY_LINE, UNFINISHED_REASONING
 from almostjson.reply.quotations import Quotation, Quotations
-from almostjson.reply.scan import PREFILLED, Context, among_text
+from almostjson.reply.scan import PREFILLED, Checkpoint, among_text
 from almostjson.reply.shortcuts import ordinary_result
 from almostjson.reply.source import SCALAR, Source
 from almostjson.result import Result
@@ -37,7 +37,7 @@ class Earlier(NamedTuple):
     """What the text before a stretch of a stream has shown."""
 
     tally: Tally = Tally()
-    context: Context = Context(begins_block=True)
+    context: Checkpoint = Checkpoint(begins_block=True)
     length: int = 0
 
 
@@ -150,7 +150,7 @@ def _in_line(line: Source, options: Options, valid: tuple[Any, int] | None) -> l
 
 
 def _in_text(
-    source: Source, options: Options, known: Reading | None = None, context: Context | None = None
+    source: Source, options: Options, known: Reading | None = None, context: Checkpoint | None = None
 ) -> list[Entry]:
     if not finds_payload(source.dialect):
         return [_placed(source, reading, options) for reading in _one_after_another(source)]

@@ -53,7 +53,7 @@ _REST_OF_STRING = r"(?:(?!(?#closing-quote)).){0,200}(?#closing-quote)\s*(?=(?#c
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
 
 
-class Context(NamedTuple):
+class Checkpoint(NamedTuple):
     """What a scan that begins in the middle of a reply must know of the text before it."""
 
     fence: Fence | None = None
@@ -73,7 +73,7 @@ class Scan:
         start: int,
         known: Reading | None = None,
         is_quoted: bool = False,
-        context: Context | None = None,
+        context: Checkpoint | None = None,
     ) -> None:
         self.source = source
         starts = (*_STARTS, *users_first_tokens(source.dialect))
@@ -119,7 +119,7 @@ class Scan:
         fence = fences[at][0] if at < len(fences) else last
         return fence if fence and fence.content <= pos else None
 
-    def checkpoint(self, limit: int) -> tuple[int, Context] | None:
+    def checkpoint(self, limit: int) -> tuple[int, Checkpoint] | None:
         """A place up to `limit` where a later scan can resume: after a value, reasoning or a sentence."""
         segments = self.segmenter.segments
         at = bisect_right(segments, limit, key=lambda segment: segment.end)
@@ -142,7 +142,7 @@ class Scan:
         if pos == self.segmenter.start or Quotations(self.source, max([first, *passed])).around(pos, pos):
             return None
         is_settled, fence = self.segmenter.is_settled and bool(passed or not markers), self._fence_at(pos)
-        return pos, Context(fence, is_settled, pos in passed or bool(fence and fence.content == pos))
+        return pos, Checkpoint(fence, is_settled, pos in passed or bool(fence and fence.content == pos))
 
     def begin_block(self, pos: int) -> int:
         """Reads a value that follows comments, or a scalar that is all of the text or fence."""

@@ -22,7 +22,7 @@ from almostjson.reply import continuation
 from almostjson.reply.candidates import Candidate, Grade
 from almostjson.reply.choice import Contest, choose
 from almostjson.reply.patterns import patterns_of
-from almostjson.reply.scan import Context, Scan
+from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.segmenter import Role
 from almostjson.reply.source import QUOTE, Source, users_first_tokens
 from almostjson.result import Result, offsets_of, recorded_edits
@@ -74,7 +74,7 @@ class Answer:
         self._is_blank = True
         self._is_inside = False
         self._is_trusted = False  # the reader may go on where the text is no JSON
-        self._checkpoint: tuple[int, Context | None] = 0, None
+        self._checkpoint: tuple[int, Checkpoint | None] = 0, None
         self._earlier: list[Candidate] = []  # the best one before the checkpoint
         self._rejected = -1  # no value up to here is the answer
         self._starts = self._look_for()

@@ -21,7 +21,7 @@ from almostjson.reply.outcomes import Outcome
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.policy import LEFT_OUT_RULES
 from almostjson.reply.records import Earlier, all_results
-from almostjson.reply.scan import Context, Scan
+from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.source import MARKER, SCALAR, Source
 from almostjson.result import Result, recorded_edits
 from almostjson.rules import Risk
@@ -216,7 +216,9 @@ class Records:
             if any(each.in_quotation and not each.quoted for each in scan.candidates):
                 return False
             fence = scan.segmenter.fence
-            self._context = Context(fence and fence._replace(start=0, content=0), scan.segmenter.is_settled)
+            self._context = Checkpoint(
+                fence and fence._replace(start=0, content=0), scan.segmenter.is_settled
+            )
         self._tally = records_in(text, 0, dialect, self._tally)[1]
         return True
 

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from almostjson.decoding import undecodable
-from almostjson.limits import exceeded
+from almostjson.dialect import Dialect
+from almostjson.limits import Limits, exceeded
 from almostjson.reply import shortcuts
 from almostjson.result import Result
 from almostjson.rules import Risk
@@ -24,8 +25,17 @@ if TYPE_CHECKING:
 class Stream:
     """Takes a reply chunk by chunk. The options are `repair`'s; `max_risk` and refusals apply on `close`."""
 
-    def __init__(self, *, max_risk: str | Risk = "lossy", **options: Any) -> None:
-        self._arrival = arrival = Arrival(max_risk=max_risk, **options)
+    def __init__(
+        self,
+        *,
+        dialect: str | Dialect = "llm",
+        max_risk: str | Risk = "lossy",
+        schema: Any = None,
+        limits: Limits | None = None,
+        prefer: str = "first",
+        coerce: bool = False,
+    ) -> None:
+        self._arrival = arrival = Arrival(dialect, max_risk, schema, limits, prefer, coerce)
         self._typed: PartialValues | None = None
         if arrival.schema:
             from almostjson.schema.partial import PartialValues
