@@ -57,8 +57,9 @@ def test_the_riskiest_change_of_a_new_text_is_in_view(page):
     many = "None, " * 200
     for tab in ("#changes-tab", "#features-tab"):
         page.fill("#input", f"[{many}]")
+        expect(page.locator("#changes .lossy")).to_have_count(0)  # the text before has as many rows
         expect(page.locator("#changes li")).to_have_count(201)
-        page.locator("#changes li").last.scroll_into_view_if_needed()
+        page.locator("#changes li").last.evaluate("row => row.scrollIntoView()")
         page.click(tab)
         page.fill("#input", f'[{many}"cut')
         expect(page.locator("#status")).to_contain_text("cut off")
