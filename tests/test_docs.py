@@ -13,10 +13,10 @@ import pytest
 
 import almostjson
 from almostjson import Dialect, compat, langchain
-from almostjson.api import check_length
 from almostjson.calls.reply import Request
 from almostjson.compiler.loader import syntax_of
 from almostjson.grammar.surface import ACTIONS, CLASSES, DIRECTIVES, EXTENDABLE
+from almostjson.limits import check_length
 from almostjson.reply import choice
 from almostjson.streaming.arrival import Arrival
 from docs import rule_tables

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import almostjson
 from almostjson import Dialect, RepairError, Stream, iter_items, repair
-from almostjson.api import check_length
 from almostjson.dialect import NAMES
+from almostjson.limits import check_length
 from almostjson.options import Options
 from almostjson.parser.derivations import derivations
 from almostjson.reply import choice

@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeVar, overload
 from almostjson.decoding import to_text, to_torn_text
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import RepairError
-from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
+from almostjson.limits import DEFAULT_LIMITS, Limits, check_length
 from almostjson.options import DEFAULT_OPTIONS, options_of
 from almostjson.parser.refusals import name_switches
 from almostjson.reply import shortcuts
@@ -187,13 +187,6 @@ def parse_tree(
     source = to_text(text)
     result = repair(source, dialect=dialect, limits=limits)
     return derivations(source, result.span, as_dialect(dialect), check_length(source, limits))[0].tree
-
-
-def check_length(source: str, limits: Limits | None) -> Budget:
-    limits = limits or DEFAULT_LIMITS
-    if len(source) > limits.max_length:
-        raise exceeded("max_length", limits, source, limits.max_length)
-    return Budget(limits, len(source))
 
 
 def _schema(schema: Any, coerce: bool, dialect: str | Dialect, limits: Limits | None) -> Any:

@@ -67,3 +67,10 @@ class Pace:
     def charge(self, steps: int, characters: int, copied: int = 0) -> None:
         """For the reading that was last allowed: it searched, passed over characters, and copied some."""
         self._spent[self._account] += steps + characters / _CHARACTERS_PER_STEP + copied / _COPIED_PER_STEP
+
+
+def check_length(source: str, limits: Limits | None) -> Budget:
+    limits = limits or DEFAULT_LIMITS
+    if len(source) > limits.max_length:
+        raise exceeded("max_length", limits, source, limits.max_length)
+    return Budget(limits, len(source))

@@ -23,16 +23,16 @@ class Risk(_Word):
 
     # All four are written out: str has its own, by the alphabet, and total_ordering would keep those.
     def __lt__(self, other: str) -> bool:
-        return SEVERITY[self] < SEVERITY[as_risk(other)]
+        return _SEVERITY[self] < _SEVERITY[as_risk(other)]
 
     def __le__(self, other: str) -> bool:
-        return SEVERITY[self] <= SEVERITY[as_risk(other)]
+        return _SEVERITY[self] <= _SEVERITY[as_risk(other)]
 
     def __gt__(self, other: str) -> bool:
-        return SEVERITY[self] > SEVERITY[as_risk(other)]
+        return _SEVERITY[self] > _SEVERITY[as_risk(other)]
 
     def __ge__(self, other: str) -> bool:
-        return SEVERITY[self] >= SEVERITY[as_risk(other)]
+        return _SEVERITY[self] >= _SEVERITY[as_risk(other)]
 
 
 class Stage(_Word):
@@ -43,7 +43,7 @@ class Stage(_Word):
     REPAIRED = "repaired"
 
 
-SEVERITY = {risk: rank for rank, risk in enumerate(Risk)}  # the order, for loops that cannot afford a call
+_SEVERITY = {risk: rank for rank, risk in enumerate(Risk)}
 _RISKS = {risk.value: risk for risk in Risk}  # calling an enum is slow
 
 
@@ -54,7 +54,7 @@ def as_risk(risk: str | Risk) -> Risk:
 
 
 def worst(risks: Iterable[Risk]) -> Risk:
-    return max(risks, key=SEVERITY.__getitem__, default=Risk.SAFE)
+    return max(risks, key=_SEVERITY.__getitem__, default=Risk.SAFE)
 
 
 class Rule(NamedTuple):
@@ -66,7 +66,7 @@ class Rule(NamedTuple):
 
 def riskiest(*rules: Rule) -> Rule:
     """Of equal ones, the first."""
-    return max(rules, key=lambda rule: SEVERITY[rule.risk])
+    return max(rules, key=lambda rule: _SEVERITY[rule.risk])
 
 
 SURROUNDING_TEXT = "surrounding-text"

@@ -23,7 +23,7 @@ from almostjson.calls.runs import ID_RULE, Run, best_run
 from almostjson.calls.scan import CallScan
 from almostjson.grammar.rows import Field
 from almostjson.parser.incremental import Status, ValueReader
-from almostjson.reply.source import Incomplete, OpenSource
+from almostjson.reply.source import Incomplete, OpenSource, is_final
 from almostjson.rules import Risk
 from almostjson.text.partial import partial
 
@@ -120,9 +120,7 @@ class _RawValue:
             return False
         stops = [stop(text, self.pos) for stop in self._stops]
         self.pos = min(found.start() for found in stops if found)
-        self._has_stopped = any(
-            found and found.start() == self.pos and found.start(found.re.groups) < 0 for found in stops
-        )
+        self._has_stopped = any(found and found.start() == self.pos and is_final(found) for found in stops)
         last = _UNFINISHED_TEXT.search(text, max(self._shown, self.pos - _LONGEST_UNFINISHED), self.pos)
         end = last.start() if last else self.pos
         if end > self._shown + (0 if self._has_begun else self._least):

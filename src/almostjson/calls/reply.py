@@ -16,7 +16,7 @@ from almostjson.calls.tools import Tools
 from almostjson.decoding import to_text
 from almostjson.dialect import Dialect, as_dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import DEFAULT_LIMITS, Budget, Limits, exceeded
+from almostjson.limits import DEFAULT_LIMITS, Limits, check_length
 from almostjson.options import Options
 from almostjson.reply.patterns import Patterns
 from almostjson.reply.segmenter import Role, Segment
@@ -70,10 +70,8 @@ class Request:
         self.max_risk = as_risk(max_risk)
 
     def context(self, text: str) -> ReplyContext:
-        limits = self.options.limits
-        if len(text) > limits.max_length:
-            raise exceeded("max_length", limits, text, limits.max_length)
-        return ReplyContext(text, self.formats, self.tools, self.options, Budget(limits, len(text)))
+        budget = check_length(text, self.options.limits)
+        return ReplyContext(text, self.formats, self.tools, self.options, budget)
 
     def scan(self, text: str, finish_reason: str | None = None) -> CallScan:
         reply = self.context(text)

@@ -157,11 +157,11 @@ class ReplyStream:
     @property
     def reply(self) -> Reply:
         """After `close`, what `parse_reply` gives for the whole text. Before, what the events have given."""
+        if self._reply:
+            return self._reply
         content, reasoning = ("".join(self._events.texts[kind]) for kind in ("content", "reasoning"))
         calls = [event.call for event in self._given if event.call]
-        return self._reply or Reply(
-            content, reasoning, calls, [each.error for each in self._given if each.error]
-        )
+        return Reply(content, reasoning, calls, [each.error for each in self._given if each.error])
 
     def feed(self, chunk: str | bytes) -> list[Event]:
         if self._reply:

@@ -27,10 +27,6 @@ class Quotation(NamedTuple):
     end: int
     closed: bool = True
 
-    @property
-    def is_certain(self) -> bool:
-        return self.closed and self.kind != Part.ELEMENT
-
 
 class _Opener(NamedTuple):
     region: Region

@@ -248,13 +248,14 @@ class Segmenter:
             return end
         if fence and not marker.startswith(fence.marker):
             return end  # a shorter one, or one of another kind, is part of the content
-        if not (opener and (label or not fence)) and not (closer and fence):
+        opener = opener if label or not fence else None  # inside a fence, a bare marker opens nothing
+        if not opener and not (closer and fence):
             return end
         self._take_marker(Role.FENCE_MARKER, start, end)
         if fence:
             self.fences.append((fence, start if label else end))
             self.quotations.forget(fence.start)
-        if opener and (label or not fence):
+        if opener:
             self.fence = Fence(marker, start, end, label, bool(opener["json"]))
             self._begins_block = True
         else:

@@ -32,13 +32,18 @@ _NEARBY = 100  # characters
 _CHARACTERS_PER_STEP = 200  # that a regular expression passes over in about the time of one step
 
 
+def is_final(found: re.Match[str]) -> bool:
+    """For the match of a partial pattern: whether it holds however the text goes on."""
+    return found.start(found.re.groups) < 0
+
+
 class Incomplete(Exception):
     """The text so far does not tell. Whoever raises it has changed nothing, and is asked again later."""
 
     @staticmethod
     def unless_final(found: re.Match[str] | None) -> re.Match[str] | None:
         """For the match of a partial pattern."""
-        if found and found.start(found.re.groups) >= 0:
+        if found and not is_final(found):
             raise Incomplete
         return found
 
@@ -135,7 +140,7 @@ class OpenSource(Source):
             return super().scan(regex, pos)
         found = self._partial[regex].search(self.text, pos)
         assert found is not None  # at the end, anything may yet come
-        return found.start(), None if found.start(found.re.groups) >= 0 else found
+        return found.start(), found if is_final(found) else None
 
 
 class _PartialPatterns(dict[str, "re.Pattern[str]"]):

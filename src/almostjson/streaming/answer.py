@@ -24,7 +24,7 @@ from almostjson.reply.choice import Contest, choose
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.segmenter import Role
-from almostjson.reply.source import QUOTE, Source, users_first_tokens
+from almostjson.reply.source import QUOTE, Source, is_final, users_first_tokens
 from almostjson.result import Result, offsets_of, recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.text.buffer import Buffer
@@ -197,7 +197,7 @@ class Answer:
 
     def _find_starts(self, text: str, shift: int, end: int) -> None:
         while found := self._starts.search(text, self._searched - shift, end):
-            if found.start(found.re.groups) >= 0:  # it takes more text to tell
+            if not is_final(found):
                 self._searched = shift + found.start()
                 return
             self._searched = shift + found.end()
