@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from itertools import accumulate
 
 from almostjson.text.positions import Path, format_path
+from almostjson.text.regexes import compiled
 
 _MOST_CAUSES = 12
 _LONGEST_LIST = 810
 LONGEST_CAUSE = 200
 THE_TEXT_WAS = "the text was "
-_REPAIR = re.compile(
+_REPAIR = compiled(
     r" (?:became|(?:is|was|were) (?:read|kept|dropped|replaced|joined|left out|taken|decoded))\b"
 )
 ASK = "Reply again with one complete, valid JSON value and nothing else."

@@ -29,10 +29,11 @@ from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.names import RuleId, listed
 from almostjson.rules import Risk, Rule
 from almostjson.text.edits import BUNDLED, Bundle, Edit
+from almostjson.text.regexes import compiled
 
 _SPECIAL = r'"\\\x00-\x1f'
 VALID_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
-needs_work = re.compile(f"[{_SPECIAL}]").search
+needs_work = compiled(f"[{_SPECIAL}]").search
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _NO_SIGNS = Signs()
@@ -138,17 +139,17 @@ class Escapes:
     @cached_property
     def _token(self) -> re.Pattern[str]:
         """Its group is the next token, if there is one."""
-        return re.compile(rf"[^{_SPECIAL}]*(?:({'|'.join(regex for regex, _, _ in self._choices)})|\Z)")
+        return compiled(rf"[^{_SPECIAL}]*(?:({'|'.join(regex for regex, _, _ in self._choices)})|\Z)")
 
     @cached_property
     def _split_at_backslashes(self) -> Callable[[str], list[str]]:
         """With one literal start, this is several times as fast as looking for every token."""
         choices = "|".join(regex for regex, _, _ in self._choices if regex.startswith(r"\\"))
-        return re.compile(f"({choices})").split
+        return compiled(f"({choices})").split
 
     @cached_property
     def _classifier(self) -> re.Pattern[str]:
-        return re.compile("|".join(f"({regex})" for regex, _, _ in self._choices))
+        return compiled("|".join(f"({regex})" for regex, _, _ in self._choices))
 
     def _work_out_change(self, token: str) -> _Change:
         found = self._classifier.fullmatch(token)

@@ -18,9 +18,10 @@ from almostjson.grammar.plans import Spans, Step
 from almostjson.grammar.syntax import Quotes, Syntax
 from almostjson.rules import Rule, riskiest
 from almostjson.text.edits import Edit, patch, unbundled
+from almostjson.text.regexes import compiled
 
 _LONG = 100_000
-_ESCAPED_AGAIN = re.compile(r'\\([\\"])')
+_ESCAPED_AGAIN = compiled(r'\\([\\"])')
 _MARKER_LINE = r"\n[ \t]*((?#block-end))[ \t\r]*(?![^\n])"
 
 

@@ -13,6 +13,7 @@ from almostjson.grammar.composed import Grammar
 from almostjson.grammar.plans import Spans, Step
 from almostjson.rules import Rule
 from almostjson.text.edits import Edit, patch
+from almostjson.text.regexes import compiled
 
 
 class Join(Edit):
@@ -114,7 +115,7 @@ def escaped_spaces(source: str) -> str:
     return source.encode().decode("unicode_escape")
 
 
-_DECIMAL = re.compile(r"([0-9]*)(?:\.([0-9]*))?(.*)")
+_DECIMAL = compiled(r"([0-9]*)(?:\.([0-9]*))?(.*)")
 
 
 @respelling

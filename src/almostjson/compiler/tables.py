@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
@@ -21,6 +20,7 @@ from almostjson.grammar.plans import REPETITION, Part, Step
 from almostjson.grammar.rows import RowTable, table_from
 from almostjson.grammar.states import Automaton, Move, State
 from almostjson.grammar.syntax import Quotes, Syntax
+from almostjson.text.regexes import compiled
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 FILE = os.path.join(_PACKAGE, "compiler", "tables.jsonl")
@@ -28,7 +28,7 @@ FILE = os.path.join(_PACKAGE, "compiler", "tables.jsonl")
 FAMILIES, SHARED = "calls", "calls/shared"
 FINITE_STATE = (FAMILIES, SHARED)  # the folders of grammars/ whose modules each get a table of rows
 _CODE = ("compiler", "grammar")  # the folders whose work the tables hold
-_REMARK = re.compile(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
+_REMARK = compiled(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 
 def digest() -> str:

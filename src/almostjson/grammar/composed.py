@@ -15,6 +15,7 @@ from almostjson.grammar.modules import Module, Note
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.syntax import Syntax
 from almostjson.rules import Rule
+from almostjson.text.regexes import compiled
 
 END_OF_TEXT = "␄"  # among a terminal's beginnings
 
@@ -50,7 +51,7 @@ class Terminal:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(self.regex)
+        return compiled(self.regex)
 
     @cached_property
     def beginnings(self) -> str:

@@ -12,6 +12,7 @@ from almostjson.errors import GrammarError
 from almostjson.grammar import surface
 from almostjson.grammar.names import Feature
 from almostjson.rules import Risk, Rule
+from almostjson.text.regexes import compiled
 
 _FOLDERS = ("", "shared", "spellings", "damage", "salvage")
 # A new directive is one word in one of these three tables.
@@ -23,9 +24,9 @@ TAGS: tuple[str, ...] = ("only", "evidence", "fold", "marked", "unmarked")
 _LISTS = ("dialects", "supports", "needs", "outranks")
 _NOTES = ("write", "delete", "keep", "action", "cost", "frame", "escape", "when", "eager", "place")
 DIRECTIVE_WORDS = ("rewrite", "use", *_NOTES, *FACTS, *TAGS, *_LISTS)
-DEFINITION = re.compile(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
-_DIRECTIVE = re.compile(r"\s*//@\s*(\S*)\s*(.*)")
-_RULE_ID = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
+DEFINITION = compiled(r"\s*[?!]{0,2}(\w+)(?:\{[\w, ]+\})?(?:\.[+-]?\d+)?\s*:")
+_DIRECTIVE = compiled(r"\s*//@\s*(\S*)\s*(.*)")
+_RULE_ID = compiled(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 
 
 class Note:

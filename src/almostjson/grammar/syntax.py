@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-_CLASS = re.compile(r"\(\?#([a-z-]+)\)")
+from almostjson.text.regexes import compiled
+
+_CLASS = compiled(r"\(\?#([a-z-]+)\)")
 _LONGEST_KEY = 80
 _MOST_PIECES = 2000
 # An even run of backslashes. In blocks, since the matcher keeps a record of each round of a group.
@@ -82,14 +84,14 @@ class Syntax:
     def expand(self, regex: str) -> str:
         return _CLASS.sub(lambda name: self.classes.get(name.group(1), name.group()), regex)
 
-    def pattern(self, regex: str, flags: int = 0) -> re.Pattern[str]:
+    def pattern(self, regex: str) -> re.Pattern[str]:
         """Compiled once for each grammar."""
-        return _compiled(self, regex, flags)
+        return _compiled(self, regex)
 
 
 @lru_cache(maxsize=1024)
-def _compiled(syntax: Syntax, regex: str, flags: int) -> re.Pattern[str]:
-    return re.compile(syntax.expand(regex), flags)
+def _compiled(syntax: Syntax, regex: str) -> re.Pattern[str]:
+    return compiled(syntax.expand(regex))
 
 
 def _between(quotes: Quotes, repeat: str) -> str:

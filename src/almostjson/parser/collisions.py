@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from bisect import bisect_left, bisect_right
 from typing import Any
 
@@ -13,9 +12,10 @@ from almostjson.parser.reading import Reading
 from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap, walk
+from almostjson.text.regexes import compiled
 
 _HARMLESS = TRUNCATING | {RuleId.TRAILING_COMMA}
-_ENDS_OF_KEYS = re.compile(r'"\s*:').findall
+_ENDS_OF_KEYS = compiled(r'"\s*:').findall
 
 
 def is_guess(rule: Rule) -> bool:

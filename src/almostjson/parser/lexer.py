@@ -14,10 +14,11 @@ from almostjson.grammar.modules import Note
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.plans import FOLDED
 from almostjson.grammar.states import CLOSED, Automaton, Option, State
+from almostjson.text.regexes import compiled
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
 _ANY_OTHER = "\x80"  # stands for every character beyond ASCII
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
+_BEYOND_ASCII = compiled(r"[^\0-\x7f]")
 
 
 class Expected(NamedTuple):

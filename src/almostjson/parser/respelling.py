@@ -22,6 +22,7 @@ from almostjson.grammar.plans import Plan
 from almostjson.parser.lexer import Lexers
 from almostjson.rules import Risk
 from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, risk_of, unbundled
+from almostjson.text.regexes import compiled
 
 _STOPS_THE_SCANNER = "\0"
 
@@ -58,13 +59,13 @@ class Respeller:
     def split(self) -> Callable[[str], list[str]]:
         # Past a quote that opens no whole string, nothing can be told apart.
         rest = [f"{first}[\\s\\S]*" for first in self.first_characters if not first.isalpha()]
-        return re.compile(f"({'|'.join([regex for _, regex, _ in self._drop_ins] + rest)})").split
+        return compiled(f"({'|'.join([regex for _, regex, _ in self._drop_ins] + rest)})").split
 
     @cached_property
     def _plans(self) -> dict[str, list[tuple[Callable[[str], object], Plan]]]:
         plans: dict[str, list[tuple[Callable[[str], object], Plan]]] = {}
         for first, regex, plan in self._drop_ins:
-            plans.setdefault(first, []).append((re.compile(regex).fullmatch, plan))
+            plans.setdefault(first, []).append((compiled(regex).fullmatch, plan))
         return plans
 
     @cached_property

@@ -8,6 +8,7 @@ from functools import cache
 
 from almostjson.parser.cursor import Log
 from almostjson.parser.respelling import RespelledSlice, Respeller, Slice, Spellings
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import NOT_JSON, failure_offset, scan_once
 
 # A failed scan counts the lines before it, so the scanner sees only a slice. Slices grow while all is well.
@@ -20,15 +21,15 @@ _MOST_SPELLINGS = 10_000
 _BLANK = r"[ \t\r\n]*"
 _STRING = r'"(?:[^"\\\x00-\x1f]*\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))*[^"\\\x00-\x1f]*"'
 _SCALAR = rf"(?:{_STRING}|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null)"
-_RECORDS = re.compile(rf'\[{_BLANK}\{{{_BLANK}"').match
-_COMMA = re.compile(rf"{_BLANK}(,)(?:{_BLANK}(?=[{{\[])())?").match
+_RECORDS = compiled(rf'\[{_BLANK}\{{{_BLANK}"').match
+_COMMA = compiled(rf"{_BLANK}(,)(?:{_BLANK}(?=[{{\[])())?").match
 
 
 @cache
 def _scalar_entries(opener: str) -> Callable[[str, int], re.Match[str] | None]:
     """Scalar entries with their commas, then perhaps the way to a container."""
     key = rf"{_STRING}{_BLANK}:{_BLANK}" if opener == "{" else ""
-    return re.compile(rf"(?:{_BLANK}{key}{_SCALAR}{_BLANK},)*({_BLANK}{key}(?=[{{\[]))?").match
+    return compiled(rf"(?:{_BLANK}{key}{_SCALAR}{_BLANK},)*({_BLANK}{key}(?=[{{\[]))?").match
 
 
 def _has_many_strings(text: str) -> bool:

@@ -8,14 +8,13 @@ from functools import cached_property, lru_cache
 
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.grammar.markers import Kind, Marker, Region, block_ends, markers_with
+from almostjson.text.regexes import compiled
 
-_TERMINAL = re.compile(r"\(\?#([A-Z_]+)\)")
-_CLASS = re.compile(r"\(\?#([a-z-]+)\)")
-_IS_A_CHOICE = re.compile(r"(?:^|(?<=[^\\]\|))\(\?#[a-z-]+\)(?![^|])")
-_FIRST_CHARACTER = re.compile(
-    r"(?P<group>\(\?:)?(?P<first>\\\W|[^\\(\[.^$])(?![*+?{])(?P<rest>.*)(?(group)\))"
-)
-_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[(|)]")
+_TERMINAL = compiled(r"\(\?#([A-Z_]+)\)")
+_CLASS = compiled(r"\(\?#([a-z-]+)\)")
+_IS_A_CHOICE = compiled(r"(?:^|(?<=[^\\]\|))\(\?#[a-z-]+\)(?![^|])")
+_FIRST_CHARACTER = compiled(r"(?P<group>\(\?:)?(?P<first>\\\W|[^\\(\[.^$])(?![*+?{])(?P<rest>.*)(?(group)\))")
+_PIECE = compiled(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[(|)]")
 
 
 class Patterns(dict[str, "re.Pattern[str]"]):
@@ -39,7 +38,7 @@ class Patterns(dict[str, "re.Pattern[str]"]):
             from almostjson.compiler.loader import syntax_of
 
             expanded = syntax_of(self._dialect).expand(expanded)
-        pattern = self[regex] = re.compile(expanded)
+        pattern = self[regex] = compiled(expanded)
         return pattern
 
     def _class(self, name: re.Match[str]) -> str:

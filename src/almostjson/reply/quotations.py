@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,11 +11,12 @@ from almostjson.grammar.markers import Kind, Region
 from almostjson.grammar.names import Part
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.source import Incomplete, Search, Source
+from almostjson.text.regexes import compiled
 
 _BLOCKS = (Part.BLOCK_QUOTATION, Kind.QUOTATION, Kind.FOREIGN)
 _KINDS = (*_BLOCKS, Part.LINE_QUOTATION, Part.INLINE_QUOTATION, Part.ELEMENT)
 _MOST_OPEN = 8  # elements that are remembered
-_NAMED_GROUP = re.compile(r"\(\?P<\w+>")
+_NAMED_GROUP = compiled(r"\(\?P<\w+>")
 
 
 class Quotation(NamedTuple):

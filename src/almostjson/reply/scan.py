@@ -20,6 +20,7 @@ from almostjson.reply.quotations import Quotations
 from almostjson.reply.segmenter import Fence, Role, Segmenter
 from almostjson.reply.source import CLOSER, KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
 from almostjson.text.edits import Edit, Span
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import skip_blank, value_at
 
 # The places where a value may begin: a bracket, a quoted key, or the bracket before some arguments.
@@ -29,7 +30,7 @@ _STARTS = (
     r"(?#call-opener)(?!\s*[^\W\d]+ [^\W\d]+[ :])"  # not words, but data
     r"(?=(?:(?!(?#call-closer))[\s\S]){0,400}?(?:=|(?#opening-quote)|(?#opener)|(?#call-opener)))",
 )
-_MAY_BE_STRICT = re.compile(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
+_MAY_BE_STRICT = compiled(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number

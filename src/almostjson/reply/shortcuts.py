@@ -21,13 +21,14 @@ from almostjson.reply.source import MARKER, Source, users_first_tokens
 from almostjson.result import Result
 from almostjson.rules import CODE_FENCE, PROSE, Risk
 from almostjson.text.edits import Edit
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import NOT_JSON, scan_once, skip_blank, value_at
 
 # Words and the punctuation of sentences can begin no container, member, field or call.
 _WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
 _FULL_STOPS = ".!?:。！？："
 _BLANK = r"[ \t\r\n]*"
-_CONTAINER = re.compile(r"\{|\[(?![\[\s]*(?:[^\W\d]|#))")  # but not a tag, such as [RESULT]
+_CONTAINER = compiled(r"\{|\[(?![\[\s]*(?:[^\W\d]|#))")  # but not a tag, such as [RESULT]
 # A look-ahead and a reference to it take the words all at once, with no backtracking.
 _OPENING = (
     rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}[:：]?))(?P=remark){_BLANK}(?<=\n))?"

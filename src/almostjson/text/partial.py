@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any
 
 _NAMES = ("re._parser", "re._compiler") if sys.version_info >= (3, 11) else ("sre_parse", "sre_compile")
-sre, _compiler = map(import_module, _NAMES)
+sre, sre_compiler = map(import_module, _NAMES)
 
 _CHARACTER = (sre.LITERAL, sre.NOT_LITERAL, sre.IN, sre.ANY)
 _BEGINNINGS = (sre.AT_BEGINNING, sre.AT_BEGINNING_STRING)
@@ -49,7 +49,7 @@ class _Rewriter:
         self.fail: Parts = [(sre.FAILURE, ())]
 
     def compiled(self, parts: Parts) -> re.Pattern[str]:
-        pattern: re.Pattern[str] = _compiler.compile(self._node(parts))
+        pattern: re.Pattern[str] = sre_compiler.compile(self._node(parts))
         return pattern
 
     def whole(self) -> Parts:

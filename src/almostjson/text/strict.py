@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
+from almostjson.text.regexes import compiled
+
 BOM = "\ufeff"
 _PROBE = 4096
 _LONGEST_ESCAPE = 12
@@ -22,13 +24,13 @@ scan_once: Callable[[str, int], tuple[Any, int]]
 scan_once = json.JSONDecoder(parse_constant=_reject).scan_once  # type: ignore[attr-defined]
 
 NOT_JSON = (StopIteration, ValueError, RecursionError)
-past_blank = re.compile(r"[ \t\r\n]*").match
+past_blank = compiled(r"[ \t\r\n]*").match
 
 
 # A string less its closing quote. `re` keeps a note of every repetition of a group until the match is over,
 # so escapes are taken by the thousand in a look-ahead, which drops its notes.
 OPEN_STRING = r'"[^"\\]*(?:(?=(?P<escapes>(?:\\.[^"\\]*){1,1000}))(?P=escapes))*'
-_TOKEN = rf"""
+_TOKEN = rf"""(?x)
     "[^"\\]*" | {OPEN_STRING}"  # a string
     | [{{}}\[\],:]                # punctuation
     | [^\s{{}}\[\],:"]+           # a number or literal
@@ -37,7 +39,7 @@ _TOKEN = rf"""
 
 @cache
 def _token_pattern() -> re.Pattern[str]:
-    return re.compile(_TOKEN, re.VERBOSE)
+    return compiled(_TOKEN)
 
 
 def tokens_in(strict: str) -> Iterator[re.Match[str]]:
@@ -96,7 +98,7 @@ class Entry(NamedTuple):
     end: int
 
 
-_after_mark = re.compile(r"[ \t\r\n]*([,:\]}])?[ \t\r\n]*").match
+_after_mark = compiled(r"[ \t\r\n]*([,:\]}])?[ \t\r\n]*").match
 
 
 def entries_of(strict: str, opener: int) -> list[Entry]:

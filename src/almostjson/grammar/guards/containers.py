@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from almostjson.grammar.guards.context import FAR, REACH, Context, guard
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import value_at
 
 
@@ -35,7 +36,7 @@ def among_data(place: Context) -> bool:
 
 
 _NEXT_LINE = r"(?#comma)?\s*\n(?P<indent>[ \t]*)(?:(?P<closer>(?#closer))|\S)"
-_INDENT = re.compile(r"[ \t]*")
+_INDENT = compiled(r"[ \t]*")
 
 
 def _indent_of_line(text: str, pos: int) -> int:
@@ -87,7 +88,7 @@ def may_be_cut(place: Context) -> bool:
 
 _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
 _MOST_SIBLINGS = 4
-_BRACES = re.compile(r"\{\s*").finditer
+_BRACES = compiled(r"\{\s*").finditer
 
 
 def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:

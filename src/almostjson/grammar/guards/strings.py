@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 from typing import NamedTuple
 
 from almostjson.grammar.guards.context import REACH, Context, guard
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import value_at
 
-_QUOTE_BEFORE_BRACE = re.compile(r'[^{}"]{0,200}"')
+_QUOTE_BEFORE_BRACE = compiled(r'[^{}"]{0,200}"')
 
 
 @guard
@@ -17,7 +17,7 @@ def opens_code(place: Context) -> bool:
     return place.text[place.frame] == "{" or bool(_QUOTE_BEFORE_BRACE.match(place.text, place.end))
 
 
-_BARE_QUOTE = re.compile(r'"(?<!\\")(?!(?<=[0-9]")\s[a-z])')
+_BARE_QUOTE = compiled(r'"(?<!\\")(?!(?<=[0-9]")\s[a-z])')
 
 
 @guard
@@ -31,7 +31,7 @@ def nothing_open(place: Context) -> bool:
     return content.count("{") <= content.count("}") and content.count("[") <= content.count("]")
 
 
-_ENTRY_ENDS = re.compile(r",[ \t\r]*\n").search
+_ENTRY_ENDS = compiled(r",[ \t\r]*\n").search
 
 
 @guard
@@ -41,7 +41,7 @@ def no_quotes_inside(place: Context) -> bool:
     return place.text[place.frame] not in content and not _ENTRY_ENDS(content) and nothing_open(place)
 
 
-_PATH = re.compile(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')
+_PATH = compiled(r'(?:(?<!\w)[A-Za-z]:|\\[^"\s\\][^"\\]*)\Z')
 
 
 @guard
@@ -93,7 +93,7 @@ def has_backslashes(place: Context) -> bool:
     return not escapes and no_escaped_quotes(place) and shows
 
 
-_FREE_APOSTROPHE = re.compile(r"(?<!\w)'|'(?!\w)")
+_FREE_APOSTROPHE = compiled(r"(?<!\w)'|'(?!\w)")
 
 
 @guard
@@ -108,8 +108,8 @@ def quote_unpaired(place: Context) -> bool:
     return sum(map(content.count, openers - {quote})) <= content.count(quote)
 
 
-_FINAL_CLOSERS = re.compile(r"[\s}\]]*")
-_CLOSER_LINE = re.compile(r"\n[ \t]*[}\]]")
+_FINAL_CLOSERS = compiled(r"[\s}\]]*")
+_CLOSER_LINE = compiled(r"\n[ \t]*[}\]]")
 _LAST_CLOSER = r"[}\]](?=\s*(?#block-end)|[ \t\r]*\n|\. )"
 _MOST_TRIES = 20
 
@@ -143,7 +143,7 @@ def may_be_cut_after_closers(place: Context) -> bool:
 
 
 # These are the marks of the string's text, whatever the dialect. With no set among them, a search is quicker.
-_MARKS = re.compile(r"""\\[\s\S]|'[^'\\\n]'|"{3}|\}(?:\s*,\s*\{)?|"|\n|\{|\[|\]|\(|\)""").findall
+_MARKS = compiled(r"""\\[\s\S]|'[^'\\\n]'|"{3}|\}(?:\s*,\s*\{)?|"|\n|\{|\[|\]|\(|\)""").findall
 _OPENER_OF = {"}": "{", "]": "[", ")": "("}
 _MOST_OPEN = 100
 _LONG = 500  # characters
@@ -241,8 +241,8 @@ def leaves_member(place: Context) -> bool:
     return content.count('"') - content.count('\\"') != 1 or bool(_contents(place).brackets)
 
 
-_ESCAPES = re.compile(r'\\"|\\n(?![a-z])')
-_UNESCAPED = re.compile(r'[^\\]"|\n|.\\[^"/bfnrtu]|\A[A-Za-z]:\\')
+_ESCAPES = compiled(r'\\"|\\n(?![a-z])')
+_UNESCAPED = compiled(r'[^\\]"|\n|.\\[^"/bfnrtu]|\A[A-Za-z]:\\')
 
 
 @guard

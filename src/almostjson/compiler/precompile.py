@@ -1,0 +1,87 @@
+"""Compiles the built-in regular expressions for this interpreter, as `text/regexes.py` reads them.
+
+The build runs it, with the folder to write to. With no argument it renews the installed package's.
+"""
+
+from __future__ import annotations
+
+import _sre  # type: ignore[import-not-found]
+import ast
+import gc
+import inspect
+import marshal
+import os
+import pkgutil
+import re
+import sys
+import warnings
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import almostjson
+from almostjson.compiler.loader import grammar_of
+from almostjson.compiler.tables import FAMILIES
+from almostjson.dialect import BUILT_IN
+from almostjson.grammar.examples import examples_of
+from almostjson.grammar.modules import modules_in
+from almostjson.reply.patterns import patterns_of
+from almostjson.text.partial import sre, sre_compiler
+from almostjson.text.regexes import FILE, Program, loaded
+
+_PACKAGES = ("almostjson.grammar.guards", "almostjson.parser", "almostjson.reply")
+_AROUND = 'Here is `it`, as in f(x=[1]):\n\n```json\n{}\n```\n<think>Or "a": [2]?</think>'
+
+
+def _constants() -> Iterator[str]:
+    """The expressions that are written in the source, among other strings."""
+    for package in map(import_module, _PACKAGES):
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            module = import_module(found.name)
+            named = (value for name, value in vars(module).items() if name.isupper())
+            yield from (each for each in named if isinstance(each, str))
+            nodes = ast.walk(ast.parse(inspect.getsource(module)))
+            literals = (node.value for node in nodes if isinstance(node, ast.Constant))
+            yield from (each for each in literals if isinstance(each, str) and "(?#" in each)
+
+
+def _expressions() -> set[str]:
+    """Those of the grammar and the source, and those that reading the grammar's examples puts together."""
+    dialect = BUILT_IN["llm"]
+    grammar, patterns = grammar_of(dialect), patterns_of(dialect)
+    for module in (*grammar.modules, *modules_in(FAMILIES)):
+        read = almostjson.tool_calls if module.is_call_family else almostjson.repair
+        for example in examples_of(module):
+            for text in (example.text, _AROUND.format(example.text)):
+                with suppress(almostjson.RepairError):
+                    repr(read(text))  # which reads the risk
+    written = [terminal.regex for terminal in grammar.terminals.values()]
+    for constant in _constants():
+        with suppress(re.error, KeyError):  # it is part of an expression, or none at all
+            written += [patterns[constant].pattern, grammar.syntax.pattern(constant).pattern]
+    in_use = (each.pattern for each in gc.get_objects() if isinstance(each, re.Pattern))
+    return {*written, *(each for each in in_use if isinstance(each, str))}
+
+
+def program_of(regex: str) -> Program:
+    tree = sre.parse(regex)
+    code = array("I", sre_compiler._code(tree, 0))
+    return int(tree.state.flags), code.tobytes(), tree.state.groups - 1, tree.state.groupdict
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")  # about strings that are no expression
+    programs = {}
+    for regex in sorted(_expressions()):
+        with suppress(re.error):
+            program = program_of(regex)
+            if loaded(regex, program) == re.compile(regex):  # patterns are compared by their code
+                programs[regex] = program
+    folder = sys.argv[1] if sys.argv[1:] else os.path.dirname(FILE)
+    Path(folder, os.path.basename(FILE)).write_bytes(marshal.dumps((_sre.MAGIC, programs)))
+
+
+if __name__ == "__main__":
+    main()
