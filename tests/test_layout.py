@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parent.parent / "src" / "almostjson"
 
 # From the top. A module may import from its own layer and from those below it.
 LAYERS = [
-    "__main__ cli playground langchain",
+    "__main__ cli playground langchain precompile build_hook",
     "__init__ api compat",
     "diagnosis streaming schema calls suspects",
     "reply",

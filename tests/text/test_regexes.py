@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from almostjson.compiler.precompile import program_of
+from almostjson.precompile import program_of
 from almostjson.text import regexes
 
 COUNTS_COMPILING = """
@@ -32,7 +32,7 @@ def test_groups_keep_their_names():
 
 
 def test_the_file_spares_compiling_and_changes_no_answer(copy):
-    copy.run("-m", "almostjson.compiler.precompile")
+    copy.run("-m", "almostjson.precompile")
     (file,) = copy.package.glob(f"text/regexes.{regexes.TAG}.bin")
     *answer, few = copy.run("-c", COUNTS_COMPILING).splitlines()
     whole = file.read_bytes()

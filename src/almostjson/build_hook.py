@@ -20,5 +20,5 @@ class BuildWithRegexes(build_py):
         copy = os.path.join(self.build_lib, "almostjson", "text")
         folder = os.path.abspath(self.get_package_dir("almostjson.text") if is_editable else copy)
         # The package works without the file, so a failure must not stop an install.
-        command = [sys.executable, "-B", "-m", "almostjson.compiler.precompile", folder]
+        command = [sys.executable, "-B", "-m", "almostjson.precompile", folder]
         subprocess.run(command, cwd=self.build_lib, check=False)
