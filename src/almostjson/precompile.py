@@ -11,14 +11,12 @@ import gc
 import inspect
 import marshal
 import os
-import pkgutil
 import re
 import sys
 import warnings
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import almostjson
@@ -31,20 +29,18 @@ from almostjson.reply.patterns import patterns_of
 from almostjson.text.partial import sre, sre_compiler
 from almostjson.text.regexes import FILE, Program, loaded
 
-_PACKAGES = ("almostjson.grammar.guards", "almostjson.parser", "almostjson.reply")
+_PACKAGES = ("almostjson.grammar.guards.", "almostjson.parser.", "almostjson.reply.")
 _AROUND = 'Here is `it`, as in f(x=[1]):\n\n```json\n{}\n```\n<think>Or "a": [2]?</think>'
 
 
 def _constants() -> Iterator[str]:
-    """The expressions that are written in the source, among other strings."""
-    for package in map(import_module, _PACKAGES):
-        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
-            module = import_module(found.name)
-            named = (value for name, value in vars(module).items() if name.isupper())
-            yield from (each for each in named if isinstance(each, str))
-            nodes = ast.walk(ast.parse(inspect.getsource(module)))
-            literals = (node.value for node in nodes if isinstance(node, ast.Constant))
-            yield from (each for each in literals if isinstance(each, str) and "(?#" in each)
+    """The expressions that are written in the modules in use, among other strings."""
+    for module in [module for name, module in sys.modules.items() if name.startswith(_PACKAGES)]:
+        named = (value for name, value in vars(module).items() if name.isupper())
+        yield from (each for each in named if isinstance(each, str))
+        nodes = ast.walk(ast.parse(inspect.getsource(module)))
+        literals = (node.value for node in nodes if isinstance(node, ast.Constant))
+        yield from (each for each in literals if isinstance(each, str) and "(?#" in each)
 
 
 def _expressions() -> set[str]:
