@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.modules import Note
@@ -36,6 +36,10 @@ class Move(NamedTuple):
     tied: bool = False
 
 
+# For the parser's loops, since a named tuple takes five times as long to unpack.
+BareMove: TypeAlias = "tuple[int, Plan, State | None, Callable[[Spans], Spans] | None, str, bool]"
+
+
 class Option(NamedTuple):
     """A terminal that may come next, and the frames that it opens. `ignored` is a comment's plan."""
 
@@ -59,18 +63,20 @@ class State:
     ) -> None:
         self.automaton = automaton
         self.frames = frames
+        self.closed = CLOSED + frames[0]  # its frames all have one price in the outer row
         self.row = row
         self.verbatim = any(automaton.grammar.notes[frame].verbatim for frame in frames)
         self.floor = floor  # what the row has cost so far
         self.expects = expects  # the least that each token would add to that
         self.endings = endings  # the ways to end the payload here
-        self.moves: dict[str, list[Move]] = {}
+        self.moves: dict[str, list[BareMove]] = {}  # those that were asked for
 
     def after(self, name: str) -> list[Move]:
         """The ways to take one more token, cheapest first."""
-        if name not in self.moves:
-            self.moves[name] = self.automaton.moves(self, name)
-        return self.moves[name]
+        return list(map(Move._make, self.moves.get(name) or self.work_out(name)))
+
+    def work_out(self, name: str) -> list[BareMove]:
+        return self.moves.setdefault(name, [move[:] for move in self.automaton.moves(self, name)])
 
     @cached_property
     def options(self) -> list[Option]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import Cursor, future_of, named, take
 from almostjson.parser.fast import FastRoute
+from almostjson.parser.lexer import Expected
 from almostjson.text.strict import skip_blank
 
 if TYPE_CHECKING:
@@ -129,10 +130,10 @@ class Parse:
             return []
         start = start._replace(pos=origin)
         return [
-            Branch(cursor, history_of())
+            Branch(named(cursor), history_of())
             for option in start.state.options
             if option.terminal.zero_width and option.terminal.match(self._text, origin)
-            for cursor in take(self._text, start, option, origin, origin)[:1]
+            for cursor in take(self._text, start, Expected(option), origin, origin)[:1]
         ]
 
 

@@ -7,7 +7,7 @@ from almostjson.grammar.names import Symbol
 from almostjson.grammar.states import CLOSED
 from almostjson.limits import Budget, exceeded
 from almostjson.parser.branches import History
-from almostjson.parser.cursor import Cursor, named, place_of, push
+from almostjson.parser.cursor import DEPTH, Cursor, named, place_of, push
 from almostjson.parser.lexer import Lexers
 from almostjson.parser.respelling import Respeller
 from almostjson.parser.skim import Skimmer
@@ -43,43 +43,39 @@ class FastRoute:
         while pos <= stop:
             lexer = lexers[state]
             if lexer.takes_entries_of and skimmer and stack:
-                end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack.depth, log)
+                end, skimmed = skimmer.entries(lexer.takes_entries_of, pos, max_depth - stack[DEPTH], log)
                 if end > pos:
                     remember((pos, state, spans, stack, log, cost))
                     pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
-            key = text[pos : pos + 1]
-            first = pos
-            if key > " ":
-                key += key
-            else:
+            key, first = text[pos : pos + 1], pos
+            if key <= " ":
                 first = past_blank(text, pos).end()  # type: ignore[union-attr]
                 key += text[first : first + 1]
-            for candidate in lexer[key].free:
-                option, terminal, guard = candidate
-                match = terminal.match(text, pos if terminal.zero_width else first)
+            for expected in lexer.free.get(key) or lexer.find_free(key):
+                match = expected.terminal.match(text, pos if expected.zero_width else first)
                 if match:
                     start, end = match.span()
+                    guard = expected.guard
                     if not guard or guard(place_of(document, spans, stack, start, end)):
                         break
             else:
                 break
-            before = pos, state, spans, stack, log, cost
-            _, price, opens, ignored = option
-            if price and lexer.has_rival(key, text, pos, first, option):
+            if expected.cost and lexer.has_rival(key, text, pos, first, expected):
                 break
+            before = pos, state, spans, stack, log, cost
             pos = end
-            if ignored:
+            if expected.ignored:
                 remember(before)
-                log, cost = (log, ignored, (start, end)), cost + price
+                log, cost = (log, expected.ignored, (start, end)), cost + expected.cost
                 continue
-            name = terminal.name
-            if terminal.zero_width:
+            name = expected.name
+            if expected.zero_width:
                 start = end = spans[-1] if spans else first
-            if opens:
-                room = max_depth - (stack.depth if stack else 0)
+            if expected.opens:
+                room = max_depth - (stack[DEPTH] if stack else 0)
                 if room < 1:
                     raise exceeded("max_depth", limits, text, start)
-                container = _CONTAINERS.get(text[start:end]) if lexer.takes_containers else None
+                container = _CONTAINERS.get(text[start:end]) if skimmer and lexer.takes_containers else None
                 valid_until, log = (
                     skimmer.container(start, room, log) if container and skimmer else (start, log)
                 )
@@ -87,11 +83,13 @@ class FastRoute:
                     name = container
                     pos = end = valid_until
                 else:
-                    for inner in opens:
-                        cost += state.expects[CLOSED + inner.frames[0]]
+                    for inner in expected.opens:
+                        cost += state.expects[inner.closed]
                         stack, state, spans = push(state, spans, stack), inner, ()
             while True:
-                price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.after(name))[0]
+                price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.work_out(name))[
+                    0
+                ]
                 if tied:
                     return named(before)
                 spans += (start, end)

@@ -6,90 +6,94 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from operator import attrgetter
 
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
-from almostjson.grammar.guards import GUARDS, Context
+from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.modules import Note
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.plans import FOLDED
 from almostjson.grammar.states import CLOSED, Automaton, Option, State
-from almostjson.text.regexes import compiled
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
 _ANY_OTHER = "\x80"  # stands for every character beyond ASCII
-_BEYOND_ASCII = compiled(r"[^\0-\x7f]")
+_cost = attrgetter("cost")
 
 
-class Expected(NamedTuple):
-    option: Option
-    terminal: Terminal
-    guard: Callable[[Context], bool] | None
+class Expected:
+    """An option, laid out for the parser's loops."""
+
+    __slots__ = ("cost", "guard", "ignored", "name", "opens", "option", "terminal", "zero_width")
+
+    def __init__(self, option: Option) -> None:
+        self.option = option
+        self.terminal, self.cost, self.opens, self.ignored = option
+        self.name, self.zero_width = self.terminal.name, self.terminal.zero_width
+        self.guard = GUARDS.get(self.terminal.note.guard or "")
 
 
-class Tier(NamedTuple):
-    cost: int
-    candidates: list[Expected]
+Tier = tuple[int, list[Expected]]  # those of one cost
 
 
-class Choices(NamedTuple):
-    free: list[Expected]  # what the fast route may take, in the order in which they win
-    tiers: list[Tier]  # everything, for the search
+class Lexer:
+    """A key is the character at the cursor, which place terminals see, and after a blank the next other."""
 
+    __slots__ = ("_lexers", "_state", "free", "takes_containers", "takes_entries_of", "tiers")
 
-class Lexer(dict[str, Choices]):
-    """Its key is the character at the cursor, which place terminals see, and the next that is not blank."""
-
-    def __init__(self, state: State, ranks: dict[Terminal, int], heeds_evidence: bool) -> None:
-        offered = [option for option in state.options if option.terminal in ranks]
-        self.options = sorted(offered, key=lambda option: ranks[option.terminal])
-        self._heeds_evidence = heeds_evidence
-        self._has_users_rules = bool(state.automaton.grammar.user_modules)
+    def __init__(self, state: State, lexers: Lexers) -> None:
+        self._state = state
+        self._lexers = lexers
+        # What the two methods have found. The loops look here first, to spare the call.
+        self.free: dict[str, list[Expected]] = {}
+        self.tiers: dict[tuple[str, bool], list[Tier]] = {}
         expects = state.expects
         self.takes_containers = expects.get(FOLDED + Symbol.VALUE) == 0 and CLOSED + Symbol.OBJECT in expects
         after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
         self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
-    def __missing__(self, key: str) -> Choices:
-        alike = _BEYOND_ASCII.sub(_ANY_OTHER, key)
-        if alike != key:
-            return self[alike]
-        here, ahead = key[:1] or END_OF_TEXT, key[1:] or END_OF_TEXT
-        candidates = [
-            Expected(option, terminal, GUARDS.get(terminal.note.guard or ""))
-            for option in self.options
-            if (first := here if (terminal := option.terminal).zero_width else ahead) in terminal.beginnings
-            or first == _ANY_OTHER
-        ]
-        by_cost = groupby(sorted(candidates, key=_cost), _cost)
-        choices = self[key] = Choices(
-            self._free(candidates), [Tier(cost, list(tier)) for cost, tier in by_cost]
-        )
-        return choices
+    def find_free(self, key: str) -> list[Expected]:
+        """What the fast route may take, in the order in which they win."""
+        key = _in_ascii(key)
+        if key not in self.free:
+            options = self._lexers.in_order(self._state.options, key)
+            free: dict[Terminal, Option] = {}
+            for option in options:
+                terminal, cost, _, _ = option
+                if (not cost or terminal.note.eager) and cost < free.setdefault(terminal, option).cost:
+                    free[terminal] = option
+            evident = [each for each in options if self._lexers.heeds_evidence and _is_evidence(each[0].note)]
+            self.free[key] = list(map(Expected, (*evident, *free.values())))
+        return self.free[key]
 
-    def _free(self, candidates: list[Expected]) -> list[Expected]:
-        free: dict[Terminal, Expected] = {}
-        for each in candidates:
-            known = free.get(each.terminal)
-            if (each.terminal.note.eager or not _cost(each)) and not (known and _cost(known) <= _cost(each)):
-                free[each.terminal] = each
-        evident = [each for each in candidates if self._heeds_evidence and _is_evidence(each.terminal.note)]
-        return [*evident, *free.values()]
+    def find_tiers(self, key: str, keeps_strings: bool = False) -> list[Tier]:
+        """Everything, for the search. With `keeps_strings`, none opens a string whose end is in doubt."""
+        key = _in_ascii(key)
+        if (key, keeps_strings) not in self.tiers:
+            by_cost = groupby(sorted(self._lexers.in_order(self._state.options, key), key=_cost), _cost)
+            self.tiers[key, keeps_strings] = [
+                (cost, [Expected(each) for each in tier if not (keeps_strings and _opens_string(each))])
+                for cost, tier in by_cost
+            ]
+        return self.tiers[key, keeps_strings]
 
-    def has_rival(self, key: str, text: str, pos: int, start: int, taken: Option) -> bool:
+    def has_rival(self, key: str, text: str, pos: int, start: int, taken: Expected) -> bool:
         """Whether a user's rule may do better than an eager terminal here. No built-in one does."""
-        return self._has_users_rules and any(
-            terminal.match(text, pos if terminal.zero_width else start)
-            for tier in self[key].tiers
-            for option, terminal, _ in tier.candidates
-            if not (option.opens or option.ignored or terminal is taken.terminal)
-            if (terminal.note.eager and tier.cost > taken.cost)
-            or (0 < tier.cost < taken.cost and not (terminal.zero_width or terminal.module.facts["guess"]))
+        return bool(self._state.automaton.grammar.user_modules) and any(
+            each.terminal.match(text, pos if each.zero_width else start)
+            for cost, tier in self.find_tiers(key)
+            for each in tier
+            if not (each.opens or each.ignored or each.terminal is taken.terminal)
+            if (each.terminal.note.eager and cost > taken.cost)
+            or (0 < cost < taken.cost and not (each.zero_width or each.terminal.module.facts["guess"]))
         )
 
 
-def _cost(candidate: Expected) -> int:
-    return candidate.option.cost
+def _opens_string(option: Option) -> bool:
+    return bool(option.opens) and option.opens[-1].verbatim
+
+
+def _in_ascii(key: str) -> str:
+    return key if key.isascii() else key[:-1] + _ANY_OTHER
 
 
 def _is_evidence(note: Note) -> bool:
@@ -118,16 +122,33 @@ class Lexers(dict[State, Lexer]):
     def __init__(self, automaton: Automaton, features: frozenset[str], heeds_evidence: bool = False) -> None:
         self.automaton = automaton
         self.features = features
-        self._heeds_evidence = heeds_evidence
+        self.heeds_evidence = heeds_evidence
         offered = [each for each in automaton.grammar.terminals.values() if _is_offered(each, features)]
         offered.sort(key=lambda terminal: _rank(terminal, features))
         self._ranks = {terminal: rank for rank, terminal in enumerate(offered)}
+        self._ranks_by_key: dict[str, dict[Terminal, int]] = {}
         notes = automaton.grammar.notes.values()
         # The least that a lost bracket costs.
         self.price_of_evidence = min(note.cost for note in notes if note.cost and _is_evidence(note))
 
     def __missing__(self, state: State) -> Lexer:
-        return self.setdefault(state, Lexer(state, self._ranks, self._heeds_evidence))
+        return self.setdefault(state, Lexer(state, self))
+
+    def in_order(self, options: list[Option], key: str | None = None) -> list[Option]:
+        """Those that are offered, and may match at a lexer's key, in the order in which they win."""
+        ranks = self._ranks if key is None else self._ranks_at(key)
+        return sorted([each for each in options if each[0] in ranks], key=lambda each: ranks[each[0]])
+
+    def _ranks_at(self, key: str) -> dict[Terminal, int]:
+        if key not in self._ranks_by_key:
+            here, ahead = key[:1] or END_OF_TEXT, (key if key >= "!" else key[1:]) or END_OF_TEXT
+            self._ranks_by_key[key] = {
+                terminal: rank
+                for terminal, rank in self._ranks.items()
+                if (first := here if terminal.zero_width else ahead) in terminal.beginnings
+                or first == _ANY_OTHER
+            }
+        return self._ranks_by_key[key]
 
     @cached_property
     def heeding_evidence(self) -> Lexers:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from almostjson.parser.cursor import (
     take,
 )
 from almostjson.parser.fast import FastRoute
+from almostjson.parser.lexer import Expected
 from almostjson.parser.search import DenseDamage, SearchNode, Window, WindowSearch
 from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
@@ -66,7 +67,7 @@ class Recovery:
         self._slack = slack
         self._search = WindowSearch(route, finish, slack)
         self._patience = _PATIENCE
-        self._reopened: Counter[int] = Counter()
+        self._horizons: dict[tuple[int, int], list[int]] = {}  # of the windows with each start and ceiling
         self._spent: Counter[int] = Counter()  # the work of reading each string again
         self._paid_until = route.document.origin
         self._cache = RepairCache(route)
@@ -125,22 +126,32 @@ class Recovery:
         widen = self._widely if self._patience > 0 else self._one_at_a_time
         return widen(stuck, history, failure, strings_from)
 
+    def _run(self, window: Window) -> list[SearchNode]:
+        """A string that keeps ending too soon is read from its start each time, so it must get twice as far."""
+        pos, horizon = window.start.pos, window.horizon
+        earlier = self._horizons.setdefault((pos, window.ceiling), [])
+        if not earlier or earlier[-1] < horizon:
+            earlier.append(horizon)
+        if len(earlier) > _TIMES_REOPENED and (
+            outcomes := self._search.run(window._replace(horizon=2 * horizon - pos))
+        ):
+            return outcomes
+        return self._search.run(window)
+
     def _narrowly(self, start: Cursor, failure: int, earlier: list[BareCursor]) -> list[Branch]:
-        """Reads the string at `start` again. One that keeps ending too soon must get twice as far."""
-        self._reopened[start.pos] += 1
-        reaches = (failure - start.pos, 1) if self._reopened[start.pos] > _TIMES_REOPENED else (1,)
+        """Reads the string at `start` again."""
+        if self._spent[start.pos] >= _PATIENCE + failure - start.pos:
+            return []
         budget = self._route.budget
-        for reach in reaches if self._spent[start.pos] < _PATIENCE + failure - start.pos else ():
-            steps, work = budget.steps, self._search.work
-            window = Window(start, failure + reach, self._route.lexers.price_of_evidence - 1)
-            outcomes = self._search.run(window)
-            self._spent[start.pos] += self._search.work - work
-            if outcomes:
-                # An inner quote in every record is ordinary, so the text that is gained pays for the search.
-                gained = max(0, failure - self._paid_until)
-                budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained
-                return self._branches(window, outcomes, earlier)
-        return []
+        steps, work = budget.steps, self._search.work
+        window = Window(start, failure + 1, self._route.lexers.price_of_evidence - 1)
+        outcomes = self._run(window)
+        self._spent[start.pos] += self._search.work - work
+        if outcomes:
+            # An inner quote in every record is ordinary, so the text that is gained pays for the search.
+            gained = max(0, failure - self._paid_until)
+            budget.steps, self._paid_until = min(steps, budget.steps + gained), self._paid_until + gained
+        return self._branches(window, outcomes, earlier)
 
     def _plainly_refused(self, stuck: Cursor, history: History, failure: int) -> list[Branch]:
         """What the dialect forbids needs no look back, if it is as plain at the failing token as dots are."""
@@ -197,7 +208,7 @@ class Recovery:
             )
         work = self._search.work
         try:
-            outcomes = self._search.run(window)
+            outcomes = self._run(window)
         except DenseDamage:
             self._patience = 0
             return self._one_at_a_time(stuck, history, failure, strings_from)
@@ -218,7 +229,7 @@ class Recovery:
         window = Window(
             start, failure + 1, _UNBOUNDED, _MARGIN, strings_from if start.cost == stuck.cost else 0
         )
-        outcomes = self._search.run(window)
+        outcomes = self._run(window)
         prospects = [self._prospect(stuck, outcome) for outcome in outcomes]
         if not outcomes or None in prospects:
             return self._branches(window, outcomes, earlier)
@@ -281,9 +292,13 @@ class Recovery:
     ) -> list[Branch]:
         """Cheapest first, with one for each different reading."""
         kept: list[SearchNode] = []
+        wording = (
+            cache(lambda node: self._wording(self._text, window.start, node.cursor)) if outcomes[1:] else id
+        )
         for outcome in sorted(outcomes, key=_cost):
             if len(kept) < MOST_BRANCHES + self._slack and not any(
-                self._outdoes(other, outcome) or self._are_alike(window.start, other, outcome)
+                self._outdoes(other, outcome)
+                or (_end_alike(other, outcome) and wording(other) == wording(outcome))
                 for other in kept
             ):
                 kept.append(outcome)
@@ -295,16 +310,13 @@ class Recovery:
         is_ahead = ahead.pos > behind.pos and ahead.cost < behind.cost
         return is_ahead and not self._slack and future_of(ahead)[2] == future_of(behind)[2]
 
-    def _are_alike(self, start: Cursor, one: SearchNode, other: SearchNode) -> bool:
-        return (
-            one.finished == other.finished
-            and future_of(one.cursor) == future_of(other.cursor)
-            and self._wording(self._text, start, one.cursor) == self._wording(self._text, start, other.cursor)
-        )
+
+def _end_alike(one: SearchNode, other: SearchNode) -> bool:
+    return one.finished == other.finished and future_of(one.at) == future_of(other.at)
 
 
 def _cost(outcome: SearchNode) -> int:
-    return outcome.cursor.cost
+    return outcome.at[5]
 
 
 class _Repair(NamedTuple):
@@ -330,7 +342,7 @@ class RepairCache:
         for node in nodes:
             if not (node.token and nodes[0].parent):
                 return
-            tokens.append((node.token[0], node.choice))
+            tokens.append((node.token[0].option, node.choice))
             if node.cursor.pos > failure and node.since_error:
                 repair = _Repair(nodes[0].parent.cursor.state, tuple(tokens))
                 self._known.setdefault(stuck.state, Counter())[repair] += 1
@@ -385,9 +397,9 @@ class RepairCache:
                 guard and not guard(place_of(self._document, cursor.spans, cursor.stack, *match.span()))
             ):
                 return []
-            moves = take(text, cursor, option, *match.span())
+            moves = take(text, cursor, Expected(option), *match.span())
             if choice >= len(moves):
                 return []
-            cursor = moves[choice]
+            cursor = named(moves[choice])
             path.append(cursor)
         return path

@@ -10,15 +10,15 @@ import re
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Terminal
-from almostjson.grammar.states import Option
+from almostjson.grammar.states import State
 from almostjson.limits import exceeded
-from almostjson.parser.cursor import Cursor, future_of, place_of, take
+from almostjson.parser.cursor import DEPTH, SHAPE, BareCursor, Cursor, Stack, future_of, named, place_of, take
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.lexer import Tier
+from almostjson.parser.lexer import Expected, Tier
 from almostjson.text.strict import skip_blank
 
 _TOKENS_TO_RECOVER = 3  # free tokens in a row that show a reading to have recovered
@@ -37,7 +37,7 @@ _MOST_GOALS = 24
 _REPLAYS_PER_STEP = 4
 
 
-Lexeme: TypeAlias = "tuple[Option, int, int]"  # with its start and end
+Lexeme: TypeAlias = "tuple[Expected, int, int]"  # with its start and end
 # What may come next, where it starts unless it is a place, and the end of each terminal tried there, or -1.
 Lookahead: TypeAlias = "tuple[list[Tier], int, dict[Terminal, int]]"
 
@@ -45,12 +45,12 @@ Lookahead: TypeAlias = "tuple[list[Tier], int, dict[Terminal, int]]"
 class SearchNode:
     """A cursor, and the token that led to it. With no token, the payload ends here."""
 
-    __slots__ = ("ahead", "choice", "cursor", "parent", "rivals", "since_error", "tier", "token")
+    __slots__ = ("ahead", "at", "choice", "parent", "rivals", "since_error", "tier", "token")
 
     def __init__(
-        self, cursor: Cursor, parent: SearchNode | None, token: Lexeme | None, choice: int, since_error: int
+        self, at: BareCursor, parent: SearchNode | None, token: Lexeme | None, choice: int, since_error: int
     ) -> None:
-        self.cursor = cursor
+        self.at = at
         self.parent = parent
         self.token = token
         self.choice = choice  # among the token's moves
@@ -60,11 +60,12 @@ class SearchNode:
         self.rivals: tuple[SearchNode, ...] = ()  # other ways to this node's future
 
     @property
+    def cursor(self) -> Cursor:
+        return named(self.at)
+
+    @property
     def finished(self) -> bool:
         return self.token is None and self.parent is not None
-
-    def ancestor(self, generations: int) -> SearchNode:
-        return self.parent.ancestor(generations - 1) if generations and self.parent else self
 
     def lineage(self) -> list[SearchNode]:
         nodes = []
@@ -74,9 +75,9 @@ class SearchNode:
             node = node.parent
         return nodes[::-1]
 
-    def path(self) -> list[Cursor]:
+    def path(self) -> list[BareCursor]:
         """The earlier cursors that the fast route could start from."""
-        return [node.cursor for node in self.lineage()[:-1] if not node.cursor.state.verbatim]
+        return [node.at for node in self.lineage()[:-1] if not node.at[1].verbatim]
 
 
 class Window(NamedTuple):
@@ -123,18 +124,21 @@ class WindowSearch:
     def _replay(self, node: SearchNode, rest: list[SearchNode]) -> SearchNode:
         self._budget.steps -= len(rest) // _REPLAYS_PER_STEP
         for step in rest:
-            cursors = take(self._text, node.cursor, *step.token) if step.token else self._finish(node.cursor)
+            cursors: Sequence[BareCursor] = (
+                take(self._text, node.at, *step.token) if step.token else self._finish(node.cursor)
+            )
             node = SearchNode(cursors[step.choice], node, step.token, step.choice, step.since_error)
         return node
 
     def _goals(self, window: Window) -> list[SearchNode]:
         """Most steps try one tier of terminals and find nothing, so such a step makes no call of its own."""
-        text, budget, priority = self._text, self._budget, window.start.cost
+        text, budget = self._text, self._budget
         _, horizon, ceiling, margin, strings_from, patience = window
+        priority, slack = window.start.cost, self._slack
         limit, give_up = priority + ceiling, priority + _GIVE_UP
         # By priority. Of equal readings the latest is taken first, so ties go as they do on the fast route.
         queue: defaultdict[int, list[SearchNode]] = defaultdict(list)
-        waiting = [SearchNode(window.start, None, None, 0, 0)]
+        waiting = [SearchNode(window.start[:], None, None, 0, 0)]
         settled: dict[object, SearchNode] = {}
         farthest, price_of_farthest = [window.start.pos], [priority]
         goals: list[SearchNode] = []
@@ -148,14 +152,18 @@ class WindowSearch:
             if priority > limit or priority > give_up:
                 break
             node = waiting.pop()
-            pos, state, spans, stack, _, cost = node.cursor
+            pos, state, spans, stack, _, cost = node.at
             if node.token is None and node.parent:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
-                if spans[-1] >= recovered_until or self._slack:
+                if spans[-1] >= recovered_until or slack:
                     goals.append(node)
-                    limit = min(limit, priority + self._slack)
+                    limit = min(limit, priority + slack)
                 continue
-            if pos < farthest[-1] and priority > price_of_farthest[bisect_right(farthest, pos)] + _BEAM:
+            if (
+                priority > price_of_farthest[0] + _BEAM
+                and pos < farthest[-1]
+                and priority > price_of_farthest[bisect_right(farthest, pos)] + _BEAM
+            ):
                 continue
             budget.steps -= 1
             if budget.steps < least_left:
@@ -164,40 +172,46 @@ class WindowSearch:
             if self.work > impatient_at:
                 raise DenseDamage
             children: list[SearchNode] = []
-            if node.ahead is None:
-                first = settled.setdefault((pos, state, stack.shape if stack else 0), node)
+            ahead = node.ahead
+            if ahead is None:
+                first = settled.setdefault((pos, state, stack[SHAPE] if stack else 0), node)
                 if first is not node:
-                    first.rivals += (node,) if cost <= first.cursor.cost + self._slack else ()
+                    first.rivals += (node,) if cost <= first.at[5] + slack else ()
                     continue
-                if pos > farthest[-1] or (pos == farthest[-1] and _was_eager(node)):
+                if pos >= farthest[-1] and (pos > farthest[-1] or _was_eager(node)):
                     farthest.append(pos)
                     price_of_farthest.append(cost)
                     give_up, impatient_at = cost + _GIVE_UP, impatient_at + _WORK_PER_TOKEN
                 if stack and node.since_error >= (_TOKENS_TO_RECOVER if pos < horizon + _OVERRUN else 1):
                     if pos > recovered_until:
-                        recovered_until = max(recovered_until, node.ancestor(_TOKENS_TO_RECOVER).cursor.pos)
+                        recovered_until = max(recovered_until, _recovered_from(node))
                     if pos >= horizon:
                         goals.append(node)
                         limit = min(limit, priority + margin)
                         continue
-                node.ahead = self._look_ahead(node.cursor)
+                ahead = node.ahead = self._look_ahead(pos, state, stack, strings_from)
                 if state.endings:
                     children = self._endings(node)
-            tiers, after_blank, ends = node.ahead
+            tiers, after_blank, ends = ahead
             tier = node.tier
             if tier < len(tiers) and cost + tiers[tier][0] <= priority:
-                for option, terminal, guard in tiers[tier][1]:
+                for expected in tiers[tier][1]:
+                    terminal = expected.terminal
                     end = ends.get(terminal)
-                    if end == -1 or (
-                        after_blank < strings_from and option.opens and option.opens[-1].verbatim
-                    ):
+                    if end == -1:
                         continue
-                    start = pos if terminal.zero_width else after_blank
+                    start = pos if expected.zero_width else after_blank
                     if end is None:
                         match = terminal.match(text, start, start + _REACH)
-                        end = ends[terminal] = self._end_of(terminal, match) if match else -1
-                    if end >= 0 and (not guard or guard(place_of(self._document, spans, stack, start, end))):
-                        self._add_children(children, node, (option, start, end))
+                        end = match.end() if match else -1
+                        if match and end - start >= _CHARACTERS_PER_STEP:
+                            end = self._end_of(terminal, match)
+                        ends[terminal] = end
+                        if end < 0:
+                            continue
+                    guard = expected.guard
+                    if not guard or guard(place_of(self._document, spans, stack, start, end)):
+                        self._add_children(children, node, (expected, start, end))
                 node.tier = tier = tier + 1
             if tier < len(tiers) and (price := cost + tiers[tier][0]) <= limit:
                 (queue[price] if price > priority else waiting).append(node)
@@ -207,17 +221,35 @@ class WindowSearch:
                     self.work += forks
                     children.reverse()
                 for child in children:
-                    price = child.cursor.cost
+                    price = child.at[5]
                     (queue[price] if price > priority else waiting).append(child)
         return goals
 
-    def _look_ahead(self, cursor: Cursor) -> Lookahead:
-        text, (pos, state, _, stack, _, _) = self._text, cursor
-        if stack and stack.depth > self._budget.limits.max_depth + 1:
+    def _look_ahead(self, pos: int, state: State, stack: Stack | None, strings_from: int) -> Lookahead:
+        text = self._text
+        if stack and stack[DEPTH] > self._budget.limits.max_depth + 1:
             raise exceeded("max_depth", self._budget.limits, text, pos)
-        key = text[pos : pos + 1]
-        start = pos if key > " " or state.verbatim else skip_blank(text, pos)
-        return self._lexers[state][key + text[start : start + 1]].tiers, start, self._ends[pos, start]
+        key, start = text[pos : pos + 1], pos
+        if key <= " ":
+            start = pos if state.verbatim else skip_blank(text, pos)
+            key += text[start : start + 1]
+        lexer, keeps_strings = self._lexers[state], start < strings_from
+        tiers = lexer.tiers.get((key, keeps_strings)) or lexer.find_tiers(key, keeps_strings)
+        return tiers, start, self._ends[pos, start]
+
+    def _add_children(self, children: list[SearchNode], node: SearchNode, token: Lexeme) -> None:
+        expected, start, end = token
+        earlier, before = children[:], node.at[5]
+        for choice, after in enumerate(take(self._text, node.at, expected, start, end)):
+            _, state, _, _, _, cost = after
+            for child in earlier:
+                # Two terminals for the same text and role are no tie: the first in order wins.
+                other = child.at
+                if other[1] is state and other[5] == cost and future_of(other) == future_of(after):
+                    break
+            else:
+                since_error = node.since_error + (end > start) if cost == before and not state.verbatim else 0
+                children.append(SearchNode(after, node, token, choice, since_error))
 
     def _endings(self, node: SearchNode) -> list[SearchNode]:
         self._budget.steps -= _STEPS_OF_A_SETUP
@@ -225,21 +257,6 @@ class WindowSearch:
             SearchNode(ending, node, None, choice, 0)
             for choice, ending in enumerate(self._finish(node.cursor))
         ]
-
-    def _add_children(self, children: list[SearchNode], node: SearchNode, token: Lexeme) -> None:
-        cursor, (option, start, end) = node.cursor, token
-        earlier = children[:]
-        for choice, after in enumerate(take(self._text, cursor, option, start, end)):
-            _, state, _, _, _, cost = after
-            for child in earlier:
-                # Two terminals for the same text and role are no tie: the first in order wins.
-                other = child.cursor
-                if other.state is state and other.cost == cost and future_of(other) == future_of(after):
-                    break
-            else:
-                is_free = cost == cursor.cost and not state.verbatim
-                since_error = node.since_error + (end > start) if is_free else 0
-                children.append(SearchNode(after, node, token, choice, since_error))
 
     def _end_of(self, terminal: Terminal, nearby: re.Match[str]) -> int:
         """Or -1 if it matched only since it was not shown the rest of the text."""
@@ -251,6 +268,12 @@ class WindowSearch:
             end = match.end()
         self._budget.steps -= (end - start) // _CHARACTERS_PER_STEP
         return end
+
+
+def _recovered_from(node: SearchNode) -> int:
+    for _ in range(_TOKENS_TO_RECOVER):
+        node = node.parent or node
+    return node.at[0]
 
 
 def _was_eager(node: SearchNode) -> bool:

@@ -138,7 +138,7 @@ def begins_like_sibling(place: Context) -> bool:
 
 @guard
 def opens_no_records(place: Context) -> bool:
-    return not begins_like_sibling(place._replace(frame=place.start, depth=1, start=place.end))
+    return not begins_like_sibling(Context(place.document, place.start, 1, place.end, place.end))
 
 
 _KEY_OF_NUMBER = r"((?#quoted-key))\s*(?#colon)\s*[-+.\w]+\Z"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from almostjson.grammar.syntax import Syntax
 
@@ -24,16 +24,16 @@ class Input:
         self.remembered: dict[object, Any] = {}
 
 
-class Context(NamedTuple):
-    document: Input
-    frame: int  # where the innermost open frame starts
-    depth: int  # how many frames are open
-    start: int
-    end: int
+class Context:
+    __slots__ = ("depth", "document", "end", "frame", "start", "text")
 
-    @property
-    def text(self) -> str:
-        return self.document.text
+    def __init__(self, document: Input, frame: int, depth: int, start: int, end: int) -> None:
+        self.document = document
+        self.text = document.text
+        self.frame = frame  # where the innermost open frame starts
+        self.depth = depth  # how many frames are open
+        self.start = start
+        self.end = end
 
     @property
     def so_far(self) -> str:

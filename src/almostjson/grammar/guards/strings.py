@@ -226,7 +226,7 @@ def own_closer_follows(place: Context) -> bool:
 def after_late_quotation(place: Context) -> bool:
     """Whether the string is long already, and its last quote closed a quotation on this line."""
     quote = place.text.rfind('"', max(place.frame + _LONG, place.start - 4), place.start)
-    return quote >= 0 and _contents(place._replace(start=quote)).quoted
+    return quote >= 0 and _contents(Context(place.document, place.frame, place.depth, quote, quote)).quoted
 
 
 _MEMBER = r"(?#comma)?\s*(?#quoted-key)\s*(?#colon)\s*(?:(?#opening-quote)|(?#opener)|[-0-9]|(?#literal))"
