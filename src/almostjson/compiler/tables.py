@@ -28,6 +28,7 @@ FILE = os.path.join(_PACKAGE, "compiler", "tables.jsonl")
 FAMILIES, SHARED = "calls", "calls/shared"
 FINITE_STATE = (FAMILIES, SHARED)  # the folders of grammars/ whose modules each get a table of rows
 _CODE = ("compiler", "grammar")  # the folders whose work the tables hold
+_decode = json.JSONDecoder().raw_decode
 _REMARK = compiled(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 
@@ -73,7 +74,7 @@ class Tables:
             raise ValueError("the offsets have moved, as they do when line ends are converted")
 
     def __getitem__(self, offset: int) -> Any:
-        return json.loads(self._data[offset : self._data.index(b"\n", offset)].decode())
+        return _decode(self._data[offset : self._data.index(b"\n", offset)].decode())[0]
 
     def rows(self, folder: str) -> list[RowTable] | None:
         """None if that folder's modules have changed."""

@@ -70,6 +70,7 @@ class State:
         self.expects = expects  # the least that each token would add to that
         self.endings = endings  # the ways to end the payload here
         self.moves: dict[str, list[BareMove]] = {}  # those that were asked for
+        self._options: dict[frozenset[str], list[Option]] = {}
 
     def after(self, name: str) -> list[Move]:
         """The ways to take one more token, cheapest first."""
@@ -83,6 +84,10 @@ class State:
         return [*self.own_options(frozenset()), *(() if self.verbatim else self.automaton.ignored)]
 
     def own_options(self, opening: frozenset[str]) -> list[Option]:
+        """`opening` are the frames that are being opened here already."""
+        return self._options.get(opening) or self._options.setdefault(opening, self._list_options(opening))
+
+    def _list_options(self, opening: frozenset[str]) -> list[Option]:
         terminals = self.automaton.grammar.terminals
         options = [Option(terminals[name], cost) for name, cost in self.expects.items() if name in terminals]
         # Frames that begin alike share a row until they part: `{` may open an object or a set.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from almostjson.text.regexes import compiled
@@ -35,6 +35,7 @@ class Syntax:
         self.literals = literals  # each word, and the JSON that it safely becomes, or ""
         self.quotes = quotes
         self.comments = comments  # what opens one
+        self.pattern: Callable[[str], re.Pattern[str]] = cache(lambda regex: compiled(self.expand(regex)))
 
     @cached_property
     def quotes_by_start(self) -> dict[str, list[Quotes]]:
@@ -83,15 +84,6 @@ class Syntax:
 
     def expand(self, regex: str) -> str:
         return _CLASS.sub(lambda name: self.classes.get(name.group(1), name.group()), regex)
-
-    def pattern(self, regex: str) -> re.Pattern[str]:
-        """Compiled once for each grammar."""
-        return _compiled(self, regex)
-
-
-@lru_cache(maxsize=1024)
-def _compiled(syntax: Syntax, regex: str) -> re.Pattern[str]:
-    return compiled(syntax.expand(regex))
 
 
 def _between(quotes: Quotes, repeat: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from operator import attrgetter
 
@@ -126,7 +126,7 @@ class Lexers(dict[State, Lexer]):
         offered = [each for each in automaton.grammar.terminals.values() if _is_offered(each, features)]
         offered.sort(key=lambda terminal: _rank(terminal, features))
         self._ranks = {terminal: rank for rank, terminal in enumerate(offered)}
-        self._ranks_by_key: dict[str, dict[Terminal, int]] = {}
+        self._known_ranks_at = cache(self._ranks_at)
         notes = automaton.grammar.notes.values()
         # The least that a lost bracket costs.
         self.price_of_evidence = min(note.cost for note in notes if note.cost and _is_evidence(note))
@@ -136,19 +136,19 @@ class Lexers(dict[State, Lexer]):
 
     def in_order(self, options: list[Option], key: str | None = None) -> list[Option]:
         """Those that are offered, and may match at a lexer's key, in the order in which they win."""
-        ranks = self._ranks if key is None else self._ranks_at(key)
+        ranks, ranks_at = self._ranks, self._known_ranks_at
+        if key is not None:
+            ranks = ranks_at(key[:1], True) | ranks_at(key if key >= "!" else key[1:], False)
         return sorted([each for each in options if each[0] in ranks], key=lambda each: ranks[each[0]])
 
-    def _ranks_at(self, key: str) -> dict[Terminal, int]:
-        if key not in self._ranks_by_key:
-            here, ahead = key[:1] or END_OF_TEXT, (key if key >= "!" else key[1:]) or END_OF_TEXT
-            self._ranks_by_key[key] = {
-                terminal: rank
-                for terminal, rank in self._ranks.items()
-                if (first := here if terminal.zero_width else ahead) in terminal.beginnings
-                or first == _ANY_OTHER
-            }
-        return self._ranks_by_key[key]
+    def _ranks_at(self, character: str, of_places: bool) -> dict[Terminal, int]:
+        character = character or END_OF_TEXT
+        return {
+            terminal: rank
+            for terminal, rank in self._ranks.items()
+            if terminal.zero_width is of_places
+            and (character in terminal.beginnings or character == _ANY_OTHER)
+        }
 
     @cached_property
     def heeding_evidence(self) -> Lexers:

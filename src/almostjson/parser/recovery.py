@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -127,7 +127,7 @@ class Recovery:
         return widen(stuck, history, failure, strings_from)
 
     def _run(self, window: Window) -> list[SearchNode]:
-        """A string that keeps ending too soon is read from its start each time, so it must get twice as far."""
+        """A string that keeps ending too soon is read anew each time, so it must then get twice as far."""
         pos, horizon = window.start.pos, window.horizon
         earlier = self._horizons.setdefault((pos, window.ceiling), [])
         if not earlier or earlier[-1] < horizon:
@@ -292,9 +292,13 @@ class Recovery:
     ) -> list[Branch]:
         """Cheapest first, with one for each different reading."""
         kept: list[SearchNode] = []
-        wording = (
-            cache(lambda node: self._wording(self._text, window.start, node.cursor)) if outcomes[1:] else id
-        )
+        wordings: dict[SearchNode, object] = {}
+
+        def wording(node: SearchNode) -> object:
+            if node not in wordings:
+                wordings[node] = self._wording(self._text, window.start, node.cursor)
+            return wordings[node]
+
         for outcome in sorted(outcomes, key=_cost):
             if len(kept) < MOST_BRANCHES + self._slack and not any(
                 self._outdoes(other, outcome)

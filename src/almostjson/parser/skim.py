@@ -34,7 +34,8 @@ def _scalar_entries(opener: str) -> Callable[[str, int], re.Match[str] | None]:
 
 def _has_many_strings(text: str) -> bool:
     """By their ends, since one long string may hold any number of quotes."""
-    return sum(map(text.count, ('":', '",', "':", "',"))) > _FEW_STRINGS
+    may_have = text.count('"') + text.count("'") > _FEW_STRINGS  # one character is counted far sooner
+    return may_have and sum(map(text.count, ('":', '",', "':", "',"))) > _FEW_STRINGS
 
 
 class Skimmer:

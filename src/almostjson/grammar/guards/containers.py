@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from almostjson.grammar.guards.context import FAR, REACH, Context, guard
 from almostjson.text.regexes import compiled
@@ -88,7 +89,29 @@ def may_be_cut(place: Context) -> bool:
 
 _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
 _MOST_SIBLINGS = 4
-_BRACES = compiled(r"\{\s*").finditer
+_KEY_AFTER_OBJECT = rf"\}}(?={_NEXT_KEY})"
+
+
+def _keys_after_objects(place: Context) -> set[str]:
+    """Those that follow any object that is near enough to be a sibling."""
+    remembered, start = place.document.remembered, place.frame // FAR * FAR
+    if (name := (_keys_after_objects, start)) not in remembered:
+        first, find = (
+            max(place.document.origin, start - FAR),
+            place.document.syntax.pattern(_KEY_AFTER_OBJECT),
+        )
+        remembered[name] = set(find.findall(place.text, first, start + 2 * FAR + REACH))
+    keys: set[str] = remembered[name]
+    return keys
+
+
+def _openers_before(key: str, text: str) -> Iterator[int]:
+    passed = 0
+    while (at := text.find(key, passed)) >= 0:
+        brace = text.rfind("{", passed, at)
+        if brace >= 0 and not text[brace + 1 : at].strip():
+            yield brace
+        passed = at + 1
 
 
 def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
@@ -96,7 +119,7 @@ def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
     for reach in (FAR // 25, FAR // 5, FAR):
         start = max(place.document.origin, place.frame - reach)
         nearby = place.text[start : place.frame + reach]
-        openers = [found.start() for found in _BRACES(nearby) if nearby.startswith(first_key, found.end())]
+        openers = list(_openers_before(first_key, nearby))
         if len(openers) > _MOST_SIBLINGS + 2:  # the outermost two may be cut
             break
     siblings = []
@@ -110,8 +133,10 @@ def _siblings(place: Context, first_key: str) -> list[tuple[list[str], str]]:
 @guard
 def ends_like_sibling(place: Context) -> bool:
     """Whether a sibling ends after the same keys and before the same one, and none holds that key."""
-    first_key, next_key = place.match(_FIRST_KEY, place.frame), place.match(_NEXT_KEY, place.end)
-    if not (first_key and next_key) or place.depth < 2:
+    next_key = place.match(_NEXT_KEY, place.end) if place.depth > 1 else None
+    if not (next_key and next_key[1] in _keys_after_objects(place)):
+        return False
+    if not (first_key := place.match(_FIRST_KEY, place.frame)):
         return False
     remembered, name = place.document.remembered, (ends_like_sibling, place.frame)
     if name not in remembered:
