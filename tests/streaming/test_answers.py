@@ -179,3 +179,14 @@ def test_a_bad_byte_in_one_document_is_still_refused():
         lambda data: outcomes(data, None),
     ):
         assert pytest.raises(RepairError, read, data).value.code == "encoding"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<|channel|>analysis<|message|>Or {"n": 0}?<|end|><|start|>assistant<|channel|>commentary<|message|>',
+        '<|start|>assistant to=self<|message|>Or {"n": 0}?<|eom|><|start|>assistant to=user<|message|>',
+    ],
+)
+def test_reasoning_that_the_next_message_ends(text):
+    assert partials(text + '{"n": 1}')[0][-1] == {"n": 1}

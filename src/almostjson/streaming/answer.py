@@ -200,7 +200,7 @@ class Answer:
             if not is_final(found):
                 self._searched = shift + found.start()
                 return
-            self._searched = shift + found.end()
+            self._searched = shift + max(found.end(), found.start() + 1)  # a marker may only look ahead
             self._note(self._searched + 1, is_likely=found["likely"] is not None)
 
     def _look_for(self, only: str | None = None) -> re.Pattern[str]:
