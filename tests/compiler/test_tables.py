@@ -111,8 +111,8 @@ def test_a_missing_row_falls_to_earley(tabled):
     few = Tabled(Tables(tabulate(most=5).encode()), lambda: Shapes(compose(()), records_tokens=False))
     for key, state in list(reachable(tabled).items())[:80]:
         assert plain(few.state(*key)) == state
-    assert {move.state.automaton for state in few.states.values() for moves in state.moves.values()
-            for move in moves if move.state} == {few}  # fmt: skip
+    assert {move.state.automaton for state in few.states.values() for name in state.moves
+            for move in state.after(name) if move.state} == {few}  # fmt: skip
 
 
 def test_common_repairs_import_no_lark_and_write_nothing(copy):
