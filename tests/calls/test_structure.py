@@ -213,3 +213,9 @@ def test_shared_replies(shared):
         }
         missed += [] if accepted[expect] else [case["id"]]
     assert missed == []
+
+
+@pytest.mark.parametrize("closer", ["</think>", "[/THINK]"])
+def test_a_closer_that_a_cut_argument_speaks_of_does_not_hide_the_call(closer):
+    reply = parse_reply(f'So: <tool_call>{{"name": "note", "arguments": {{"text": "say {closer} at the end')
+    assert (reply.content, [error.name for error in reply.errors]) == ("So: ", ["note"])

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from almostjson.text.partial import partial, reaches_end
+from almostjson.text.partial import is_final, partial
 
 TEXTS = ["".join(letters) for length in range(6) for letters in product("ab \n", repeat=length)]
 
@@ -30,9 +30,7 @@ def test_a_final_verdict_never_changes(regex):
         whole = pattern.match(text, pos)
         for end in range(pos, len(text)):
             found = partial(pattern).match(text[:end], pos)
-            is_final = not found or found[pattern.groups + 1] is None
-            assert is_final != bool(reaches_end(pattern).match(text[:end], pos))
-            if is_final:
+            if not found or is_final(found):
                 finals += 1
                 assert (found and found.span()) == (whole and whole.span()), (text, end)
     assert finals
@@ -40,4 +38,5 @@ def test_a_final_verdict_never_changes(regex):
 
 @pytest.mark.parametrize(("regex", "text"), [("ab", "ab"), ("(?s:.*?)b", "aab"), ("a{2}", "aa"), ("ab", "b")])
 def test_it_waits_no_longer_than_it_must(regex, text):
-    assert not reaches_end(re.compile(regex)).match(text)
+    found = partial(re.compile(regex)).match(text)
+    assert not found or is_final(found)

@@ -8,9 +8,6 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
-from contextvars import ContextVar
-from functools import cached_property
 from typing import Any, cast
 
 from almostjson.calls.context import ReplyContext
@@ -23,49 +20,14 @@ from almostjson.calls.runs import ID_RULE, Run, best_run
 from almostjson.calls.scan import CallScan
 from almostjson.grammar.rows import Field
 from almostjson.parser.incremental import Status, ValueReader
-from almostjson.reply.source import Incomplete, OpenSource, is_final
+from almostjson.reply.arriving import OpenPattern, OpenSource
+from almostjson.reply.source import Incomplete
 from almostjson.rules import Risk
-from almostjson.text.partial import partial
 
 _JSON_FIELDS = (Field.VALUE, Field.ARGUMENTS, Field.CALLS)
 _LONGEST_LITERAL = 8  # raw text that is longer cannot be a null, a number or the like in a string's place
 _UNFINISHED_TEXT = re.compile(r"(?:\r?\n|\r|&#?\w{0,8})?\Z")  # the last line break may be the frame's
 _LONGEST_UNFINISHED = 10
-
-arriving: ContextVar[str | None] = ContextVar("arriving", default=None)  # while a stream takes its steps
-
-
-class OpenPattern:
-    """On the text that is arriving it raises Incomplete until it can tell. On any other it is the pattern."""
-
-    def __init__(self, pattern: re.Pattern[str]) -> None:
-        self._pattern = pattern
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._pattern, name)
-
-    @cached_property
-    def partial(self) -> re.Pattern[str]:
-        return partial(self._pattern)
-
-    def match(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        if end < len(text) or text is not arriving.get():
-            return self._pattern.match(text, pos, end)
-        return Incomplete.unless_final(self.partial.match(text, pos))
-
-    def search(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-        if end < len(text) or text is not arriving.get():
-            return self._pattern.search(text, pos, end)
-        return Incomplete.unless_final(self.partial.search(text, pos))
-
-    def finditer(self, text: str, pos: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
-        while pos <= len(text) and (found := self.search(text, pos, end)):
-            yield found
-            pos = max(found.end(), found.start() + 1)
-
-
-def open_pattern(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    return cast("re.Pattern[str]", OpenPattern(pattern))
 
 
 class _JsonValue:
@@ -109,7 +71,7 @@ class _RawValue:
         self._run = run
         self._field = edge.token.name
         stops = edge.state.family.brackets_of(self._field, key), edge.state.way_on
-        self._stops = [cast(OpenPattern, each).partial.search for each in stops]
+        self._stops = [cast(OpenPattern, each).scan for each in stops]
         self._is_text = self._field == Field.STRING or not types or "string" in types
         self._least = 0 if self._field == Field.STRING or len(types) < 2 else _LONGEST_LITERAL
         self._json = None if self._is_text else _JsonValue(run, 0, False)
@@ -119,8 +81,8 @@ class _RawValue:
         if self._has_stopped:
             return False
         stops = [stop(text, self.pos) for stop in self._stops]
-        self.pos = min(found.start() for found in stops if found)
-        self._has_stopped = any(found and found.start() == self.pos and is_final(found) for found in stops)
+        self.pos = min(at for at, _ in stops)
+        self._has_stopped = any(found and at == self.pos for at, found in stops)
         last = _UNFINISHED_TEXT.search(text, max(self._shown, self.pos - _LONGEST_UNFINISHED), self.pos)
         end = last.start() if last else self.pos
         if end > self._shown + (0 if self._has_begun else self._least):

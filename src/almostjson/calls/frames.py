@@ -7,6 +7,7 @@ each is compiled when a text first may have it.
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
@@ -203,16 +204,16 @@ class Finder:
         self._places = places
         self.match = match
 
-    def finditer(self, text: str, pos: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+    def finditer(self, text: str, pos: int = 0, end: int = sys.maxsize) -> Iterator[re.Match[str]]:
         """The matches that begin before `end`."""
-        search, end = self._formats.compiled[self._places].search, len(text) if end is None else end
+        search = self._formats.compiled[self._places].search
         while place := search(text, pos, end):
             found = self.match(text, place.start())
             if found:
                 yield found
             pos = found.end() if found else place.start() + 1
 
-    def search(self, text: str, pos: int = 0, end: int | None = None) -> re.Match[str] | None:
+    def search(self, text: str, pos: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
         return next(self.finditer(text, pos, end), None)
 
 

@@ -168,10 +168,11 @@ class CallScan:
     def _take(self, run: Run, verdict: Verdict) -> int:
         segmenter, end = self.segmenter, max(run.end, run.start + 1)
         if self.before.has_prose and run.breaks_off:
-            closer = segmenter.lone_closer(run.start, run.end)
-            if closer and not self.source.is_mention(closer, self.source.text.find(">", closer) + 1):
-                segmenter.quotations.pass_over(closer)
-                return closer  # it was a draft, which the model left open
+            at = segmenter.lone_closer(run.start, run.end)
+            closer = at and self.source.match("(?#reasoning-closer)", at)
+            if closer and not self.source.is_mention(*closer.span()):
+                segmenter.quotations.pass_over(closer.start())
+                return closer.start()  # it was a draft, which the model left open
         self._stray = None
         if verdict not in (Verdict.MADE, Verdict.INFERRED):
             self._doubt(run.start, end, run.drafts, verdict)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from almostjson.calls.arriving import OpenScan, arriving, open_pattern
+from almostjson.calls.arriving import OpenScan
 from almostjson.calls.call import Call, new_id
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Evidence
@@ -17,13 +17,11 @@ from almostjson.calls.reply import Reply, Request, Texts, reply_of
 from almostjson.calls.scan import Found
 from almostjson.decoding import Decoder, undecodable
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import Budget, exceeded
+from almostjson.reply.arriving import OpenSource, arriving, open_pattern
 from almostjson.reply.segmenter import Role
-from almostjson.reply.source import OpenSource
 
 _ALWAYS_RETRIED = 256  # characters; a longer wait is looked at again only when it has grown by a share
 _SHARE = 8
-_STEPS_PER_CHARACTER = 4
 
 
 class Event(NamedTuple):
@@ -138,7 +136,7 @@ class ReplyStream:
         families = families if families is None or isinstance(families, str) else list(families)
         request = self._request = Request(tools, families=families, in_reasoning=in_reasoning, **options)
         dialect, limits = request.options.dialect, request.options.limits
-        self._source = OpenSource(dialect, Budget(limits, 0))
+        self._source = OpenSource(dialect, limits)
         formats = formats_of(dialect, families, open_pattern)
         context = ReplyContext("", formats, request.tools, request.options, self._source.budget)
         self._scan: OpenScan | None = OpenScan(context, self._source, in_reasoning)
@@ -167,7 +165,7 @@ class ReplyStream:
         if self._reply:
             raise ValueError("the stream is closed")
         source, scan = self._source, self._scan
-        self._append(self._decoder.decode(chunk))
+        source.feed(self._decoder.decode(chunk))
         if scan and scan.waiting and scan.waiting.value and scan.waiting.value.follow(source.text):
             self._waits_since = len(source.text)
             self._show_previews(scan)
@@ -179,7 +177,7 @@ class ReplyStream:
         """The rest of the events. `finish_reason="length"` makes a call with no closing marker a cut one."""
         if self._reply:
             return []
-        self._append(self._decoder.finish())
+        self._source.feed(self._decoder.finish())
         request, events, text = self._request, self._events, self._source.text
         failure = self._decoder.failure
         scan = request.scan(text, "length" if failure else finish_reason)
@@ -196,13 +194,6 @@ class ReplyStream:
         events.drop_calls(self._index)
         self._reply, self._scan = reply, None
         return self._take_events()
-
-    def _append(self, text: str) -> None:
-        source, limits = self._source, self._request.options.limits
-        source.feed(text)
-        source.budget.steps += _STEPS_PER_CHARACTER * len(text)
-        if len(source.text) > limits.max_length:
-            raise exceeded("max_length", limits, source.text, limits.max_length)
 
     def _take_events(self) -> list[Event]:
         new, self._events.new = self._events.new, []

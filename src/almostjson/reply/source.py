@@ -32,20 +32,8 @@ _NEARBY = 100  # characters
 _CHARACTERS_PER_STEP = 200  # that a regular expression passes over in about the time of one step
 
 
-def is_final(found: re.Match[str]) -> bool:
-    """For the match of a partial pattern: whether it holds however the text goes on."""
-    return found.start(found.re.groups) < 0
-
-
 class Incomplete(Exception):
     """The text so far does not tell. Whoever raises it has changed nothing, and is asked again later."""
-
-    @staticmethod
-    def unless_final(found: re.Match[str] | None) -> re.Match[str] | None:
-        """For the match of a partial pattern."""
-        if found and not is_final(found):
-            raise Incomplete
-        return found
 
 
 class Source:
@@ -110,51 +98,6 @@ class Source:
         budget.steps -= steps + characters // _CHARACTERS_PER_STEP
         if budget.steps < 0:
             raise exceeded("max_steps", budget.limits, self.text, pos)
-
-
-class OpenSource(Source):
-    """While it is open, a match that more text could change raises Incomplete. So chunks never matter."""
-
-    def __init__(self, dialect: Dialect, budget: Budget) -> None:
-        super().__init__("", dialect, budget)
-        self.is_open = True
-        self._partial = _partial_patterns(dialect)
-
-    def feed(self, chunk: str) -> None:
-        text, self.text = self.text, ""  # with no other reference to it, Python extends a string in place
-        text += chunk
-        self.text = text
-
-    def match(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
-        if not self.is_open or end <= len(self.text):
-            return self.patterns[regex].match(self.text, pos, end)
-        return Incomplete.unless_final(self._partial[regex].match(self.text, pos))
-
-    def search(self, regex: str, pos: int, end: int = sys.maxsize) -> re.Match[str] | None:
-        if not self.is_open or end <= len(self.text):
-            return self.patterns[regex].search(self.text, pos, end)
-        return Incomplete.unless_final(self._partial[regex].search(self.text, pos))
-
-    def scan(self, regex: str, pos: int) -> tuple[int, re.Match[str] | None]:
-        if not self.is_open:
-            return super().scan(regex, pos)
-        found = self._partial[regex].search(self.text, pos)
-        assert found is not None  # at the end, anything may yet come
-        return found.start(), found if is_final(found) else None
-
-
-class _PartialPatterns(dict[str, "re.Pattern[str]"]):
-    def __init__(self, dialect: Dialect) -> None:
-        self._patterns = patterns_of(dialect)
-
-    def __missing__(self, regex: str) -> re.Pattern[str]:
-        from almostjson.text.partial import partial
-
-        pattern = self[regex] = partial(self._patterns[regex])
-        return pattern
-
-
-_partial_patterns = lru_cache(maxsize=32)(_PartialPatterns)
 
 
 class Search:

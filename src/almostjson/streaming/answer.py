@@ -24,11 +24,11 @@ from almostjson.reply.choice import Contest, choose
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.segmenter import Role
-from almostjson.reply.source import QUOTE, Source, is_final, users_first_tokens
+from almostjson.reply.source import QUOTE, Source, users_first_tokens
 from almostjson.result import Result, offsets_of, recorded_edits
 from almostjson.rules import TRUNCATING
 from almostjson.text.buffer import Buffer
-from almostjson.text.partial import partial
+from almostjson.text.partial import is_final, partial
 from almostjson.text.positions import Path
 from almostjson.text.strict import BOM, skip_blank
 

@@ -24,15 +24,12 @@ Parts = list[tuple[Any, Any]]
 @lru_cache(maxsize=1024)
 def partial(pattern: re.Pattern[str]) -> re.Pattern[str]:
     """Matches as `pattern` does, and also where it takes more text to tell: its last group is then set."""
-    rewriter = _Rewriter(pattern)
-    return rewriter.compiled(rewriter.whole())
+    return _Rewriter(pattern).compiled()
 
 
-@lru_cache(maxsize=1024)
-def reaches_end(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    """Matches just where `pattern` needs more text to tell."""
-    rewriter = _Rewriter(pattern)
-    return rewriter.compiled([rewriter.ahead(rewriter.whole()), rewriter.if_ended([], rewriter.fail)])
+def is_final(found: re.Match[str]) -> bool:
+    """For the match of a partial pattern: whether it holds however the text goes on."""
+    return found.start(found.re.groups) < 0
 
 
 class _Rewriter:
@@ -46,19 +43,14 @@ class _Rewriter:
             (sre.SUBPATTERN, (self._group, 0, 0, self._node([]))),
         ]
         self._rest: Parts = list(sre.parse("(?s:.*)"))
-        self.fail: Parts = [(sre.FAILURE, ())]
+        self._fail: Parts = [(sre.FAILURE, ())]
 
-    def compiled(self, parts: Parts) -> re.Pattern[str]:
-        pattern: re.Pattern[str] = sre_compiler.compile(self._node(parts))
+    def compiled(self) -> re.Pattern[str]:
+        whole = self._either(self._end, self._sequence(self._tree, is_first=True))
+        pattern: re.Pattern[str] = sre_compiler.compile(self._node([whole]))
         return pattern
 
-    def whole(self) -> Parts:
-        return [self._either(self._end, self._sequence(self._tree, is_first=True))]
-
-    def ahead(self, parts: Parts) -> tuple[Any, Any]:
-        return sre.ASSERT, (1, self._node(parts))
-
-    def if_ended(self, then: Parts, otherwise: Parts) -> tuple[Any, Any]:
+    def _if_ended(self, then: Parts, otherwise: Parts) -> tuple[Any, Any]:
         return sre.GROUPREF_EXISTS, (self._group, self._node(then), self._node(otherwise))
 
     def _node(self, parts: Parts) -> Any:
@@ -86,14 +78,16 @@ class _Rewriter:
         if kind in (sre.MAX_REPEAT, sre.MIN_REPEAT):
             return self._repeat(part)
         if kind in (sre.ASSERT, sre.ASSERT_NOT) and argument[0] > 0:
-            look = self.ahead(self._sequence(argument[1], is_first))
+            look = sre.ASSERT, (1, self._node(self._sequence(argument[1], is_first)))
             if kind is sre.ASSERT:
-                return [look, self.if_ended(self._rest, [])]
-            return [self._either([look, self.if_ended(self._rest, self.fail)], [self.if_ended([], [part])])]
+                return [look, self._if_ended(self._rest, [])]
+            return [
+                self._either([look, self._if_ended(self._rest, self._fail)], [self._if_ended([], [part])])
+            ]
         if kind in (sre.ASSERT, sre.ASSERT_NOT, sre.FAILURE) or argument in _BEGINNINGS:
-            return [part if is_first else self.if_ended([], [part])]
+            return [part if is_first else self._if_ended([], [part])]
         if kind is sre.AT:
-            last_line_break = [(sre.LITERAL, ord("\n")), *self._end] if argument is sre.AT_END else self.fail
+            last_line_break = [(sre.LITERAL, ord("\n")), *self._end] if argument is sre.AT_END else self._fail
             return [self._either(self._end, last_line_break, [part])]
         # Such as a reference to a group: it may need as much text as it can take.
         widest = min(self._node([part]).getwidth()[1], sre.MAXREPEAT - 1)
