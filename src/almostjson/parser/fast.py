@@ -39,6 +39,7 @@ class FastRoute:
         document, lexers, limits = self.document, self.lexers, self.budget.limits
         text, remember, max_depth = document.text, history.append, limits.max_depth
         skimmer = Skimmer(text, document.origin, stop, self.respeller) if self.respeller else None
+        has_users_rules = lexers.automaton.grammar.user_modules
         pos, state, spans, stack, log, cost = cursor
         while pos <= stop:
             lexer = lexers[state]
@@ -49,8 +50,10 @@ class FastRoute:
                     pos, spans, log = end, (*spans[:-3], end - 1, end - 1, end), skimmed
             key, first = text[pos : pos + 1], pos
             if key <= " ":
-                first = past_blank(text, pos).end()  # type: ignore[union-attr]
-                key += text[first : first + 1]
+                key, first = text[pos : pos + 2], pos + 1
+                if not " !" <= key < "!":  # most often it is one space
+                    first = past_blank(text, pos).end()  # type: ignore[union-attr]
+                    key = key[:1] + text[first : first + 1]
             for expected in lexer.free.get(key) or lexer.find_free(key):
                 match = expected.terminal.match(text, pos if expected.zero_width else first)
                 if match:
@@ -60,7 +63,7 @@ class FastRoute:
                         break
             else:
                 break
-            if expected.cost and lexer.has_rival(key, text, pos, first, expected):
+            if expected.cost and has_users_rules and lexer.has_rival(key, text, pos, first, expected):
                 break
             before = pos, state, spans, stack, log, cost
             pos = end

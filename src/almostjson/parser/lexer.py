@@ -78,7 +78,7 @@ class Lexer:
 
     def has_rival(self, key: str, text: str, pos: int, start: int, taken: Expected) -> bool:
         """Whether a user's rule may do better than an eager terminal here. No built-in one does."""
-        return bool(self._state.automaton.grammar.user_modules) and any(
+        return any(
             each.terminal.match(text, pos if each.zero_width else start)
             for cost, tier in self.find_tiers(key)
             for each in tier

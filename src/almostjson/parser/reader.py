@@ -13,7 +13,7 @@ from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
 from almostjson.grammar.guards import Input
 from almostjson.grammar.names import Feature
-from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, RowTooLong
+from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, Option, RowTooLong
 from almostjson.limits import Budget, Limits, exceeded
 from almostjson.parser import policy, refusals
 from almostjson.parser.branches import Branch
@@ -36,6 +36,7 @@ class Reader:
         self._allowed = self._features | {ALWAYS}
         self._records_tokens = records_tokens
         self.escapes = Escapes(self.grammar, self._features, bundles=not records_tokens)
+        self._ignorable_at = lru_cache(maxsize=256)(self._list_ignorable)
         self._take_automaton()
 
     def _take_automaton(self) -> None:
@@ -142,22 +143,23 @@ class Reader:
     def ignorable(self, text: str, pos: int) -> tuple[int, list[Edit]]:
         """Passes over the comments and spaces that the dialect allows: where they end, and their edits."""
         log: Log = None
-        options = [
-            option
-            for option in self._lexers.automaton.ignored
-            if option.terminal.module.name in self._features
-            and option.terminal.module.name != Feature.CUT_OFF
-            if not option.terminal.note.guard
-        ]
         while True:
             pos = skip_blank(text, pos)
-            for option in options:
+            for option in self._ignorable_at(text[pos : pos + 1]):
                 if match := option.terminal.match(text, pos):
                     assert option.ignored is not None
                     log, pos = (log, option.ignored, match.span()), match.end()
                     break
             else:
                 return pos, self._edits(text, log)
+
+    def _list_ignorable(self, character: str) -> list[Option]:
+        return [
+            option
+            for option in self._lexers.automaton.ignored
+            if option.terminal.module.name in self._features - {Feature.CUT_OFF}
+            if not option.terminal.note.guard and option.terminal.may_match_at(character, 0)
+        ]
 
     def _edits(self, text: str, log: Log, since: Log = None) -> list[Edit]:
         return edits_of(text, entries_of(log, since), self.grammar, self.escapes)
