@@ -135,3 +135,11 @@ def test_a_string_with_very_many_escapes_is_left_as_it_is():
         {"a": "\n" * 60_000},
         ["trailing-comma"],
     )
+
+
+@pytest.mark.parametrize(
+    "tail", [' ore",\n' * 400, '"Name  "House 3": {\n    ' * 150], ids=["quote", "brace"]
+)
+def test_a_string_that_keeps_ending_too_soon_is_searched_in_linear_steps(tail):
+    result = repair('{\n  "id": 7,\n  "name": "score",\n' + tail, limits=Limits(max_steps=200_000))
+    assert (result.value["id"], result.risk) == (7, "lossy")

@@ -38,7 +38,7 @@ class FastRoute:
         """
         document, lexers, limits = self.document, self.lexers, self.budget.limits
         text, remember, max_depth = document.text, history.append, limits.max_depth
-        skimmer = Skimmer(text, document.origin, stop, self.respeller) if self.respeller else None
+        skimmer = Skimmer(text, document.origin, cursor.pos, stop, self.respeller) if self.respeller else None
         has_users_rules = lexers.automaton.grammar.user_modules
         pos, state, spans, stack, log, cost = cursor
         while pos <= stop:

@@ -44,7 +44,7 @@ class Skimmer:
     Each method gives where it got to, and the log with whatever was respelled on the way.
     """
 
-    def __init__(self, text: str, origin: int, stop: int, respeller: Respeller) -> None:
+    def __init__(self, text: str, origin: int, start: int, stop: int, respeller: Respeller) -> None:
         self._text = text
         self._stop = min(stop, len(text))
         self._respeller = respeller
@@ -53,7 +53,8 @@ class Skimmer:
         self._size = _FIRST_SLICE
         # The payload as a whole is known not to be JSON, so it is tried only in case it can be respelled.
         # Of a list of records, the first one shows that.
-        is_tried = not _RECORDS(text, origin) and _has_many_strings(text[origin : origin + _FIRST_SLICE])
+        may_try = start <= origin and not _RECORDS(text, origin)
+        is_tried = may_try and _has_many_strings(text[origin : origin + _FIRST_SLICE])
         self._failed_at = -1 if is_tried else origin
         self._failures = 0
         self._pause = 0  # how many containers to leave untried
