@@ -67,8 +67,12 @@ def open_pattern(pattern: re.Pattern[str]) -> re.Pattern[str]:
 
 
 class _OpenPatterns(Patterns):
+    def __init__(self, dialect: Dialect) -> None:
+        super().__init__(dialect)
+        self._whole = patterns_of(dialect)
+
     def __missing__(self, regex: str) -> re.Pattern[str]:
-        return self.setdefault(regex, open_pattern(patterns_of(self._dialect)[regex]))
+        return self.setdefault(regex, open_pattern(self._whole[regex]))
 
 
 _open_patterns_of = lru_cache(maxsize=32)(_OpenPatterns)
