@@ -83,7 +83,7 @@ _LAZY = {
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'almostjson' has no attribute {name!r}")
-    return getattr(import_module(f"almostjson.{_LAZY[name]}"), name)
+    return globals().setdefault(name, getattr(import_module(f"almostjson.{_LAZY[name]}"), name))
 
 
 def __dir__() -> list[str]:

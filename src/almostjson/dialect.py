@@ -34,8 +34,9 @@ class Extension(NamedTuple):
 class Dialect:
     """What counts as almost-JSON. Immutable, hashable and picklable."""
 
-    __slots__ = ("_extensions", "_removed", "name")
+    __slots__ = ("_extensions", "_hash", "_removed", "name")
     name: str
+    _hash: int
     _removed: frozenset[str]
     _extensions: tuple[Extension, ...]
 
@@ -75,6 +76,7 @@ class Dialect:
     def __setstate__(self, state: tuple[str, frozenset[str], tuple[Extension, ...]]) -> None:
         for field, value in zip(("name", "_removed", "_extensions"), state, strict=True):
             object.__setattr__(self, field, value)
+        object.__setattr__(self, "_hash", hash(state))  # every cache asks for it
 
     def __setattr__(self, field: str, value: object) -> NoReturn:
         raise AttributeError("a Dialect is immutable; use without() or extend()")
@@ -83,7 +85,7 @@ class Dialect:
         return isinstance(other, Dialect) and self.__getstate__() == other.__getstate__()
 
     def __hash__(self) -> int:
-        return hash((self.name, self._removed, self._extensions))
+        return self._hash
 
     def __repr__(self) -> str:
         without = "".join(f".without({feature!r})" for feature in sorted(self._removed))

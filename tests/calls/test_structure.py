@@ -1,6 +1,7 @@
 """Which text is a call, in every format: none that is only quoted, and none lost among prose."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -219,3 +220,12 @@ def test_shared_replies(shared):
 def test_a_closer_that_a_cut_argument_speaks_of_does_not_hide_the_call(closer):
     reply = parse_reply(f'So: <tool_call>{{"name": "note", "arguments": {{"text": "say {closer} at the end')
     assert (reply.content, [error.name for error in reply.errors]) == ("So: ", ["note"])
+
+
+@pytest.mark.parametrize("write", FORMATS.values(), ids=FORMATS)
+def test_a_reply_of_nothing_but_calls_is_read_as_the_scan_reads_it(write):
+    for joint, end, tools in product(("", "\r\n", " or\n"), (None, -9), (TOOLS, None)):
+        text = f" {write(READ)}{joint}{write(DELETE + READ)}"[:end]
+        found, reply = tool_calls(text, tools, return_errors=True), parse_reply(text, tools)
+        assert [each for each in found if not isinstance(each, RepairError)] == reply.calls
+        assert [str(each) for each in found if isinstance(each, RepairError)] == list(map(str, reply.errors))

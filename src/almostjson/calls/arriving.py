@@ -161,13 +161,13 @@ class OpenRun(Run):
             self._is_over = True
         return self
 
-    def advance(self) -> bool:
+    def next(self) -> Taken | None:
         try:
-            return super().advance()
+            return super().next()
         except Incomplete:
             if self.is_closed and self.may_skip_closers and _only_closers_follow(self.state):
                 self.has_skipped_closers = True
-                return False  # they change no call, and the scan passes them
+                return None  # they change no call, and the scan passes them
             raise
 
     def offered(self, field: str) -> tuple[str, ...]:

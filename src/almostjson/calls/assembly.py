@@ -24,7 +24,7 @@ from almostjson.result import Result, recorded_edits
 from almostjson.rules import KEY_COLLISION, Risk
 from almostjson.schema.acceptance import accepted, check_risk
 from almostjson.schema.shapes import ALL_TYPES, TYPE_OF
-from almostjson.text.edits import Edit, Span
+from almostjson.text.edits import Edit, Span, risk_of
 
 if TYPE_CHECKING:
     from almostjson.schema.shapes import Slot
@@ -57,6 +57,8 @@ def _result_of(reply: ReplyContext, draft: Draft, max_risk: Risk) -> Result:
     piece = _arguments_of(reply, draft)
     if draft.is_cut or draft.doubts:
         check_risk(_framed(text, draft, name, piece), max_risk)  # a cut explains more than a missing argument
+    if not (schema or piece.refusal) and type(piece.value) is dict and risk_of(piece.edits) is Risk.SAFE:
+        return _framed(text, draft, name, piece)
     span = piece.start, piece.end
     written = Result(piece.value, text, span, piece.edits, span)
     if piece.refusal and not (schema and schema.accounts_for(written)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Sequence
 from enum import IntEnum
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from almostjson.errors import RepairError
@@ -12,6 +13,7 @@ from almostjson.parser.reading import Reading
 from almostjson.rules import TRUNCATING, Rule, riskiest
 from almostjson.text.edits import Edit, Span
 
+_rule_id = attrgetter("rule.id")
 _UNREADABLE = 1000  # a cost above that of any likely reading
 
 
@@ -26,12 +28,12 @@ class Piece(Reading):
 
     @property
     def is_cut(self) -> bool:
-        return bool(self.edits) and any(edit.rule.id in TRUNCATING for edit in self.edits)
+        return bool(self.edits) and not TRUNCATING.isdisjoint(map(_rule_id, self.edits))
 
 
-def rewritten(span: Span, value: Any, strict: str, *rules: Rule) -> Piece:
+def rewritten(span: Span, value: Any, strict: str, rule: Rule, *others: Rule) -> Piece:
     """A piece that is one rewrite."""
-    return Piece(*span, value, [Edit(*span, strict, riskiest(*rules))])
+    return Piece(*span, value, [Edit(*span, strict, riskiest(rule, *others) if others else rule)])
 
 
 def unreadable(error: RepairError, start: int, end: int) -> Piece:

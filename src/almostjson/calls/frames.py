@@ -37,7 +37,7 @@ Item = TypeVar("Item")
 class Edge:
     """A transition, ready to be taken."""
 
-    __slots__ = ("doubt", "ends_call", "evidence", "field", "in_call", "rule", "state", "token")
+    __slots__ = ("doubt", "ends_call", "evidence", "field", "in_call", "is_enough", "rule", "state", "token")
 
     def __init__(self, token: Token, state: FrameState, rule: str, in_call: bool, ends_call: bool) -> None:
         self.token = token
@@ -47,11 +47,8 @@ class Edge:
         self.ends_call = ends_call
         self.field = token.name if token.name in FIELDS else None
         self.doubt = token.rule
+        self.is_enough = self.field in _READ_ON or state.may_end  # as a first token, with no second
         self.evidence = Evidence.MARKER if token.is_marker else Evidence.NONE if in_call else Evidence.SHAPE
-
-    def is_borne_out(self, text: str, end: int, offered: Offered | None = None) -> bool:
-        """For a frame's first token: whether the second is there too."""
-        return self.field in _READ_ON or self.state.may_end or self.state.goes_on(text, end, offered)
 
 
 Wrap = Callable[["re.Pattern[str]"], "re.Pattern[str]"]  # for a reply that is still arriving
@@ -93,7 +90,6 @@ class FrameState:
     def __init__(self, family: Family, number: int) -> None:
         self.family = family
         self._formats = family.formats
-        self._head = family.formats.head
         self._transitions, self.may_end = family.table.row(number)
         self.call_is_whole = self.may_end or any(each.ends_call for each in self._transitions)
         self._end = self._formats.regexes["AFTER_FRAME"] if self.may_end else r"\s*\Z"
@@ -116,26 +112,28 @@ class FrameState:
         return next((edge for edge in self.edges if not edge.token.regex), None)
 
     @cached_property
-    def _dispatch(self) -> _Dispatch[Edge]:
-        return _Dispatch(self._formats, ((edge, edge.token) for edge in self.edges if edge.token.regex))
+    def _tokens(self) -> tuple[Match, dict[Any, Edge]]:
+        """One expression for them all, and the edge for each of its groups. The first group is the blank."""
+        edges = {f"_{at}": edge for at, edge in enumerate(self.edges) if edge.token.regex}
+        choices = (f"(?:{edge.token.regex})(?P<{group}>)" for group, edge in edges.items())
+        return self._formats.compiled[f"({_BLANK}){any_of(choices)}"].match, edges
 
     def next(self, text: str, pos: int, offered: Offered | None = None) -> Taken | None:
         """The token after any white space. Raw text begins at once, where there is no other."""
-        head = self._head(text, pos)
-        start = head.start(1)
         if offered and self.word and (words := offered(self.word.token.name)):
-            for at in (at for at in (pos, start) if text.startswith(words, at)):
+            for at in (at for at in (pos, skip_space(text, pos)) if text.startswith(words, at)):
                 for end in (at + len(word) for word in words if text.startswith(word, at)):
                     if not text[end : end + 1].isalnum() and self.word.state.goes_on(text, end):
                         return self.word, at, end
-        for edge, match in self._dispatch[head[1]]:
-            if found := match(text, start):
-                return edge, start, found.end()
+        match, edges = self._tokens
+        if found := match(text, pos):
+            return edges[found.lastgroup], found.end(1), found.end()
         return (self._raw, pos, pos) if self._raw else None
 
     def goes_on(self, text: str, pos: int, offered: Offered | None = None) -> bool:
         """Whether a token follows, or nothing need."""
-        return bool(self.next(text, pos, offered) or self._formats.compiled[self._end].match(text, pos))
+        found = self.next(text, pos, offered) if offered else self._raw or self._tokens[0](text, pos)
+        return bool(found or self._formats.compiled[self._end].match(text, pos))
 
     def has_marker_at(self, text: str, pos: int) -> bool:
         taken = self.next(text, pos)
@@ -189,11 +187,16 @@ class Family:
         return {field: any_of(filter(None, (*closers[field], *openers[field]))) for field in closers}
 
     def brackets_of(self, field: str, key: str) -> re.Pattern[str]:
-        regex = self.brackets.get(field, any_of(()))
-        if THE_KEY in regex:  # left to the cache of `re`, which is bounded
+        regex = self.brackets.get(field) or any_of(())
+        if field in self.keyed:  # left to the cache of `re`, which is bounded
             keyed = self.formats.compiled[regex].pattern.replace(THE_KEY, re.escape(key))
             return self.formats.wrap(re.compile(keyed))
         return self.formats.compiled[regex]
+
+    @cached_property
+    def keyed(self) -> set[str]:
+        """The fields whose closer repeats the key."""
+        return {field for field, regex in self.brackets.items() if THE_KEY in regex}
 
 
 class Finder:
@@ -279,12 +282,12 @@ class Formats:
 
     def frames_at(self, text: str, pos: int, offered: Offered | None = None) -> Iterator[Taken]:
         """The first token of each family whose first two are there."""
-        seen = []
+        seen = set()
         for edge, match in self._first[self.head(text, pos)[1]]:
-            if (family := edge.state.family) not in seen and (found := match(text, pos)):
-                seen.append(family)
+            if (found := match(text, pos)) and (family := edge.state.family) not in seen:
+                seen.add(family)
                 taken = (offered and family.start.next(text, pos, offered)) or (edge, pos, found.end())
-                if taken[0].is_borne_out(text, taken[2], offered):
+                if taken[0].is_enough or taken[0].state.goes_on(text, taken[2], offered):
                     yield taken
 
     @cached_property
@@ -309,34 +312,14 @@ class Formats:
         return Finder(self, self._places(tokens), self._any_of(tokens))
 
     @cached_property
-    def _openings(self) -> tuple[list[Token], list[Token]]:
-        """Markers and first tokens. Few words begin a call, so for those the token after them."""
-        edges = self._first_edges
-        first = [*self._markers, *(edge.token for edge in edges if edge.field != Field.NAME)]
-        return first, [each.token for edge in edges if edge.field == Field.NAME for each in edge.state.edges]
-
-    @cached_property
     def landmarks(self) -> str:
-        """An expression for where `is_landmark` is worth asking."""
-        first, second = map(self._places, self._openings)
+        """An expression for where a marker or a frame may begin. After a word, it looks at the next token."""
+        edges = self._first_edges
+        first = self._places([*self._markers, *(edge.token for edge in edges if edge.field != Field.NAME)])
+        named = (edge.state for edge in edges if edge.field == Field.NAME)
+        second = self._places([edge.token for state in named for edge in state.edges])
         word = rf"(?<![\w.\\-]){self.regexes['LONG_NAME']}{_BLANK}{second}"
         return rf"(?=\S)(?:(?<![A-Za-z])|(?![A-Za-z]))(?={first}|{word})\S"
-
-    @cached_property
-    def _match_openings(self) -> list[Match]:
-        return [self._any_of(tokens) for tokens in self._openings]
-
-    def is_landmark(self, text: str, pos: int) -> bool:
-        """Whether a marker is there, or what a call may begin with."""
-        is_first, is_second = self._match_openings
-        if is_first(text, pos):
-            return True
-        ends = {
-            name.end()
-            for each in (Field.NAME, "LONG_NAME")
-            if (name := self.terminals[each].match(text, pos))
-        }
-        return any(is_second(text, skip_space(text, end)) for end in ends)
 
     def _any_of(self, tokens: Sequence[Token]) -> Match:
         dispatch = _Dispatch(

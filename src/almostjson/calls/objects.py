@@ -36,7 +36,7 @@ class Nodes:
         """With any key that repeats, which the container's value has lost."""
         is_object = type(container.value) is dict
         return [
-            Node(str(key) if is_object else "", value, start, end)
+            tuple.__new__(Node, (key if is_object else "", value, start, end))
             for key, value, _, start, end in entries_of(self._text, container.start)
         ]
 

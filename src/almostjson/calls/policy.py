@@ -77,7 +77,7 @@ class RunFeatures:
         self.own_line = lead is Lead.NOTHING
         self.first = not before.has_prose
         self.in_data = run.start < before.damaged_data_end
-        self.clean = run.is_clean and not run.cost and not run.breaks_off
+        self.clean = run.is_plain
         self.in_fence = segmenter.fence is not None
         self.in_code = self.in_fence and not before.is_adjacent
         self._quotation: list[Quotation | None] = []  # once it is known

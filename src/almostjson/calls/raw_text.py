@@ -11,7 +11,7 @@ from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft, Piece, quoted, rewritten, unreadable
 from almostjson.calls.frames import Formats, FrameState, letters_of
 from almostjson.calls.rules import CUT_OFF, MARKER_IN_TEXT, MISSING_MARKER, RAW_TEXT, broken_call
-from almostjson.grammar.rows import THE_KEY, Field
+from almostjson.grammar.rows import Field
 from almostjson.rules import Rule
 from almostjson.text.strict import skip_blank
 
@@ -43,7 +43,7 @@ class RawText:
         self._brackets = after.family.brackets_of(field, key or "")
 
     def piece(self) -> Piece:
-        is_keyed = THE_KEY in self._after.family.brackets.get(self._field, "")
+        is_keyed = self._field in self._after.family.keyed
         stop, rule = self._keyed_end() if is_keyed else self._balanced_end() or self._first_end()
         start, terminals = self._start, self._formats.terminals
         value = self._text[start:stop]
@@ -88,7 +88,7 @@ class RawText:
         """But for those of another vendor than the frame's, such as <xsl:param>."""
         text, vendor_of = self._text, self._formats.terminals["VENDOR"].match
         for found in islice(self._brackets.finditer(text, self._clear), _MOST_MARKERS):
-            vendor = vendor_of(text, found.start(), found.end())
+            vendor = vendor_of(found[0])
             if not vendor or text.find(vendor["name"], self._draft.start, self._start) >= 0:
                 yield found
 
@@ -141,7 +141,7 @@ class RawText:
         text, formats, first = self._text, self._formats, self._after.family.start
         places = formats.compiled[formats.landmarks].finditer(text, start, end)
         tokens = filter(None, (first.next(text, place.start()) for place in places))
-        return any(edge.is_borne_out(text, stop) for edge, _, stop in tokens)
+        return any(edge.is_enough or edge.state.goes_on(text, stop) for edge, _, stop in tokens)
 
     def _first_end(self) -> tuple[int, Rule]:
         """For text whose closer was dropped, or which holds an opener and no closer for it."""

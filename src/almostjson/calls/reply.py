@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, overload
 
 from almostjson.calls.assembly import result_of_call
@@ -11,7 +11,7 @@ from almostjson.calls.call import Call
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Draft
 from almostjson.calls.frames import formats_of
-from almostjson.calls.scan import CallScan
+from almostjson.calls.scan import CallScan, drafts_in
 from almostjson.calls.tools import Tools
 from almostjson.decoding import to_text
 from almostjson.dialect import Dialect, as_dialect
@@ -90,8 +90,8 @@ class Request:
         except RepairError as error:
             return error
 
-    def outcomes(self, scan: CallScan) -> Iterator[Call | RepairError]:
-        return (self.outcome(scan.reply, draft) for found in scan.found for draft in found.drafts)
+    def outcomes(self, scan: CallScan) -> list[Call | RepairError]:
+        return [self.outcome(scan.reply, draft) for draft in scan.drafts]
 
 
 class Texts:
@@ -195,7 +195,7 @@ def parse_reply(
     except RepairError as error:
         return Reply("", "", [], [error])
     scan = request.scan(source, finish_reason)
-    return reply_of(scan, list(request.outcomes(scan)))
+    return reply_of(scan, request.outcomes(scan))
 
 
 @overload
@@ -230,7 +230,9 @@ def tool_calls(  # type: ignore[misc]
         tools, families=families, dialect=dialect, max_risk=max_risk, coerce=coerce, limits=limits
     )
     outcomes = []
-    for outcome in request.outcomes(request.scan(to_text(text))):
+    reply = request.context(to_text(text))
+    for draft in drafts_in(reply):
+        outcome = request.outcome(reply, draft)
         if isinstance(outcome, RepairError) and not return_errors:
             raise outcome
         outcomes.append(outcome)

@@ -42,6 +42,7 @@ class Run:
     is_whole = False
     is_clean = False  # it is whole, and no call in it is broken
     breaks_off = False  # some call in it does
+    is_plain = False  # it is clean, and took no guess and no cut
     is_closed = False  # its last token is part of the frame, and no name or value
     begins_with_name = False
     has_arguments = False  # whether it got further than a name
@@ -64,8 +65,9 @@ class Run:
         self.drafts: list[Draft] = []
 
     def walk(self) -> Run:
-        while self.advance():
-            pass
+        taken = self._first or self.next()
+        while taken and self._empty_tokens < _MOST_EMPTY_TOKENS and self.take(*taken):
+            taken = self.next()
         self.close()
         return self
 
@@ -74,15 +76,10 @@ class Run:
             return self.reply.odd_names
         return self.reply.odd_keys(self.draft.name) if self.draft else ()
 
-    def advance(self) -> bool:
-        """False if the frame does not go on."""
-        reply = self.reply
-        taken = (
-            self._first
-            or self.state.next(reply.text, self.pos, self.offered if reply.tools else None)
-            or self._past_stray_words()
-        )
-        return taken is not None and self._empty_tokens < _MOST_EMPTY_TOKENS and self.take(*taken)
+    def next(self) -> Taken | None:
+        """None if the frame does not go on."""
+        offered = self.offered if self.state.word and self.reply.tools else None
+        return self.state.next(self.reply.text, self.pos, offered) or self._past_stray_words()
 
     def take(self, edge: Edge, start: int, end: int) -> bool:
         field, doubt = edge.field, edge.doubt
@@ -144,6 +141,7 @@ class Run:
             if draft.breaks_off:
                 self.breaks_off = True
                 self.is_clean &= not draft.error
+        self.is_plain = self.is_clean and not (self.cost or self.breaks_off)
 
     @property
     def expected(self) -> str:

@@ -20,6 +20,7 @@ from almostjson.retry import clip
 from almostjson.text.strict import skip_blank, value_at
 
 _COPIED_PER_MATCHED = 100  # characters, in the same time
+_BEFORE_FRAME = r"(?:[ \t]|\r?\n)*(?!\s|(?#reasoning)|(?#thought-opener)|(?#fence))"
 
 
 class Found(NamedTuple):
@@ -32,6 +33,26 @@ class Found(NamedTuple):
     is_open: bool = False  # no marker closes it
 
 
+def drafts_in(reply: ReplyContext) -> list[Draft]:
+    """Most replies are nothing but frames that plainly hold calls. A test holds the scan to their answers."""
+    text, pos, drafts, runs = reply.text, 0, list[Draft](), {}
+    patterns = reply.formats.patterns
+    while gap := patterns[_BEFORE_FRAME].match(text, pos):
+        if (start := gap.end()) == len(text):
+            return drafts
+        if text[start].isalnum() and not patterns[reply.formats.landmarks].match(text, start):
+            break
+        run = runs[start] = best_run(reply, start, Evidence.NONE, Evidence.NONE)
+        if not (run and run.is_plain and run.drafts and run.drafts[0].evidence) or run.begins_with_name:
+            break
+        drafts += run.drafts
+        pos = max(run.end, start + 1)
+    scan = CallScan(reply, Source(text, reply.options.dialect, reply.budget), None)
+    scan.known = runs
+    scan.finish()
+    return scan.drafts
+
+
 class CallScan:
     """`found` is in order. It is complete after `finish`, which weighs what only the whole reply shows."""
 
@@ -42,6 +63,7 @@ class CallScan:
         self.source = source
         (self._answer,) = source.patterns.regions[Part.ANSWER]
         self._in_answer = False
+        self.known: dict[int, Run | None] = {}  # the runs that were made before the scan, by their starts
         starts = (reply.formats.landmarks, f"(?#token)|{self._answer.closer}")
         self.segmenter = Segmenter(source, self, starts, start, in_reasoning)
         self.segmenter.on_marker = self._note_marker
@@ -85,6 +107,10 @@ class CallScan:
             self.found += [each._replace(drafts=drafts)] if drafts else []
         return self.found
 
+    @property
+    def drafts(self) -> list[Draft]:
+        return [draft for found in self.found for draft in found.drafts]
+
     def holds_among_prose(self, draft: Draft) -> bool:
         return draft.evidence >= Evidence.SHAPE or self.reply.is_tool(draft.name)
 
@@ -98,8 +124,6 @@ class CallScan:
         pos = found.start()
         if which:
             return self._at_token(found)
-        if not self.reply.formats.is_landmark(self.source.text, pos):
-            return self._at_unknown_frame(pos)
         self._pass(pos)
         lead = self.before.lead(self.source, pos)
         # Code in prose is not worth repairing, and there may be much of it.
@@ -124,6 +148,8 @@ class CallScan:
     def run_at(self, pos: int, evidence: Evidence, least: Evidence) -> Run | None:
         """In a fence, text with no marker ends with the fence, unless it plainly goes on."""
         reply, text = self.reply, self.source.text
+        if pos in self.known and not (evidence or least):
+            return self.known.pop(pos)
         is_fenced = self.segmenter.fence and not (evidence or reply.formats.marker.match(text, pos))
         end = self.segmenter.fence_end(pos) if is_fenced else None
         if end is None or least is Evidence.MARKER or end == len(text):

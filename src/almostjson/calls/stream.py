@@ -181,11 +181,11 @@ class ReplyStream:
         request, events, text = self._request, self._events, self._source.text
         failure = self._decoder.failure
         scan = request.scan(text, "length" if failure else finish_reason)
-        outcomes = list(request.outcomes(scan)) + ([undecodable(failure, text)] if failure else [])
+        outcomes = request.outcomes(scan) + ([undecodable(failure, text)] if failure else [])
         reply = reply_of(scan, outcomes)
         events.set_texts(reply.content, reply.reasoning)
         self._index = sum(event.index is not None for event in self._given)
-        drafts = [draft for found in scan.found for draft in found.drafts]
+        drafts = scan.drafts
         for number, outcome in enumerate(outcomes):
             if number >= len(self._given):
                 self._give(self._event_for(outcome, drafts[number].id if number < len(drafts) else None))
@@ -260,7 +260,7 @@ class ReplyStream:
             if not previews[at].name:
                 return  # an unknown tool's, which gets no index
             self._events.show(self._index + at, previews[at])
-        if not run:
+        if not (run and run.previews):
             self._events.drop_calls(self._index)
 
     def _is_final(self, scan: OpenScan, found: Found) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 
 from almostjson.actions.hints import may_hold_raw_backslashes
@@ -38,6 +38,8 @@ class Values:
     _marker = 0, -1  # there is none from the one offset up to the other
     _stretch = ""  # the text between them
     _last: Piece | None = None  # several families may ask for the same container
+    _broken: Piece | None = None  # the same, for one that has no plain reading
+    _scalars: _Scalars | None = None
 
     def __init__(self, text: str, formats: Formats, options: Options, budget: Budget) -> None:
         self.text = text
@@ -45,10 +47,11 @@ class Values:
         self.options = options
         self.budget = budget
 
-    @cached_property
-    def _scalars(self) -> _Scalars:
-        with COMPILING:
-            return _scalars_of(self.options.dialect)
+    def _scalar_at(self, start: int) -> Piece | None:
+        if self._scalars is None:
+            with COMPILING:
+                self._scalars = _scalars_of(self.options.dialect)
+        return self._scalars.at(self.text, start)
 
     def read(self, text: str, pos: int, shift: int, rest_cost: RestCost) -> Piece:
         """`text` stands at `shift` in the reply. With `coerce`, unquoted words are left to the schema."""
@@ -93,7 +96,7 @@ class Values:
         if (valid := _valid(written)) and not self._has_doubtful_backslashes(start, end):
             return Piece(start + valid.start, start + valid.end, valid.value)
         end = start + len(written)
-        if (scalar := self._scalars.at(self.text, start)) and scalar.end == end:
+        if (scalar := self._scalar_at(start)) and scalar.end == end:
             return scalar
         member = self.read(f"{_MEMBER}{written}}}", 0, start - len(_MEMBER), cost_if_whole_text)
         if member.error:
@@ -170,11 +173,13 @@ class Values:
             self._last = self.read(text, start, 0, rest_cost)
             return self._last
         shift = self._marker[0]
-        near = self.read(self._stretch, start - shift, shift, rest_cost)
+        known = self._broken if self._broken and self._broken.start == start else None
+        near = known or self.read(self._stretch, start - shift, shift, rest_cost)
         if not near.error and not near.is_cut:
             self._last = near
             return near
-        far = self.plainly(start, rest_cost)
+        far = None if known else self.plainly(start, rest_cost)
+        self._broken = near if near.error and not far else None
         if far and not far.is_cut:
             return far
         self.spend(far.end - marker if far else 0, start)
@@ -207,7 +212,7 @@ class Values:
     def value(self, start: int, after: FrameState) -> Piece:
         """Any value that the frame goes on after."""
         text = self.text
-        piece = self._scalars.at(text, start)
+        piece = self._scalar_at(start)
         if piece is None and (found := value_at(text, start)):
             piece = (
                 None if self._has_doubtful_backslashes(start, found[1]) else Piece(start, found[1], found[0])

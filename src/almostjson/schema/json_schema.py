@@ -17,9 +17,11 @@ from almostjson.raising import raise_alone
 from almostjson.retry import clip
 from almostjson.schema.keys import has_loose_keys
 from almostjson.schema.normalising import NormalisedSchema
-from almostjson.schema.shapes import Keywords, Slot, SlotTable, compiled
+from almostjson.schema.shapes import TYPE_OF, Keywords, Slot, SlotTable, compiled
 from almostjson.schema.validator import Validator, Verdict, Violation, forbidden_key, nearest
 from almostjson.text.positions import Path
+
+_ONLY_A_TYPE = frozenset({"type", "title", "description", "default"})
 
 # For one validation: what each branch of a union found wrong with each part of the value, in each scope.
 _found: ContextVar[dict[tuple[Any, ...], tuple[Any, list[Violation]]]] = ContextVar("found")
@@ -106,6 +108,8 @@ def _mended(draft: Any) -> Any:
         "unevaluatedProperties": partial(_unevaluated_properties, theirs.get("unevaluatedProperties")),
     }
     keywords = {keyword: check for keyword, check in ours.items() if keyword in theirs}
+    if theirs["properties"] is jsonschema.Draft7Validator.VALIDATORS["properties"]:
+        keywords["properties"] = _properties
     if "dependencies" not in theirs:  # later drafts renamed it, but a schema seldom says which it follows
         keywords["dependencies"] = jsonschema.Draft7Validator.VALIDATORS["dependencies"]
     return jsonschema.validators.extend(draft, keywords)
@@ -113,6 +117,17 @@ def _mended(draft: Any) -> Any:
 
 def _error(message: str, **fields: Any) -> Any:
     return require("jsonschema", "schema").ValidationError(message, **fields)
+
+
+def _properties(validator: Any, members: Keywords, value: Any, _: Any) -> Iterator[Any]:
+    """Most members only name a type, and descending into one takes ten times as long as seeing that."""
+    for key, schema in members.items() if isinstance(value, dict) else ():
+        if key in value and not (
+            type(schema) is dict
+            and schema.get("type") == TYPE_OF.get(type(value[key]), "")
+            and _ONLY_A_TYPE.issuperset(schema)
+        ):
+            yield from validator.descend(value[key], schema, path=key, schema_path=key)
 
 
 def _union(validator: Any, branches: list[Any], value: Any, _: Any, only_one: bool = False) -> Iterator[Any]:
