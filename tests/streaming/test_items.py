@@ -491,3 +491,15 @@ def test_the_recipe_for_the_openai_client():
         thread.join()
     assert cities == [("Oslo", 717_710), ("Busan", 3_266_598), ('The "Big" Apple', 8_478_072)]
     assert server.was_early
+
+
+@pytest.mark.parametrize("key", ["n", "isNone", "None"])
+@pytest.mark.parametrize("size", [3, 100_000])
+def test_items_with_bare_keys_have_the_spans_and_rewrites_of_the_whole_text(key, size):
+    for blanks in range(16):
+        rows = (f"{{\n  {key}: '{'a' * (n % 5)}',\n  $mu: {n},\n  $isNone: {n % 7}\n}}" for n in range(30))
+        text = f"The rows:{' ' * blanks}\n[{', '.join(rows)}]"
+        items, whole = list(iter_items(pieces(text, size))), repair(text)
+        assert [item.span for item in items] == [whole.locate([at]) for at in range(30)]
+        rewrites = [each[:7] for item in items for each in item.rewrites]
+        assert rewrites == [each[:7] for each in whole.rewrites[1:]]

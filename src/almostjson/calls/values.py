@@ -13,9 +13,10 @@ from almostjson.calls.rules import CLOSED_BY_FRAME, broken_call
 from almostjson.compiler.loader import COMPILING, syntax_of
 from almostjson.dialect import Dialect
 from almostjson.errors import LimitError, RepairError
-from almostjson.limits import DEFAULT_LIMITS, Budget, exceeded
+from almostjson.limits import Budget, exceeded
 from almostjson.options import Options
 from almostjson.parser.driver import RestCost
+from almostjson.parser.plain import reading_of_sample
 from almostjson.parser.policy import result_of, settle
 from almostjson.parser.reader import reader_for
 from almostjson.parser.reading import Reading
@@ -319,9 +320,9 @@ class _Scalars:
 
 def _respelled(text: str, dialect: Dialect) -> Reading | None:
     """The reading of a token, if it is one safe rewrite of all of it."""
-    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, len(text)), cost_if_whole_text, False)
-    edits = [(edit.start, edit.end, edit.rule.risk) for edit in reading.edits]
-    return reading if edits == [(0, len(text), Risk.SAFE)] and not (reading.error or reading.rivals) else None
+    reading = reading_of_sample(text, dialect)
+    edits = [(edit.start, edit.end, edit.rule.risk) for edit in reading.edits] if reading else []
+    return reading if edits == [(0, len(text), Risk.SAFE)] else None
 
 
 _scalars_of = lru_cache(maxsize=16)(_Scalars)

@@ -83,7 +83,8 @@ class ResumingParser:
             return self.parse(text, budget)
         before = next((each[0] for each in reversed(parse.history) if each[0] < best.stop), best.since.pos)
         is_settled = all(failure + HORIZON <= len(text) for failure in parse.failures)
-        best = best._replace(last_token=skip_blank(text, before), is_settled=is_settled)
+        stop = max(best.stop, best.since.pos)  # a cut drops the comma before it, which may be committed
+        best = best._replace(stop=stop, last_token=skip_blank(text, before), is_settled=is_settled)
         at = _last_place_to_commit(text, best, parse.history)
         return best._replace(commit=self._commit_at(text, best, parse.history, at)) if at else best
 

@@ -23,7 +23,8 @@ from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.grammar.syntax import Syntax
 from almostjson.limits import DEFAULT_LIMITS, HORIZON, Budget, Limits, Pace
-from almostjson.parser.plain import PlainSpellings, plain_spellings
+from almostjson.parser.plain import PlainSpellings, nothing_follows, plain_spellings, reading_of_sample
+from almostjson.rules import Rule
 from almostjson.text.buffer import Buffer
 from almostjson.text.edits import Edit, patch, unbundled
 from almostjson.text.growing import ESCAPE, GrowingJson
@@ -40,6 +41,7 @@ _LONGEST_OPENER = 12  # with its prefix
 _DEPTHS = {"Ps": 1, "Pe": -1}  # what a bracket adds to the depth, by its Unicode category
 _STEPS_PER_CHARACTER = 3
 _AFTER_A_SEARCH = 12  # characters, for which the next would likely find the same
+_BARE_KEY = re.compile(r"\w{1,64}(?=:|\Z)").match  # a word before JSON's colon, if the grammar agrees
 
 # What a backslash may begin in any language, taken whole so that no chunk parts it. `\frac` is one too.
 _ANY_ESCAPE = rf"(?!\\[bf]){ESCAPE}|\\(?:\w{{9}}|\w{{1,8}}(?=\W)|\r\n|\r(?=[\s\S])|[^\w\r])"
@@ -50,10 +52,6 @@ class Status(Enum):
     UNSURE = auto()  # the latest text is no JSON, and the parser waits for more
     STUCK = auto()  # it has no reading, though later text may give it one
     ENDED = auto()
-
-
-def _nothing_follows(text: str, pos: int) -> int:
-    return 0
 
 
 class ValueReader:
@@ -70,7 +68,7 @@ class ValueReader:
         *,
         source: Buffer | None = None,
         start: int = 0,
-        rest_cost: RestCost = _nothing_follows,
+        rest_cost: RestCost = nothing_follows,
         is_embedded: bool = True,
         watched: Path | None = None,
     ) -> None:
@@ -80,8 +78,8 @@ class ValueReader:
         self.status = Status.INSIDE
         self.pos = start  # the text up to here is in `json`; once the value has ended, this is its end
         self.parsed = start  # how much text the parser has seen
-        self.is_json = True  # the text up to `pos` needed no repair, or only other quotes and literals
-        self._is_respelled = False  # it has those, which take as much room as JSON's and leave no edits here
+        self.is_json = True  # the text up to `pos` needed no repair, or only plain spellings
+        self._is_respelled = False  # it has those, of which only bare keys leave edits here
         self._edits: list[Edit] = []
         self._shift = start  # from `json` to the source, after the last of them
         self._altered_at: int | None = None  # where a copy has since changed a character
@@ -94,6 +92,7 @@ class ValueReader:
         self._has_raw_backslash = False  # then the parser weighs the string's escapes once it has ended
         self._looked = start  # for a place to parse at
         self._retry_at = 0
+        self._run_length = _LONGEST_RUN
         self._unclosed = 0  # brackets, by a count that ignores strings
         self._pace = Pace(_STEPS_PER_CHARACTER)
         self._taken = 0
@@ -171,7 +170,8 @@ class ValueReader:
         probe._is_respelled = self._is_respelled
         probe.source.append(lead + self.source.between(start, end))
         probe.advance(probe.source.end, until=(Status.UNSURE, Status.ENDED))
-        stop = min(probe.pos, probe.edited, probe.json.string_start or probe.pos)
+        copied = min(probe.edited, probe.json.string_start or sys.maxsize)
+        stop = min(probe.pos, probe.offsets().start_in_source(copied))
         probe.is_json = True  # up to there
         return start if probe.needs_parser(0, stop) else start + stop - len(lead)
 
@@ -209,8 +209,15 @@ class ValueReader:
         if json.string_start is not None:
             self._style = _style_of(self._dialect, '"', '"')
             return self._copy_special(self._style, text, pos) if self._style else (pos, True)
+        if json.takes_key and (key := _BARE_KEY(text, pos)):
+            if key.end() == len(text):
+                return pos, False
+            if rule := self._plain.rule_of_key(key[0]):
+                self._write_key(self.pos + pos, key[0], rule)
+                return key.end(), False
         if text[pos] in self._plain.firsts and (text[pos].isalpha() or len(text) - pos > _WORTH_A_RUN):
-            end = pos + json.read(self._plain.run(text[pos : pos + _LONGEST_RUN]))
+            end = pos + json.read(self._plain.run(text[pos : pos + self._run_length]))
+            self._run_length = min(2 * (end - pos + _WORTH_A_RUN), _LONGEST_RUN)
             if end > pos:
                 self._note_respelling(json.text.end - (end - pos))
                 return end, False
@@ -252,6 +259,13 @@ class ValueReader:
         self._has_raw_backslash |= written.startswith("\\\\") and written != special[0] and not style.is_raw
         return special.end(), False
 
+    def _write_key(self, start: int, word: str, rule: Rule) -> None:
+        self._note_respelling(self.json.text.end)
+        self.json.read(key := f'"{word}"')
+        self._shift -= len(key) - len(word)
+        if self._keeps_edits:
+            self._edits.append(Edit(start, start + len(word), key, rule))
+
     def _write_quote(self, style: _Style) -> None:
         (self._note_respelling if style.is_plain else self._note_change)(self.json.text.end)
         self.json.read('"')
@@ -270,7 +284,7 @@ class ValueReader:
         """Parses at the next place that may settle something. Whether there is more to do."""
         start, has_ended = self._looked, self.status is Status.ENDED
         stop = min(self._end, self.pos + _AFTERWARDS) if has_ended else self._end
-        if start >= stop or (has_ended and self._rest_cost is _nothing_follows):
+        if start >= stop or (has_ended and self._rest_cost is nothing_follows):
             return False
         first = max(0, start - _LONGEST_OPENER)
         text = self.source.between(first, min(start + _BLOCK, stop))
@@ -406,9 +420,5 @@ def _style_of(dialect: Dialect, opener: str, closer: str, is_sure: bool = True) 
 @lru_cache(maxsize=4096)
 def _as_json(dialect: Dialect, opener: str, closer: str, special: str) -> str | None:
     """What the grammar makes of this inside such a string, or None if that needs a guess."""
-    from almostjson.parser.reader import reader_for
-
-    text = f"{opener} {special} {closer}"
-    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, 0), _nothing_follows, widens=False)
-    is_plain = not (reading.error or reading.cost) and reading.end == len(text)
-    return reading.strict[2:-2] if is_plain and isinstance(reading.value, str) else None
+    reading = reading_of_sample(f"{opener} {special} {closer}", dialect)
+    return reading.strict[2:-2] if reading and isinstance(reading.value, str) else None

@@ -1,14 +1,17 @@
-"""Tokens that a stream can respell with no parser, as they take the same room in JSON: `'a'` and `None`."""
+"""Tokens that a stream can respell with no parser: bare keys, and those that take the same room in JSON."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 from almostjson.dialect import Dialect, extensions_of
+from almostjson.limits import DEFAULT_LIMITS, Budget
 from almostjson.parser.collisions import mark_collisions
 from almostjson.parser.reading import Reading
+from almostjson.rules import Risk, Rule
 from almostjson.text.edits import Bundle, Edit
 
 _NOT_PLAIN = "\0"
@@ -18,12 +21,14 @@ _START_OF_LITERAL = re.compile(r"[A-Za-z]{1,5}\Z").match
 
 
 class PlainSpellings(dict[str, str]):
-    """Each token's JSON. None is plain in a dialect with a user's modules, since those may want it."""
+    """The JSON of `'a'` or `None`. No token is plain beside a user's modules, which may want it."""
 
     def __init__(self, dialect: Dialect) -> None:
         from almostjson.parser.reader import reader_for
         from almostjson.parser.respelling import Spellings
 
+        self._dialect = dialect
+        self.rule_of_key = lru_cache(_MOST_TOKENS)(self._rule_of_key)
         respeller = reader_for(dialect).respeller
         assert respeller is not None
         self._respeller, self._spellings = respeller, partial(Spellings, respeller)
@@ -47,16 +52,37 @@ class PlainSpellings(dict[str, str]):
         parts[1::2] = map(self.__getitem__, parts[1::2])
         return "".join(parts if parts[-1] else parts[:-2]).partition(_NOT_PLAIN)[0]
 
+    def _rule_of_key(self, word: str) -> Rule | None:
+        """That which puts it in quotes, if the grammar does no more."""
+        if not self.firsts or len(self._respeller.split(word)) > 1:
+            return None
+        reading = reading_of_sample(f"{{{word}: 0}}", self._dialect)
+        if reading and [edit[:3] for edit in reading.edits] == [(1, len(word) + 1, f'"{word}"')]:
+            return reading.edits[0].rule if reading.edits[0].rule.risk is Risk.SAFE else None
+        return None
+
     def may_become_literal(self, text: str, pos: int) -> bool:
         return text[pos] in self.firsts and _START_OF_LITERAL(text, pos) is not None
 
-    def edits_of(self, written: str, strict: str, value: Any) -> list[Edit]:
-        """Of a plain value. They are bundled, unless a key now repeats another."""
+    def edits_of(self, written: str, strict: str, value: Any, keys: Sequence[Edit] = ()) -> list[Edit]:
+        """Of a plain value, with those of its bare `keys`. They are bundled, unless a key repeats another."""
         bundle, reading = Bundle(strict), Reading(0, len(written), value)
-        bundle.unpack = partial(self._respeller.edits_of_run, written, 0, len(written))
+        bundle.unpack = lambda: sorted([*keys, *self._respeller.edits_of_run(written, 0, len(written))])
         reading.edits, reading.strict = [Edit(0, len(written), bundle, bundle.rule)], strict
         mark_collisions(written, reading)
         return reading.edits
+
+
+def reading_of_sample(text: str, dialect: Dialect) -> Reading | None:
+    """How the grammar reads all of a short text, if that takes no guess. Its answer serves for the like."""
+    from almostjson.parser.reader import reader_for
+
+    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, 0), nothing_follows, widens=False)
+    return None if reading.error or reading.cost or reading.rivals or reading.end < len(text) else reading
+
+
+def nothing_follows(text: str, pos: int) -> int:
+    return 0
 
 
 plain_spellings = lru_cache(maxsize=16)(PlainSpellings)

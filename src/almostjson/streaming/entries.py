@@ -35,7 +35,7 @@ from almostjson.streaming.answer import Answer, up_to_cut
 from almostjson.streaming.arrival import Arrival, overturned
 from almostjson.streaming.excerpts import placed
 from almostjson.text.buffer import Buffer
-from almostjson.text.edits import Edit, Span, moved, risk_of
+from almostjson.text.edits import Edit, Span, moved, patch, risk_of
 from almostjson.text.growing import GrowingJson
 from almostjson.text.lines import Place, line_and_column
 from almostjson.text.positions import OffsetMap, Path, format_path, has_entry
@@ -140,7 +140,7 @@ class Entries:
                 break
             if not is_old and risk_of(offsets.edits_of((self._last_end, strict.end))) is not Risk.SAFE:
                 return
-            entry = self._entry(strict.between(start, end), span, offsets)
+            entry = self._entry(strict.between(start, end), span, offsets, is_copied=reader.is_json)
             outcomes = self._outcomes(entry)
             if isinstance(outcomes[0], RepairError) and not (self._given or answer.is_announced or fault):
                 return answer.reject()  # it was only a sample
@@ -172,15 +172,17 @@ class Entries:
             strict.between(end - len(last), end) == last and bool(_ONLY_A_COMMA(strict.between(end, start)))
         )
 
-    def _entry(self, strict: str, span: Span, offsets: OffsetMap, cut: Sequence[Edit] = ()) -> _Entry:
+    def _entry(
+        self, strict: str, span: Span, offsets: OffsetMap, cut: Sequence[Edit] = (), is_copied: bool = False
+    ) -> _Entry:
         start, end = offsets.start_in_source(span[0]), offsets.end_in_source(span[1])
         written, reading = self._text.between(start, end), Reading(0, end - start, json.loads(strict))
         reading.edits, reading.strict = moved(offsets.edits_of(span) or cut, -start), strict
-        if reading.edits:
-            mark_collisions(written, reading)
-        elif written != strict:
+        if is_copied and patch(written, reading.edits, 0, len(written)) != strict:
             plain = plain_spellings(self._arrival.early_options.dialect)
-            reading.edits = plain.edits_of(written, strict, reading.value)
+            reading.edits = plain.edits_of(written, strict, reading.value, reading.edits)
+        elif reading.edits:
+            mark_collisions(written, reading)
         others = partial(_alternatives, written, self._arrival.early_options)
         alone = Result(reading.value, written, (0, len(written)), reading.edits, None, others)
         return _Entry(start, alone, _hash_of(reading.value), offsets.edits_between(self._last_end, span[0]))

@@ -106,6 +106,10 @@ class GrowingJson:
     def takes_string(self) -> bool:
         return self._expects < _COLON and self.string_start is None
 
+    @property
+    def takes_key(self) -> bool:
+        return self._expects in (_KEY, _FIRST_KEY) and self.string_start is None
+
     def read(self, text: str, pos: int = 0) -> int:
         """Takes all the whole tokens and characters from `pos` on, and gives where they end."""
         first, shift = pos, self.text.end - pos
