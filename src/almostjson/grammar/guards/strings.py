@@ -9,14 +9,6 @@ from almostjson.grammar.guards.context import REACH, Context, guard
 from almostjson.text.regexes import compiled
 from almostjson.text.strict import value_at
 
-_QUOTE_BEFORE_BRACE = compiled(r'[^{}"]{0,200}"')
-
-
-@guard
-def opens_code(place: Context) -> bool:
-    return place.text[place.frame] == "{" or bool(_QUOTE_BEFORE_BRACE.match(place.text, place.end))
-
-
 _BARE_QUOTE = compiled(r'"(?<!\\")(?!(?<=[0-9]")\s[a-z])')
 
 
