@@ -1,4 +1,7 @@
-"""Text with a record on each line: where the records end, and whether a text is such a log."""
+"""Text with a record on each line: where the records end, and whether a text is such a log.
+
+The syntax of the lines is that of grammars/surroundings/logs.lark.
+"""
 
 from __future__ import annotations
 
@@ -25,23 +28,6 @@ _MOST_SIBLINGS = 3  # so many that begin just as the open one did show that it w
 _BLANK = " \t\r\n"
 _LINE_BREAK = re.compile(r"\n|\r(?:\r?\n)?")  # CR CR LF is what Windows makes of a CR LF written as text
 _LINE_ENDS = re.compile(r"[ \t\r]*(?:\n|\Z)")
-_AWAITS_MORE = r"(?s:.*)(?:(?#opener)|(?#colon)|(?#comma))\Z"
-_FIRST_KEY = r"(?#opener).{1,200}?(?#colon)"
-_MIDDLE_OF_A_VALUE = r"(?#closer)|(?#comma)|(?#colon)|(?#quoted-key)\s*(?#colon)"
-_ENDS_IN_COMMA = r".*(?#comma)\Z"
-_ENDS_IN_QUOTE = r".*(?#closing-quote)(?#comma)?\Z"
-
-_MARKUP = r"(?#fence)[ \t]*(?:(?#label)\w*)?|(?:(?#tag)[ \t]*){1,9}|(?#front-matter)"
-_WHOLE = r".*(?#closer)(?:[ \t]*(?#comment-opener).*)?\Z"  # on one line
-_AWAITS_ITEM = r"(?s:.*)(?:(?#array-opener)|(?#closer)(?#comma))\Z"
-_CUT_OFF = (
-    r"(?=.*\Z)(?:(?#opener)\s*){1,20}(?#quoted-key)\s*(?#colon)"  # on one line
-    r"(?!.*(?:(?#opener)|(?#colon)|(?#comma)|(?#closer))\Z)"
-)
-_LIST_ITEM = r"(?:[-*•] |\*\*|\d{1,3}(?:[.)] |、))\W{0,3}[^\W\d]"  # or a line in bold
-_HOLDS_DATA = rf"(?#closing-quote)(?#colon)\s*\S|(?#closer)(?#comma)?\Z|\A(?!{_LIST_ITEM})\W*\d"
-_SENTENCE = r".*[.!?。！？]|[A-Z][a-z]*[ ,'].*"
-_PROSE = rf"{_SENTENCE}|{_LIST_ITEM}.*|.*[^\W\d\0-\x7f]{{2}}.*|.*[.!?]\W{{1,4}}|[-*_=]{{3,}}"  # in any script
 
 
 class Line(NamedTuple):
@@ -254,7 +240,7 @@ class _OpenRecord:
         self.laid_out = 1  # how many of them are the record's even if it never closes
         self._depth, self._quote = first.effect("")
         self.cut_quote = self._quote  # what those leave open, unless the record closes
-        self._head = first.matches(_FIRST_KEY)
+        self._head = first.matches("(?#FIRST_KEY)")
         self._is_a_string = self._depth <= 0
         self._margin = first.indent
         self._last = first
@@ -275,7 +261,7 @@ class _OpenRecord:
             return None
         is_indented = line.indent > self._margin
         looks_like_a_record = not is_indented and bool(line.matches("(?#opener)"))
-        begins_anew = looks_like_a_record and (self._is_indented or not self._last.matches(_AWAITS_MORE))
+        begins_anew = looks_like_a_record and (self._is_indented or not self._last.matches("(?#AWAITS_MORE)"))
         was_in_string = bool(self._quote)
         is_all_string = was_in_string and not line.ends_string(self._quote)
         change, self._quote = line.effect(self._quote)
@@ -283,7 +269,7 @@ class _OpenRecord:
         if self._depth <= 0 and not self._quote:
             # Another broken record may happen to even out the brackets and quotes.
             if self._is_a_string:
-                by_chance = not line.matches(_ENDS_IN_QUOTE)
+                by_chance = not line.matches("(?#ENDS_IN_QUOTE)")
             else:
                 by_chance = line.leaves_open() if was_in_string else begins_anew
             self.cut_quote = self.cut_quote if by_chance else ""
@@ -314,7 +300,10 @@ class _OpenRecord:
 
 
 def _is_an_entry(line: _Shape) -> bool:
-    return bool(line.matches(_MIDDLE_OF_A_VALUE) or (line.matches(_ENDS_IN_COMMA) and not line.leaves_open()))
+    return bool(
+        line.matches("(?#MIDDLE_OF_A_VALUE)")
+        or (line.matches("(?#ENDS_IN_COMMA)") and not line.leaves_open())
+    )
 
 
 def valid_records(text: str, start: int) -> Iterator[Reading]:
@@ -360,11 +349,11 @@ def records_in(text: str, start: int, dialect: Dialect, earlier: Tally) -> tuple
         first = skip_blank(text, start + head.start)
         spans.append((first, first + len(record)))
         if patterns["(?#opener)"].match(record) and not is_markup(record, dialect):
-            if not whole and patterns[_AWAITS_ITEM].match(record):
+            if not whole and patterns["(?#AWAITS_ITEM)"].match(record):
                 return [], Tally(is_reply=True)
             surplus += 1
-            whole += bool(patterns[_WHOLE].match(record))
-            cut += bool(patterns[_CUT_OFF].match(record))
+            whole += bool(patterns["(?#WHOLE_RECORD)"].match(record))
+            cut += bool(patterns["(?#CUT_RECORD)"].match(record))
         elif patterns[SCALAR].fullmatch(record):
             whole, surplus = whole + 1, surplus + 1
         elif is_markup(record, dialect) and not patterns["(?#reasoning)"].match(record):
@@ -373,22 +362,23 @@ def records_in(text: str, start: int, dialect: Dialect, earlier: Tally) -> tuple
             return [], Tally(is_reply=True)
         else:  # unless it is one sentence at the end, prose after a record speaks for a reply
             goes_on = leads and skip_blank(text, spans[-1][1]) < len(text)
-            surplus -= not is_prose(record, dialect, goes_on, _SENTENCE)
+            surplus -= not is_prose(record, dialect, goes_on, "(?#SENTENCE_LINE)")
     return spans, Tally(lines_before + len(spans), whole, cut, surplus, leads)
 
 
 def holds_data(line: str, dialect: Dialect) -> bool:
     """Whether a line with no value seems to be what is left of one."""
-    return bool(patterns_of(dialect)[_HOLDS_DATA].search(line))
+    return bool(patterns_of(dialect)["(?#REMAINS_OF_DATA)"].search(line))
 
 
 def is_markup(line: str, dialect: Dialect) -> bool:
-    return bool(patterns_of(dialect)[_MARKUP].fullmatch(line))
+    return bool(patterns_of(dialect)["(?#MARKUP_LINE)"].fullmatch(line))
 
 
-def is_prose(line: str, dialect: Dialect, is_amid_records: bool, wording: str = _PROSE) -> bool:
+def is_prose(line: str, dialect: Dialect, is_amid_records: bool, wording: str = "(?#PROSE_LINE)") -> bool:
     """An introduction, or words that are not in the midst of a text that begins with a record."""
-    return line[-1] in ":：" or (not is_amid_records and bool(patterns_of(dialect)[wording].fullmatch(line)))
+    wordings = ["(?#INTRODUCING_LINE)"] if is_amid_records else ["(?#INTRODUCING_LINE)", wording]
+    return any(patterns_of(dialect)[each].fullmatch(line) for each in wordings)
 
 
 def last_record(text: str, lines: list[Span], dialect: Dialect) -> int:

@@ -33,12 +33,16 @@ _SURPLUS_CLOSERS = r"(?:\s*(?#closer))*"
 _STEPS_PER_CHARACTER = 4  # each line of a log brings its own allowance, so that no log is too long
 
 
+Lines = dict[Span, tuple[list[Entry], int]]  # by their places in a stream: their entries, and the steps taken
+
+
 class Earlier(NamedTuple):
     """What the text before a stretch of a stream has shown."""
 
     tally: Tally = Tally()
     context: Checkpoint = Checkpoint(begins_block=True)
     length: int = 0
+    lines: Lines | None = None  # those that it has read, since it reads its pending text more than once
 
 
 def all_results(
@@ -52,7 +56,7 @@ def all_results(
         return (_outcome(source, reading, options) for reading in valid)
     records, tally = json_lines.records_in(text, start, options.dialect, (earlier or Earlier()).tally)
     if tally.is_log:
-        return with_losses(text, _in_log(source, records, tally, options, is_torn, earlier is not None))
+        return with_losses(text, _Log(source, options, is_torn, earlier).entries(records, tally))
     if is_torn and (error := bad_byte_in(text, 0, len(text))):
         raise error
     surplus = _surplus_closers(source) if source.forgotten else []
@@ -70,59 +74,73 @@ def _surplus_closers(source: Source) -> list[Edit]:
     return [Edit(skip_blank(text, 0), end, "", source.reader.grammar.rules[RuleId.SURPLUS_BRACKET])]
 
 
-def _in_log(
-    source: Source, records: list[Span], tally: Tally, options: Options, is_torn: bool, is_part: bool
-) -> Iterator[Entry]:
-    """What is only quoted is left out, unless the whole text has no other value."""
-    quotations, has_value = Quotations(source, 0), is_part
-    held: list[tuple[Entry, Quotation | None]] = []
-    last_record = json_lines.last_record(source.text, records, source.dialect)
-    for first, last in records:
-        is_amid_records = tally.begins_with_record and first < last_record
-        for entry in _in_record(source, first, last, options, is_torn, is_amid_records):
-            result = (
-                entry.outcome if isinstance(entry, Placed) and isinstance(entry.outcome, Result) else None
-            )
-            quotation = _quotation_at(quotations, entry.start)
-            if isinstance(entry, Placed):
-                if result is None and quotation and quotation.kind == Part.LINE_QUOTATION:
-                    quotation = None  # the rest of a torn record may begin with any mark
-                quotations.pass_over(result.span[1] if result else last)
-            elif entry.rule is STRAY_LINE:  # its words may introduce one
-                quotation = quotation or _quotation_at(quotations, last - 1)
-            held.append((entry, quotation))
-            has_value = has_value or not (result is None or quotation)
-        if has_value:
-            for entry, quotation in held:
-                yield Edit(quotation.start, quotation.end, "", LESSER_VALUE) if quotation else entry
-            held.clear()
-    yield from (entry for entry, _ in held)
+class _Log(NamedTuple):
+    source: Source
+    options: Options
+    is_torn: bool
+    earlier: Earlier | None
+
+    def entries(self, records: list[Span], tally: Tally) -> Iterator[Entry]:
+        """What is only quoted is left out, unless the whole text has no other value."""
+        source = self.source
+        quotations, has_value = Quotations(source, 0), self.earlier is not None
+        held: list[tuple[Entry, Quotation | None]] = []
+        last_record = json_lines.last_record(source.text, records, source.dialect)
+        for first, last in records:
+            for entry in self._in_record(first, last, tally.begins_with_record and first < last_record):
+                outcome = entry.outcome if isinstance(entry, Placed) else None
+                result = outcome if isinstance(outcome, Result) else None
+                quotation = _quotation_at(quotations, entry.start)
+                if isinstance(entry, Placed):
+                    if result is None and quotation and quotation.kind == Part.LINE_QUOTATION:
+                        quotation = None  # the rest of a torn record may begin with any mark
+                    quotations.pass_over(result.span[1] if result else last)
+                elif entry.rule is STRAY_LINE:  # its words may introduce one
+                    quotation = quotation or _quotation_at(quotations, last - 1)
+                held.append((entry, quotation))
+                has_value = has_value or not (result is None or quotation)
+            if has_value:
+                for entry, quotation in held:
+                    yield Edit(quotation.start, quotation.end, "", LESSER_VALUE) if quotation else entry
+                held.clear()
+        yield from (entry for entry, _ in held)
+
+    def _in_record(self, first: int, last: int, is_amid_records: bool) -> list[Entry]:
+        """Each is read alone, so that a broken one cannot take its neighbours with it."""
+        source, text = self.source, self.source.text
+        if self.is_torn and (torn := bad_byte_in(text, first, last)):
+            return [Placed(first, torn)]
+        valid = value_at(line := text[first:last], 0)
+        if valid and valid[1] == len(line):
+            return [_placed(source, Reading(first, last, valid[0]), self.options)]
+        try:
+            return [
+                moved_entry(entry, text, first)
+                for entry in self._in_line(line, source.forgotten + first, valid)
+            ]
+        except LimitError as error:
+            raise moved_error(error, text, first) from None
+        except RepairError:
+            return list(_stray(source, first, last, is_amid_records))
+        return [moved_entry(entry, text, first) for entry in entries]
+
+    def _in_line(self, line: str, start: int, valid: tuple[Any, int] | None) -> list[Entry]:
+        budget, lines = self.source.budget, self.earlier and self.earlier.lines
+        span = start, start + len(line)
+        allowed = budget.steps = budget.steps + _STEPS_PER_CHARACTER * len(line)
+        if lines and span in lines:
+            budget.steps -= lines[span][1]
+            return lines[span][0]
+        entries = _in_line(Source(line, self.source.dialect, budget), self.options, valid)
+        if lines is not None:
+            lines[span] = entries, allowed - budget.steps
+        return entries
 
 
 def _quotation_at(quotations: Quotations, pos: int) -> Quotation | None:
     """That begins or goes on there. Quote marks make none of a value that has a line to itself."""
     found = quotations.around(pos + 1, pos + 1)
     return found if found and found.closed and found.kind != Part.INLINE_QUOTATION else None
-
-
-def _in_record(
-    source: Source, first: int, last: int, options: Options, is_torn: bool, is_amid_records: bool
-) -> list[Entry]:
-    """Each is read alone, so that a broken one cannot take its neighbours with it."""
-    text = source.text
-    if is_torn and (torn := bad_byte_in(text, first, last)):
-        return [Placed(first, torn)]
-    valid = value_at(line := text[first:last], 0)
-    if valid and valid[1] == len(line):
-        return [_placed(source, Reading(first, last, valid[0]), options)]
-    source.budget.steps += _STEPS_PER_CHARACTER * (last - first)
-    try:
-        entries = _in_line(Source(line, source.dialect, source.budget), options, valid)
-    except LimitError as error:
-        raise moved_error(error, text, first) from None
-    except RepairError:
-        return list(_stray(source, first, last, is_amid_records))
-    return [moved_entry(entry, text, first) for entry in entries]
 
 
 def _stray(source: Source, first: int, last: int, is_amid_records: bool) -> Iterator[Entry]:

@@ -20,7 +20,7 @@ from almostjson.reply.json_lines import RecordSplitter, records_in
 from almostjson.reply.outcomes import Outcome
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.policy import LEFT_OUT_RULES
-from almostjson.reply.records import Earlier, all_results
+from almostjson.reply.records import Earlier, Lines, all_results
 from almostjson.reply.scan import Checkpoint, Scan
 from almostjson.reply.source import MARKER, SCALAR, Source
 from almostjson.result import Result, recorded_edits
@@ -49,7 +49,8 @@ class Records:
         self._arrival, self._text, self._options = arrival, arrival.text, arrival.early_options
         self._count = 0  # of the items that were given
         self._place = Place()  # where the pending text starts
-        self._tally, self._context, _ = Earlier()
+        self._tally, self._context = Earlier()[:2]
+        self._lines: Lines = {}
         self._pos = 0  # how far the text was looked at
         self._splitter: RecordSplitter | None = None  # of the pending text, up to `_split`
         self._split = 0
@@ -192,7 +193,7 @@ class Records:
 
     def _outcomes(self, text: str, *, is_final: bool) -> list[Outcome]:
         budget, passed = Budget(self._options.limits, len(text)), self._place.pos
-        earlier = Earlier(self._tally, self._context, passed) if passed or not is_final else None
+        earlier = Earlier(self._tally, self._context, passed, self._lines) if passed or not is_final else None
         allowed = budget.steps
         try:
             return list(all_results(text, self._options, budget, self._is_torn(text), earlier))
@@ -247,6 +248,8 @@ class Records:
             self._context = self._context._replace(begins_block=False)
         self._place, self._splitter = place, None
         self._text.forget(place.pos)
+        if self._lines:
+            self._lines = {span: known for span, known in self._lines.items() if span[0] >= place.pos}
 
 
 def _start_of(outcome: Outcome) -> int:
