@@ -20,7 +20,7 @@ LAYERS = [
     "compiler",
     # A dialect is made of modules, whose mistakes are errors, so these cannot be put in order by folder.
     "grammar result errors retry dialect limits options decoding extras",
-    "text raising",
+    "text raising caching",
     "rules grammar.names",
 ]
 DEPTHS = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}

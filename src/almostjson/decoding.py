@@ -9,6 +9,7 @@ import sys
 from typing import Any, NoReturn
 
 from almostjson.errors import LimitError, RepairError
+from almostjson.text.strict import NOT_JSON, scan_once
 
 _TELLING_BYTES = 4  # these show the encoding
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
@@ -125,6 +126,12 @@ _decode_strictly = json.JSONDecoder(parse_constant=_refuse_constant).decode
 
 def load_repaired(strict: str, source: str, start: int) -> Any:
     """The value of repaired text, whose payload began at `start` in the source."""
+    try:
+        value, end = scan_once(strict, 0)
+        if end == len(strict):
+            return value
+    except NOT_JSON:
+        pass  # the decoder takes blanks around it, and names the cause of a failure
     try:
         return _decode_strictly(strict)
     except json.JSONDecodeError as error:

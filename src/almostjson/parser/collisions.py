@@ -10,12 +10,13 @@ from almostjson.grammar.modules import built_in_modules
 from almostjson.grammar.names import RuleId
 from almostjson.parser.reading import Reading
 from almostjson.rules import KEY_COLLISION, TRUNCATING, Rule
-from almostjson.text.edits import Edit, Span, patch, unbundled
+from almostjson.text.edits import Bundle, Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap, walk
 from almostjson.text.regexes import compiled
 
 _HARMLESS = TRUNCATING | {RuleId.TRAILING_COMMA}
 _ENDS_OF_KEYS = compiled(r'"\s*:').findall
+_ENDS_A_VALUE = compiled(r'"\s*[,}\]]').match
 
 
 def is_guess(rule: Rule) -> bool:
@@ -56,13 +57,28 @@ def _has_every_key(reading: Reading) -> bool:
     return 0 < len(_ENDS_OF_KEYS(reading.strict)) <= keys
 
 
+def _may_change_keys(text: str, edits: list[Edit]) -> bool:
+    for _, end, replacement, rule in edits:
+        is_inside_string = type(replacement) is Bundle and replacement.is_inside
+        if is_inside_string and rule.id != RuleId.INNER_QUOTE and _ENDS_A_VALUE(text, end):
+            continue
+        if rule.id not in _HARMLESS:
+            return True
+    return False
+
+
 def mark_collisions(text: str, reading: Reading) -> None:
-    if all(edit.rule.id in _HARMLESS for edit in reading.edits) or _has_every_key(reading):
-        return
+    reading.edits = with_collisions(text, reading)
+
+
+def with_collisions(text: str, reading: Reading) -> list[Edit]:
+    """The reading's own list of edits, unless some of them make a key repeat."""
+    if not _may_change_keys(text, reading.edits) or _has_every_key(reading):
+        return reading.edits
     repeats = repeated_keys(reading.strict or patch(text, reading.edits, reading.start, reading.end))
     if not repeats:
-        return
-    edits = reading.edits = unbundled(reading.edits)
+        return reading.edits
+    edits, collides = list(unbundled(reading.edits)), False
     offsets = OffsetMap(edits, reading.start)
     starts = [edit.start for edit in edits]
     structural = [
@@ -76,7 +92,8 @@ def mark_collisions(text: str, reading: Reading) -> None:
             first = bisect_left(structural, bisect_left(starts, earlier[1]))
             causes = [at for at in structural[first : first + 1] if edits[at].start <= later[0]]
         if causes and edits[causes[0]].rule.id not in TRUNCATING:
-            edits[causes[0]] = edits[causes[0]]._replace(rule=KEY_COLLISION)
+            edits[causes[0]], collides = edits[causes[0]]._replace(rule=KEY_COLLISION), True
+    return edits if collides else reading.edits
 
 
 def _within(edits: list[Edit], starts: list[int], span: Span) -> list[int]:

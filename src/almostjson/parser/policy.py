@@ -12,11 +12,11 @@ from almostjson.errors import RepairError
 from almostjson.grammar.names import RuleId
 from almostjson.options import Fit, Options
 from almostjson.parser import refusals
-from almostjson.parser.collisions import is_guess, mark_collisions, repeated_keys
+from almostjson.parser.collisions import is_guess, mark_collisions, repeated_keys, with_collisions
 from almostjson.parser.reading import Reading
 from almostjson.result import Result
-from almostjson.rules import TRUNCATING
-from almostjson.text.edits import Edit, Span
+from almostjson.rules import TRUNCATING, Risk
+from almostjson.text.edits import Edit, Span, risk_of
 
 if TYPE_CHECKING:
     from almostjson.grammar.composed import Grammar
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 PLAUSIBLE = 10  # how much costlier than the best a reading may be and still be an alternative
 _MOST_KINDS_OF_GUESS = 2
 _CLOSE_TOGETHER = 60  # characters
+_SAFE, _LOSSY = Risk.SAFE, Risk.LOSSY  # looking up a member of an enum is slow
 _CLOSER_OF = {"{": "}", "[": "]"}
 _FIRST_KEY = r"(?:(?#array-opener)|\s)*(?#object-opener)\s*((?#quoted-key))\s*(?#colon)"
 
@@ -100,19 +101,32 @@ def result_of(
     edits: Callable[[], list[Edit]],
     extent: Span | None = None,
     others: Callable[[], Sequence[Any]] = tuple,
+    risk_outside: Risk | Callable[[], Risk] | None = None,
 ) -> Result:
-    """For a settled reading. `edits` adds those outside it, and `others` gives the values left out."""
+    """For a settled reading. `edits` adds those outside it, and `others` gives the values left out.
+
+    With `risk_outside`, the worst among those that it adds, the risk is told without listing them.
+    """
 
     def record() -> list[Edit]:
         mark_collisions(text, reading)
         return edits()
+
+    def risk() -> Risk:
+        own = risk_of(reading.edits)
+        if own is _LOSSY or (reading.edits and with_collisions(text, reading) is not reading.edits):
+            return _LOSSY
+        outside = risk_outside() if callable(risk_outside) else risk_outside
+        return outside if outside and outside is not _SAFE and outside > own else own
 
     def alternatives() -> list[Any]:
         costlier = _distinct(reading.costlier(), [reading]) if reading.costlier else []
         values = [each.value for each in costlier if _is_cut(each) <= _is_cut(reading)]
         return [*_with_other_backslashes(text, reading), *values, *others()]
 
-    return Result(reading.value, text, (reading.start, reading.end), record, extent, alternatives)
+    return Result(
+        reading.value, text, (reading.start, reading.end), record, extent, alternatives, risk_outside and risk
+    )
 
 
 def far_fetched(text: str, reading: Reading, grammar: Grammar) -> RepairError | None:

@@ -38,7 +38,7 @@ _SUBSCRIPTED = r"(?<=[A-Za-z0-9_\])^\\$])(?#array-opener)|(?<=[A-Za-z0-9_^\\$}])
 _DECORATION = r"(?:[ \t]|(?#emphasis)){0,80}"
 _ENDS_LINE = rf"{_DECORATION}(?:[\r\n;]|\Z|(?#tag)|(?#comma)|(?#opener))"
 _ENDS_SENTENCE = rf"{_DECORATION}(?:[\r\n.。]|\Z|(?#tag))"
-_ANNOUNCES = rf"(?!(?#after-quote))[:：]{_DECORATION}|(?#emphasis)[:：]{_DECORATION}"
+_ANNOUNCES = rf"(?:(?=[:：])(?!(?#after-quote))|(?#emphasis))[:：]{_DECORATION}\Z"
 _BRACKET = (
     r"(?P<opener>(?#opener))|(?P<call>(?#call-opener))|(?P<end_of_call>(?#call-closer))|(?P<closer>(?#closer))"
     r'|"(?:[^"\\\n]|\\.){0,2000}"|(?<!\w)(?=(?#opening-quote))(?!(?#emphasis))(?#quoted-key)(?!\w)'
@@ -102,7 +102,7 @@ def is_subscript(source: Source, pos: int) -> bool:
 
 def _follows_tag(source: Source, pos: int) -> bool:
     last = source.text[pos - 1]
-    return not (last.isalnum() or last in " \\^_}$:") and bool(source.before("(?#tag)", pos))
+    return not (last.isalnum() or last in " \\^_}$:") and bool(source.before(r"(?#tag)\Z", pos))
 
 
 def starts_line(source: Source, pos: int) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
+from almostjson.caching import cached_property
 from almostjson.dialect import extensions_of
 from almostjson.grammar.names import RuleId
 from almostjson.parser.reading import Reading
@@ -23,7 +23,8 @@ _PLACEHOLDER = (
 )
 _STRICT_OBJECT = r'[\[{\s]{1,200}\\?"'
 _STRING_ITEM = rf"(?#array-opener)(?:\s|(?#array-opener)|(?#comma)|{SCALAR}\s*(?#comma)){{0,200}}?{QUOTE}"
-_INTRODUCED = r"(?:[:：=]|\bis|\bare)\s*"
+_INTRODUCED = r"(?:[:：=]|\bis|\bare)\s*\Z"
+_DATA = rf"{QUOTE}|(?#object-opener)|(?#colon)"
 _MATHEMATICS = r"\\[(\[]|\$|\\boxed"
 
 
@@ -110,7 +111,7 @@ class Candidate:
     def cut_off(self) -> bool:
         reading = self.reading
         if reading.error:
-            return self.grade is Grade.REAL and not self.source.before("(?#closer)", reading.end)
+            return self.grade is Grade.REAL and not self.source.before(r"(?#closer)\Z", reading.end)
         is_begun = bool(reading.value) or (self.source.text[reading.start - 1].isspace() and self.apart)
         return is_begun and any(edit.rule.id in TRUNCATING for edit in reading.edits[-1:])
 
@@ -129,7 +130,7 @@ class Candidate:
     def strings(self) -> bool:
         """A list of them, however damaged. It must be closed, or any bracket before a quote would be one."""
         source, reading = self.source, self.reading
-        return bool(source.match(_STRING_ITEM, reading.start) and source.before("(?#closer)", reading.end))
+        return bool(source.match(_STRING_ITEM, reading.start) and source.before(r"(?#closer)\Z", reading.end))
 
     @property
     def users(self) -> bool:
@@ -176,7 +177,7 @@ class Candidate:
 
     @cached_property
     def holds_data(self) -> bool:
-        return self._holds(rf"{QUOTE}|(?#object-opener)|(?#colon)")
+        return self._holds(_DATA)
 
     @property
     def holds_container(self) -> bool:

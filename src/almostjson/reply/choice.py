@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -16,8 +17,8 @@ from almostjson.parser.reading import Reading
 from almostjson.reply import continuation
 from almostjson.reply.candidates import Candidate, Grade, Rival, Setting
 from almostjson.reply.policy import loss_of
-from almostjson.reply.removals import marks_around, reasoning_in, removals
-from almostjson.reply.scan import Checkpoint, Scan
+from almostjson.reply.removals import marks_around, reasoning_in, removals, risk_around
+from almostjson.reply.scan import Checkpoint, Reach, Scan
 from almostjson.reply.source import Source
 from almostjson.result import Result
 from almostjson.rules import BYTE_ORDER_MARK
@@ -43,24 +44,24 @@ def best_result(text: str, options: Options, budget: Budget, known: Reading | No
         return result_of(
             text, whole, lambda: sorted([*bom, *whole.margins, *whole.edits], key=attrgetter("start"))
         )
-    contest = contest_in(source, known, every_value=options.fit is not None or options.prefer == "last")
+    wants_all = options.fit is not None or options.prefer == "last"
+    contest = contest_in(source, known, Reach.EVERY_VALUE if wants_all else Reach.ANSWER)
     chosen, others = choose(contest, options)
     reading = settle(text, chosen.reading, options)
     # The record is worked out when it is asked for, where no limit may be met.
     source.budget = Budget(options.limits, len(text))
 
     def edits() -> list[Edit]:
-        return bom + removals(source, start, reading, marks_around(contest.scan, chosen, reading, others))
-
-    def other_values() -> list[Any]:
-        left = others
-        if contest.scan.stopped_early:
+        scan, left = contest.scan, others
+        if scan.stopped_early is Reach.ANSWER:
             with suppress(LimitError):
                 again = Source(text, options.dialect, Budget(options.limits, len(text)))
-                left = choose(contest_in(again), options)[1]
-        return _values_of(left, chosen)
+                whole = contest_in(again, reach=Reach.RECORD)
+                scan, left, again.budget = whole.scan, choose(whole, options)[1], source.budget
+        return bom + removals(source, start, reading, marks_around(scan, chosen, reading, left))
 
-    return result_of(text, reading, edits, others=other_values)
+    risk = partial(risk_around, contest.scan, chosen, reading, others)
+    return result_of(text, reading, edits, None, partial(_values_of, others, chosen), risk)
 
 
 def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
@@ -72,7 +73,7 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
             return valid
         if not finds_payload(dialect):
             return _read_whole(source, start)
-        return choose(contest_in(source, every_value=False), Options(dialect))[0].reading
+        return choose(contest_in(source, reach=Reach.ANSWER), Options(dialect))[0].reading
     except RepairError as error:
         if error.code in ("empty", "no-json"):
             return None
@@ -80,13 +81,16 @@ def first_choice(text: str, dialect: Dialect, budget: Budget) -> Reading | None:
 
 
 def contest_in(
-    source: Source, known: Reading | None = None, every_value: bool = True, context: Checkpoint | None = None
+    source: Source,
+    known: Reading | None = None,
+    reach: Reach = Reach.EVERY_VALUE,
+    context: Checkpoint | None = None,
 ) -> Contest:
     """A mention or a draft is an entrant only in salvage, as a last resort.
 
     Raises if there is none, unless a `context` shows that this is only part of a text.
     """
-    scan = Scan(source, source.beginning(), known, context=context).run(every_value)
+    scan = Scan(source, source.beginning(), known, context=context).run(reach)
     entrants = [each for each in scan.candidates if each.grade > Grade.MENTIONED]
     candidates = [*scan.candidates, *(_drafts(scan) if entrants or source.salvages else ())]
     if source.salvages and not (entrants or context):

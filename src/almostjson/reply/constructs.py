@@ -13,6 +13,10 @@ from almostjson.text.edits import Span
 
 _TYPE_ARGUMENTS = r"(?:\[[A-Za-z][\w., \[\]]{0,80}\])?"
 _NAME = rf"(?<![\\A-Za-z0-9_$])[A-Za-z_$](?:[A-Za-z0-9_$.]|\\_)*{_TYPE_ARGUMENTS}"
+_NAME_BEFORE = rf"{_NAME}\Z"
+_AFTER_NO_NAME = rf"\s*(?#call-opener)|{VALUE_BEGINS}"
+_DATA_FIRST = rf"\s*(?:{QUOTE}|(?#opener))"
+_FIELD_OR_STRING = f"=|{QUOTE}"
 _FIRST_IS_A_VALUE = rf"\s*(?:{QUOTE}){{0,3}}\s*(?=(?#opener))|\s*{_NAME}(?=(?#call-opener))"
 _MORE_ARGUMENTS = r"(?#closing-quote){0,3}[ \t]*(?:(?#comma)\s*(?!(?#call-closer))\S|[-+*|%]|\w)"
 _FARTHEST_OPENER = 2000
@@ -32,8 +36,10 @@ class Invocation(NamedTuple):
 
 
 def call_at(source: Source, opener: re.Match[str]) -> Invocation | None:
-    name = source.before(_NAME, opener.start()) if source.match(r"(?<=[\w$\]])", opener.start()) else None
-    if not (name or source.match(rf"\s*(?#call-opener)|{VALUE_BEGINS}", opener.end())):
+    name = (
+        source.before(_NAME_BEFORE, opener.start()) if source.match(r"(?<=[\w$\]])", opener.start()) else None
+    )
+    if not (name or source.match(_AFTER_NO_NAME, opener.end())):
         return None
     end = appearance.balanced_end(source, opener.start(), within_paragraph=True)
     return Invocation((name or opener).start(), opener.span(), end)
@@ -49,7 +55,7 @@ def is_wrapper(source: Source, call: Invocation) -> bool:
 
 def is_transparent(source: Source, call: Invocation) -> bool:
     """Whether a value in it may be the answer: it is a wrapper, or a remark in parentheses."""
-    is_remark = not (call.is_named or source.match(rf"\s*(?:{QUOTE}|(?#opener))", call.opener[1]))
+    is_remark = not (call.is_named or source.match(_DATA_FIRST, call.opener[1]))
     return is_remark or is_wrapper(source, call)
 
 
@@ -58,7 +64,7 @@ def may_be_construct(source: Source, call: Invocation) -> bool:
     (start, inside), end = call.opener, call.end
     if holds_container(source, start, end):
         return call.is_named or not is_wrapper(source, call)
-    return start - call.start > 1 and bool(source.search(f"=|{QUOTE}", inside, end))
+    return start - call.start > 1 and bool(source.search(_FIELD_OR_STRING, inside, end))
 
 
 def holds_container(source: Source, start: int, end: int) -> bool:
@@ -85,13 +91,13 @@ def holds_as_entry(source: Source, bracket: Span, reading: Reading) -> bool:
     start, end = bracket
     if not start < reading.start < end:
         return False
-    is_closed = source.before("(?#closer)", end) and end > reading.end
+    is_closed = source.before(r"(?#closer)\Z", end) and end > reading.end
     if reading.start - start > _FARTHEST_OPENER:
-        return bool(is_closed and source.before(r"(?:(?#colon)|(?#comma))\s*", reading.start))
+        return bool(is_closed and source.before(r"(?:(?#colon)|(?#comma))\s*\Z", reading.start))
     if source.search(_PROSE_OR_CODE if not is_closed else ";", start, reading.start):
         return False
     if source.match("(?#object-opener)", start):
         if is_closed and appearance.may_be_data(source, start):
             return True
-        return bool(source.before(r"(?:(?#colon)|(?#comma)|(?#array-opener)|=)\s*", reading.start))
-    return bool(source.before(r"(?#comma)\s*", reading.start) or source.match(r"\s*(?#comma)", reading.end))
+        return bool(source.before(r"(?:(?#colon)|(?#comma)|(?#array-opener)|=)\s*\Z", reading.start))
+    return bool(source.before(r"(?#comma)\s*\Z", reading.start) or source.match(r"\s*(?#comma)", reading.end))

@@ -42,22 +42,35 @@ _MARK = (
     rf"|(?P<closer>{CLOSER})"
     rf"|(?P<member>(?#comma)\s*{KEY})"
 )
-_AFTER_MEMBER = rf"(?:(?:(?#closing-quote)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{KEY}\s*"
-_AFTER_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*"
+_NEXT_KEY = rf"(?#comma)\s*{KEY}"
+_AFTER_KEY = rf"{KEY}\s*\Z"
+_AFTER_MEMBER = (
+    rf"(?:(?:(?#closing-quote)|(?#closer)|[0-9]|(?#literal))\s*(?#comma)|(?#opener))\s*{_AFTER_KEY}"
+)
+_AFTER_ITEM = rf"(?:{SCALAR}|{CLOSER})(?#comma)\s*\Z"
+_AFTER_LAST_ITEM = rf"(?:(?#closing-quote)|[0-9]|(?#literal))\s*(?:{CLOSER}\s*){{1,9}}(?#comma)\s*\Z"
+_CLOSES = rf"\s*{CLOSER}"
+_AFTER_VALUE = rf"\s*(?:{_NEXT_KEY}|{CLOSER})"
 
 
 def looks_like_more(source: Source, pos: int) -> bool:
-    following = skip_blank(source.text, pos)
-    if following == len(source.text) or source.match(_SOMETHING_ELSE, following):
-        return False
-    goes_on = not source.match(_WORD, following) and source.match(_GOES_ON, pos)
-    return bool(goes_on) or _closes_what_is_not_open(source, following)
+    goes_on = source.goes_on.get(pos)
+    if goes_on is None:
+        following = skip_blank(source.text, pos)
+        if following == len(source.text) or source.match(_SOMETHING_ELSE, following):
+            goes_on = False
+        elif not source.match(_WORD, following) and source.match(_GOES_ON, pos):
+            goes_on = True
+        else:
+            goes_on = _closes_what_is_not_open(source, following)
+        source.goes_on[pos] = goes_on
+    return goes_on
 
 
 def _closes_what_is_not_open(source: Source, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
     text = source.text
-    if not source.search("(?#closer)|(?#colon)", pos, pos + _REACH):
+    if not (source.search("(?#closer)", pos, pos + _REACH) or source.search(_NEXT_KEY, pos, pos + _REACH)):
         return False
     after_entry = bool(source.match("(?#comma)", pos))
     depth, passed = 0, pos
@@ -82,21 +95,22 @@ def is_member(source: Source, pos: int) -> bool:
     return bool(source.match(_MEMBER, pos))
 
 
-def follows_key(source: Source, pos: int) -> bool:
-    return bool(source.before(rf"{KEY}\s*", pos))
-
-
 def is_entry(source: Source, floor: int, start: int, end: int) -> bool:
     """Whether the text from `floor` up to a value is the middle of a container that holds the value."""
     lead = source.text[max(floor, start - 40) : start].rstrip()
     if not lead or lead[-1].isalnum() or not source.search("(?#closer)|(?#closing-quote)", start - 40, start):
         return False
-    if source.before(rf"(?:{SCALAR}|{CLOSER})(?#comma)\s*", start) and source.match(rf"\s*{CLOSER}", end):
-        return True
-    entries = source.before(f"{_AFTER_MEMBER}|{_AFTER_ITEM}", start)
-    return bool(entries and entries.start() >= floor) or (
-        follows_key(source, start) and bool(source.match(rf"\s*(?:(?#comma)\s*{KEY}|{CLOSER})", end))
-    )
+    if source.before(r"(?#comma)\s*\Z", start):
+        if source.match(_CLOSES, end) and source.before(_AFTER_ITEM, start):
+            return True
+        entries = source.before(_AFTER_LAST_ITEM, start)
+    elif source.before(_AFTER_KEY, start):
+        if source.match(_AFTER_VALUE, end):
+            return True
+        entries = source.before(_AFTER_MEMBER, start)
+    else:
+        return False
+    return bool(entries and entries.start() >= floor)
 
 
 def ended_too_soon(text: str, end: int) -> RepairError:

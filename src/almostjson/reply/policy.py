@@ -48,7 +48,7 @@ _grade = Table(
     ("broken fills_block", Grade.SLIGHT),
     ("broken", Grade.NONE),
     # Set apart from the prose, or plainly JSON.
-    ("!keyed notation", Grade.NONE),
+    ("notation !keyed", Grade.NONE),
     ("apart !trivial !scalar", Grade.REAL),
     ("apart", Grade.SLIGHT),
     ("keyed double_quoted", Grade.REAL),

@@ -12,9 +12,11 @@ from almostjson.grammar.names import Part
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.source import Incomplete, Search, Source
 from almostjson.text.regexes import compiled
+from almostjson.text.strict import skip_blank
 
 _BLOCKS = (Part.BLOCK_QUOTATION, Kind.QUOTATION, Kind.FOREIGN)
-_KINDS = (*_BLOCKS, Part.LINE_QUOTATION, Part.INLINE_QUOTATION, Part.ELEMENT)
+_SHORT = (Part.LINE_QUOTATION, Part.INLINE_QUOTATION)
+_KINDS = (*_BLOCKS, *_SHORT, Part.ELEMENT)
 _MOST_OPEN = 8  # elements that are remembered
 _NAMED_GROUP = compiled(r"\(\?P<\w+>")
 
@@ -41,6 +43,7 @@ class Quotations:
     def __init__(self, source: Source, start: int) -> None:
         self._source = source
         self._openers: Search | None = None
+        self._paragraphs_seen = 0  # up to here, none can be passed over
         self._never_closed: set[tuple[Region, str]] = set()
         self.found: list[Quotation] = []
         self.restart(start)
@@ -106,15 +109,35 @@ class Quotations:
         if self._pos >= pos:
             return None
         if self._openers is None:
-            self._regions, any_opener = _openers(self._source.dialect)
+            self._regions, any_opener, self._long_opener = _openers(self._source.dialect)
             self._openers = Search(self._source, any_opener)
-        if self._openers.next_from(self._pos) >= pos or not (found := self._openers.found()):
+        at = self._openers.next_from(self._pos)
+        if self._paragraphs_seen <= at < pos:
+            self._pass_paragraphs(at, pos)
+            at = self._openers.next_from(self._pos)
+        if at >= pos or not (found := self._openers.found()):
             return None
         region = self._regions[(found.lastindex or 0) - 1]
-        return _Opener(region, *found.span(), self._name(region.opener, found.start()))
+        return _Opener(region, at, found.end(), self._name(region.opener, at))
+
+    def _pass_paragraphs(self, start: int, pos: int) -> None:
+        """Those before `pos`, as far as each quotation in them must end with its line or paragraph."""
+        source, text = self._source, self._source.text
+        end = skip_blank(text, pos) + 1
+        if end > len(text) or text.find("\n", start, pos) < 0:
+            self._paragraphs_seen = pos
+            return
+        long = source.search(self._long_opener, start, end)
+        pos = min(pos, long.start() + 1) if long else pos
+        for line_end in ("\n", "\n\n"):
+            at = text.rfind(line_end, start, pos)
+            if at >= 0 and source.match("(?#PARAGRAPH_END)", at):
+                self._pos = at
+                break
+        self._paragraphs_seen = pos
 
     def _name(self, regex: str, pos: int) -> str:
-        found = self._source.match(regex, pos) if _NAMED_GROUP.search(regex) else None
+        found = self._source.match(regex, pos) if "(?P<" in regex else None
         return found["name"].lower() if found else ""
 
     def _follow(self, opener: _Opener, start: int, end: int, within_line: bool) -> None:
@@ -168,7 +191,15 @@ class Quotations:
 
 
 @lru_cache(maxsize=32)
-def _openers(dialect: Dialect) -> tuple[list[Region], str]:
-    """The regions, and an expression for any opener, whose last group tells which it is."""
+def _openers(dialect: Dialect) -> tuple[list[Region], str, str]:
+    """The regions, and expressions for any opener and for one of those that may span paragraphs.
+
+    The last group of a match tells which region it opens.
+    """
     regions = [region for kind in _KINDS for region in patterns_of(dialect).regions.get(kind, ())]
-    return regions, "|".join(f"(?:{_NAMED_GROUP.sub('(?:', region.opener)})()" for region in regions)
+    long = [region for region in regions if region.kind not in _SHORT]
+    return regions, _any_opener(regions), _any_opener(long)
+
+
+def _any_opener(regions: list[Region]) -> str:
+    return "|".join(f"(?:{_NAMED_GROUP.sub('(?:', region.opener)})()" for region in regions)

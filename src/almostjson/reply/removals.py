@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, continuation, other_formats
@@ -11,13 +12,13 @@ from almostjson.reply.policy import BURIED_VALUE, LESSER_VALUE, OTHER_DATA, UNFI
 from almostjson.reply.scan import Scan
 from almostjson.reply.segmenter import Role
 from almostjson.reply.source import SCALAR, Source
-from almostjson.rules import CODE_FENCE, OTHER_VALUE, PROSE, REASONING_BLOCK, STRAY_MEMBERS, TAG
-from almostjson.text.edits import Edit
+from almostjson.rules import CODE_FENCE, OTHER_VALUE, PROSE, REASONING_BLOCK, STRAY_MEMBERS, TAG, Risk
+from almostjson.text.edits import Edit, Span, risk_of
 from almostjson.text.strict import skip_blank
 
 _LINE_ENDS = r"[ \t\r]*(?![^\n])"
 _SCALARS_BESIDE = rf"(?:[ \t]*(?:(?#comma)[ \t]*)?{SCALAR}(?![0-9])){{1,50}}{_LINE_ENDS}"
-_SCALAR_ABOVE = rf"(?<![^\n]){SCALAR}[ \t\r]*\n\s*"
+_SCALAR_ABOVE = rf"(?<![^\n]){SCALAR}[ \t\r]*\n\s*\Z"
 _SCALAR_BELOW = rf"\s*(?<=\n){SCALAR}{_LINE_ENDS}"
 _FIRST_TAGS = r"(?:[ \t\r\n]*(?#tag)){1,20}"
 _LAST_TAGS = r"(?#tag)(?:[ \t\r\n]*(?#tag)){0,19}[ \t\r\n]*\Z"
@@ -26,19 +27,40 @@ _LONGEST_TAGS = 1000
 
 def marks_around(scan: Scan, chosen: Candidate, reading: Reading, others: list[Candidate]) -> list[Edit]:
     """The stretches around the settled `reading` that are more than prose."""
-    source = scan.source
-    reasoning = reasoning_in(scan)
     fences = [
         Edit(*each[1:], "", CODE_FENCE) for each in scan.segmenter.segments if each.role is Role.FENCE_MARKER
     ]
-    data = [*other_formats.data_around(source, scan.segmenter.start, reading), *calls_in(scan)]
-    marks = [*reasoning, *fences, *outside(data, reasoning)]
+    marks = [*reasoning_in(scan), *fences, *_data(scan, reading), *_values(chosen, others)]
+    if scan.stopped_early:
+        marks.append(
+            Edit(others[-1].reading.start, len(scan.source.text), "", OTHER_VALUE)
+        )  # it was not read
+    return marks + list(_doubts(scan, chosen, reading))
+
+
+def risk_around(scan: Scan, chosen: Candidate, reading: Reading, others: list[Candidate]) -> Risk:
+    """That of the removals which those marks give. The first loss settles it."""
+    if scan.stopped_early:
+        return Risk.LOSSY
+    start, end, (first, last) = scan.segmenter.start, len(scan.source.text), _with_comments(reading)
+    risk = risk_of(reading.margins)
+    for mark in chain(_values(chosen, others), _data(scan, reading), _doubts(scan, chosen, reading)):
+        if max(start, mark.start) < min(first, mark.end) or max(last, mark.start) < min(end, mark.end):
+            risk = max(risk, mark.rule.risk)
+            if risk is Risk.LOSSY:
+                break
+    return risk
+
+
+def _values(chosen: Candidate, others: list[Candidate]) -> Iterator[Edit]:
     for other in others:
         if rule := loss_of(other, chosen):
-            marks.append(Edit(other.reading.start, other.reading.end, "", rule))
-    if scan.stopped_early:
-        marks.append(Edit(others[-1].reading.start, len(source.text), "", OTHER_VALUE))  # it was not read
-    return marks + list(_doubts(source, scan.segmenter.start, chosen, reading))
+            yield Edit(other.reading.start, other.reading.end, "", rule)
+
+
+def _data(scan: Scan, reading: Reading) -> Iterator[Edit]:
+    if data := [*other_formats.data_around(scan.source, scan.segmenter.start, reading), *calls_in(scan)]:
+        yield from outside(data, reasoning_in(scan))
 
 
 def reasoning_in(scan: Scan) -> list[Edit]:
@@ -69,9 +91,9 @@ def outside(marks: list[Edit], covers: list[Edit]) -> Iterator[Edit]:
             yield mark
 
 
-def _doubts(source: Source, start: int, chosen: Candidate, reading: Reading) -> Iterator[Edit]:
+def _doubts(scan: Scan, chosen: Candidate, reading: Reading) -> Iterator[Edit]:
     """Those that come from where the answer itself stands."""
-    text = source.text
+    source, start, text = scan.source, scan.segmenter.start, scan.source.text
     if chosen.draft and not appearance.ends_text(source, reading.stop):
         yield Edit(reading.stop, len(text), "", UNFINISHED_REASONING)
     if chosen.draft or chosen.grade is Grade.MENTIONED:
@@ -92,20 +114,24 @@ def continuation_of(source: Source, reading: Reading) -> Iterator[Edit]:
 
 def removals(source: Source, start: int, reading: Reading, marks: list[Edit]) -> list[Edit]:
     """All the edits of the text from `start` on. `marks` name some stretches; what is left is prose."""
-    comments_before = [edit for edit in reading.margins if edit.start < reading.start]
-    comments_after = [edit for edit in reading.margins if edit.start >= reading.end]
-    first = comments_before[0].start if comments_before else reading.start
-    last = comments_after[-1].end if comments_after else reading.end
+    first, last = _with_comments(reading)
     marks = sorted(marks, key=lambda mark: (mark.start, -mark.end))
     before = _own_fence([_within(mark, start, first) for mark in reversed(marks) if mark.start < first])
     after = _own_fence([_within(mark, last, len(source.text)) for mark in marks if mark.end > last])
     return [
         *_remove(source, start, first, before[::-1]),
-        *comments_before,
+        *(edit for edit in reading.margins if edit.start < reading.start),
         *reading.edits,
-        *comments_after,
+        *(edit for edit in reading.margins if edit.start >= reading.end),
         *_remove(source, last, len(source.text), after),
     ]
+
+
+def _with_comments(reading: Reading) -> Span:
+    start, end = reading.start, reading.end
+    for comment in reading.margins:
+        start, end = min(start, comment.start), max(end, comment.end)
+    return start, end
 
 
 def _within(mark: Edit, start: int, end: int) -> Edit:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from enum import Enum
+from operator import attrgetter
 from typing import NamedTuple
 
 from almostjson.actions.hints import may_hold_raw_backslashes
@@ -38,7 +40,7 @@ PREFILLED = rf'\w[\w .$-]{{0,80}}"\s*(?#colon){VALUE_BEGINS}'
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 _FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
-_BOXED = r"\\[A-Za-z]+(?#object-opener)"  # the brace of \boxed{[1, 2]}
+_BOXED = r"\\[A-Za-z]+(?#object-opener)\Z"  # the brace of \boxed{[1, 2]}
 _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?#after-quote)(?<=(?P<quote>.))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
@@ -52,6 +54,14 @@ _BRACES = r"(?:(?#object-opener)\s*){1,1000}(?=(?#object-opener)\s*(?#object-ope
 _FIELDS = r"(?#object-opener)\w+(?:=|(?#colon))"  # after a name, as Java and Go print an object
 _REST_OF_STRING = r"(?:(?!(?#closing-quote)).){0,200}(?#closing-quote)\s*(?=(?#comma)|(?#closer))"
 _MOST_DOUBTFUL = 50  # unlikely places are read only so many times, or code full of brackets would be slow
+
+
+class Reach(Enum):
+    """How far a scan goes. The risk is known once the answer has an equal, and nothing can outrank it."""
+
+    ANSWER = "stops there"
+    RECORD = "stops there only if those are the first two candidates, as in a long run of values"
+    EVERY_VALUE = "never stops"
 
 
 class Checkpoint(NamedTuple):
@@ -79,13 +89,14 @@ class Scan:
         self.source = source
         starts = (*_STARTS, *users_first_tokens(source.dialect))
         self.segmenter = Segmenter(source, self, starts, start, False if is_quoted else None)
-        self.stopped_early = False
+        self.stopped_early: Reach | None = None  # the farthest reach that ends here
         self._known = known
         self._first = skip_blank(source.text, start)
         self._front_matter_end = front_matter_end(source, start)
         self._false_starts = 0
         self._quoted_line = len(source.text) if is_quoted else -1  # the last that was looked at
-        self._may_stop = False
+        self._reach = Reach.EVERY_VALUE
+        self._compared = 0  # how many candidates there were when stopping was last thought of
         self._goes_on_at = -1
         self.discard()
         self.has_discarded = False
@@ -101,9 +112,8 @@ class Scan:
         self._doubtful: list[tuple[int, Setting]] = []  # read only if nothing better is found
         self._bracket: Span = (0, 0)  # the outermost one that was taken for prose
 
-    def run(self, every_value: bool = True) -> Scan:
-        """Without `every_value`, stops once the answer has a rival and nothing ahead can outrank them."""
-        self._may_stop = not every_value
+    def run(self, reach: Reach = Reach.EVERY_VALUE) -> Scan:
+        self._reach = reach
         self.segmenter.run()
         if not any(candidate.grade is Grade.REAL for candidate in self.candidates):
             self._read_the_doubtful()
@@ -150,29 +160,27 @@ class Scan:
         if pos == self._goes_on_at:
             return pos
         source, first = self.source, skip_blank(self.source.text, pos)
-        setting, is_code = self._setting_at(first, is_apart=True), self.is_in_code(first)
+        setting = self._setting_at(first, is_apart=True)
         self._blocks.append((first, setting))
         if source.match("(?#opener)", first) or self._false_starts > _MOST_DOUBTFUL:
             return first
         start, comments = appearance.margin_at(source, first)
-        if source.match("(?#opener)", start):
+        if start > first and source.match("(?#opener)", start):
             self.segmenter.quotations.pass_over(start)
             return self._at_opener(start, comments)
         if source.match(PREFILLED, start) and (end := self._at_prefilled(start, setting)):
             return end
-        is_prose = source.match("(?#fence)", start) or (
-            not extensions_of(source.dialect) and source.match(_PROSE, start)
-        )
-        if is_prose or (is_code and not source.match("(?#call-opener)", start)):
+        is_prose = not extensions_of(source.dialect) and source.match(_PROSE, start)
+        if is_prose or source.match("(?#fence)", start):
+            return first
+        if self.is_in_code(first) and not source.match("(?#call-opener)", start):
             return first
         return self._read_block(first, setting) or first
 
     def read(self, which: int, found: re.Match[str]) -> int:
         source, start = self.source, found.start()
-        if self._may_stop and len(self.candidates) > 1:
-            self._may_stop, self.stopped_early = False, self._is_decided(start)
-            if self.stopped_early:
-                return len(source.text)
+        if len(self.candidates) > max(1, self._compared) and self._stops_at(start):
+            return len(source.text)
         quotation = self.segmenter.quotations.block_at(start)
         if quotation and quotation.kind == Kind.FOREIGN:
             fence = None if quotation.closed else source.search(r"\n[ \t]*(?#fence)", start)
@@ -186,12 +194,28 @@ class Scan:
             return self._at_opener(start)
         return (self._at_member, self._at_call, self._at_construct)[min(which, len(_STARTS)) - 1](found)
 
-    def _is_decided(self, pos: int) -> bool:
-        first, second = self.candidates[:2]
-        if first.rank != second.rank or first.grade is not Grade.REAL:
+    def _stops_at(self, pos: int) -> bool:
+        candidates, is_first_time = self.candidates, not self._compared
+        self._compared = len(candidates)
+        if (
+            is_first_time
+            and self._reach is not Reach.EVERY_VALUE
+            and self._is_decided(candidates[0], candidates[1], pos)
+        ):
+            self.stopped_early = Reach.RECORD
+        elif self._reach is Reach.ANSWER and len(candidates) <= _MOST_DOUBTFUL and pos >= self._bracket[1]:
+            best = max(candidates[:-1], key=attrgetter("rank"))
+            if (best.in_json_fence or not self.segmenter.fence) and self._is_decided(
+                best, candidates[-1], pos
+            ):
+                self.stopped_early = Reach.ANSWER
+        return self.stopped_early is not None
+
+    def _is_decided(self, best: Candidate, other: Candidate, pos: int) -> bool:
+        if best.rank != other.rank or best.grade is not Grade.REAL:
             return False
-        no_better_fence = first.in_json_fence or (
-            first.setting >= Setting.BARE and not self.source.search("(?#fence)", pos)
+        no_better_fence = best.in_json_fence or (
+            best.setting >= Setting.BARE and not self.source.search("(?#fence)", pos)
         )
         return no_better_fence and self.segmenter.lone_closer(pos, len(self.source.text)) is None
 
@@ -247,7 +271,7 @@ class Scan:
         source = self.source
         candidate = Candidate(source, among_text(source, start), setting, leads=True)
         is_object = candidate.object and not candidate.broken
-        is_closed = is_object and source.before("(?#object-closer)", candidate.reading.end)
+        is_closed = is_object and source.before(r"(?#object-closer)\Z", candidate.reading.end)
         if is_closed or (candidate.fills_block and not candidate.reading.stuck):
             return self._add(candidate, Grade.REAL)
         return None
@@ -259,12 +283,12 @@ class Scan:
         if not (starts_line or (source.match(_MEMBERS_AND_CLOSER, start) and self._may_try())):
             return start
         reading = among_text(source, start)
-        if not starts_line and (reading.error or not source.before("(?#object-closer)", reading.end)):
+        if not starts_line and (reading.error or not source.before(r"(?#object-closer)\Z", reading.end)):
             self._false_starts += 1
             return start
         if isinstance(reading.value, str) or (reading.error and reading.end <= member.end()):
             return member.end()
-        if starts_line and source.before(r"(?#closing-quote)(?#comma)\s*", start):
+        if starts_line and source.before(r"(?#closing-quote)(?#comma)\s*\Z", start):
             reading.error = continuation.has_no_beginning(source.text, start)
         return self._add(Candidate(source, reading, self._setting_at(start, bool(starts_line))), Grade.LOOSE)
 
@@ -480,7 +504,7 @@ def _construct_at(source: Source, call: constructs.Invocation) -> Reading | None
     reading = among_text(source, call.start, widens=False)
     if not constructs.begins_as_construct(source, reading, call):
         return None
-    is_open = not (call.is_named or source.before("(?#call-closer)", call.end))
+    is_open = not (call.is_named or source.before(r"(?#call-closer)\Z", call.end))
     if reading.stuck and is_open and reading.failures[0] == skip_blank(source.text, call.opener[1]):
         return None  # a parenthesis that never closes, with no value right after it
     if reading.stuck:

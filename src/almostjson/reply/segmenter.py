@@ -9,11 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from enum import Enum
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+from almostjson.caching import cached_property
+from almostjson.dialect import Dialect
 from almostjson.grammar.markers import Kind
 from almostjson.grammar.names import Part
+from almostjson.reply.patterns import patterns_of
 from almostjson.reply.quotations import Quotations
 from almostjson.reply.source import Incomplete, Search, Source
 from almostjson.text.strict import skip_blank
@@ -58,6 +61,12 @@ class Consumer(Protocol):
         """All that it has read so far was in reasoning."""
 
 
+@lru_cache(maxsize=32)
+def _markers_of(dialect: Dialect) -> str:
+    _, *in_words = patterns_of(dialect).regions[Part.REASONING]
+    return "|".join(("(?#reasoning)|(?#thought-opener)|(?#fence)", *(each.opener for each in in_words)))
+
+
 class Segmenter:
     """`segments` cover the text up to `pos`. `starts` are the expressions at which the consumer is asked.
 
@@ -84,9 +93,7 @@ class Segmenter:
         self._consumer = consumer
         self._begins_block = not in_reasoning
         self._reasoning, *self._in_words = source.patterns.regions[Part.REASONING]
-        markers = "(?#reasoning)|(?#thought-opener)|(?#fence)"
-        for region in self._in_words:
-            markers += f"|{region.opener}"
+        markers = _markers_of(source.dialect)
         self._searches = self._outside = [Search(source, regex) for regex in (markers, *starts)]
         self._ends: dict[str, Search] = {}
         if in_reasoning:
@@ -139,7 +146,7 @@ class Segmenter:
             self.pos, self._begins_block = max(self.pos, self._consumer.begin_block(self.pos)), False
         pos, at, nearest = self.pos, len(self.source.text), None
         for search in self._searches if pos < at else ():
-            if (place := search.next_from(pos)) < at:
+            if (place := search.final if search.final >= pos else search.next_from(pos)) < at:
                 at, nearest = place, search
                 if at == pos:
                     break

@@ -106,7 +106,7 @@ def ordinary_result(
         edits = partial(_edits, reading, opening, closing)
         return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
     reading = settle(text, reading, options)
-    return result_of(text, reading, partial(_edits, reading, opening, closing))
+    return result_of(text, reading, partial(_edits, reading, opening, closing), None, tuple, _SAFE)
 
 
 def _refuse_if_the_answer(source: Source, opening: re.Match[str] | None, reading: Reading) -> None:

@@ -37,7 +37,7 @@ class Incomplete(Exception):
 
 
 class Source:
-    __slots__ = ("budget", "dialect", "forgotten", "parsed", "patterns", "text")
+    __slots__ = ("budget", "dialect", "forgotten", "goes_on", "parsed", "patterns", "text")
     is_open = False  # whether more text may come
 
     def __init__(self, text: str, dialect: Dialect, budget: Budget) -> None:
@@ -46,6 +46,7 @@ class Source:
         self.budget = budget
         self.patterns = patterns_of(dialect)
         self.forgotten = 0  # characters of a stream that came before this text
+        self.goes_on: dict[int, bool] = {}  # by where a value ends: whether more of it seems to follow
         self.parsed = 0  # characters, counting each time that the parser went over them
 
     @property
@@ -79,8 +80,8 @@ class Source:
         return found.start() if found else len(self.text), found
 
     def before(self, regex: str, pos: int) -> re.Match[str] | None:
-        """The longest match that ends at `pos` and starts nearby."""
-        return self.patterns[rf"(?:{regex})\Z"].search(self.text, max(0, pos - _NEARBY), pos)
+        r"""The longest match that starts nearby, of an expression whose `\Z` stands for `pos`."""
+        return self.patterns[regex].search(self.text, pos - _NEARBY, pos)
 
     def is_mention(self, start: int, end: int) -> bool:
         """Whether a sentence speaks of the marker there."""
@@ -101,28 +102,31 @@ class Source:
 
 
 class Search:
-    """The next match of one expression. No stretch is searched twice, so the places asked for must ascend."""
+    """The next match of one expression. No stretch is searched twice, so the places asked for must ascend.
 
-    __slots__ = ("_at", "_found", "_is_final", "_regex", "_source")
+    `final` is the place that `next_from` last gave, if no more text can change it, or else -1.
+    """
+
+    __slots__ = ("_at", "_found", "_regex", "_source", "final")
 
     def __init__(self, source: Source, regex: str) -> None:
         self._source = source
         self._regex = regex
         self._at = 0
         self._found: re.Match[str] | None = None
-        self._is_final = False
+        self.final = -1
 
     def next_from(self, pos: int) -> int:
         """Where it may next match, or else the end of the text."""
-        if pos > self._at or not self._is_final:
+        if pos > self.final:
             source = self._source
             self._at, self._found = source.scan(self._regex, pos if pos > self._at else self._at)
-            self._is_final = self._found is not None or not source.is_open
+            self.final = self._at if self._found or not source.is_open else -1
         return self._at
 
     def found(self) -> re.Match[str] | None:
         """The match at that place."""
-        if not self._is_final:
+        if self.final < 0:
             raise Incomplete
         return self._found
 
@@ -132,7 +136,7 @@ class Search:
 
     def skip(self) -> None:
         """Passes over the match."""
-        self._at, self._is_final = self._at + 1, False
+        self._at, self.final = self._at + 1, -1
 
 
 @lru_cache(maxsize=8)
