@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
 from itertools import accumulate, compress
 from typing import NamedTuple
 
 from almostjson.actions.hints import Hints
+from almostjson.caching import cached_property
 
 
 class Escape:
@@ -27,12 +27,13 @@ class Escape:
 class Pieces:
     """The inside of a string, cut at each backslash."""
 
-    def __init__(self, text: str, parts: list[str], raw: dict[str, int]) -> None:
+    raw: dict[str, int]  # how often each character that JSON cannot hold stands in the plain text
+
+    def __init__(self, text: str, parts: list[str]) -> None:
         self.text = text
         self.parts = parts  # plain text and tokens by turns
         self.tokens = parts[1::2]
         self.distinct = frozenset(self.tokens)
-        self.raw = raw  # how often each character that JSON cannot hold stands in the plain text
 
     @cached_property
     def offsets(self) -> list[int]:
@@ -98,21 +99,35 @@ class Sorts:
     """A set of tokens, sorted by what may be asked about them. Many strings have the same set."""
 
     def __init__(self, kinds: dict[str, str]) -> None:
-        strays = {token for token, kind in kinds.items() if kind == Escape.STRAY}
-        # Before a character that may have been escaped for no need.
-        self.marks = {token for token in strays if len(token) == 2 and _is_mark(token[1])}
-        self.letters = strays - self.marks
-        self.escapes = kinds.keys() - strays
-        self.codes = {token for token in self.escapes if token[1] == "u"}
-        self.singles = self.escapes - self.codes - {_PAIR, _QUOTE}
-        self.foreign = {token for token in self.escapes if kinds[token] != Escape.VALID}
-        self.decoded = {token for token in self.foreign if kinds[token] == Escape.DECODE}
-        self.continuations = {token for token in self.foreign if kinds[token] == Escape.NOTHING}
-        # A command shows that its brackets are text too, whoever the writer.
-        has_command = any(len(token) > 2 and token[1].isalpha() for token in self.letters)
+        self.marks: set[str] = set()  # strays before a character that may have been escaped for no need
+        self.letters: set[str] = set()  # the other strays
+        self.escapes: set[str] = set()
+        self.codes: set[str] = set()
+        self.foreign: set[str] = set()
+        self.decoded: set[str] = set()
+        self.continuations: set[str] = set()
+        has_command = False  # which shows that its brackets are text too, whoever the writer
+        for token, kind in kinds.items():
+            if kind != Escape.STRAY:
+                self._add_escape(token, kind)
+            elif len(token) == 2 and _is_mark(token[1]):
+                self.marks.add(token)
+            else:
+                self.letters.add(token)
+                has_command = has_command or (len(token) > 2 and token[1].isalpha())
+        self.singles = self.escapes.difference(self.codes, (_PAIR, _QUOTE))
         self.are_all_text = (
             has_command and not self.escapes and self.marks <= _BRACKETS and _SHORT_CODE not in kinds
         )
+
+    def _add_escape(self, token: str, kind: str) -> None:
+        self.escapes.add(token)
+        if token[1] == "u":
+            self.codes.add(token)
+        if kind != Escape.VALID:
+            self.foreign.add(token)
+        if kind in (Escape.DECODE, Escape.NOTHING):
+            (self.decoded if kind == Escape.DECODE else self.continuations).add(token)
 
 
 def _is_mark(character: str) -> bool:

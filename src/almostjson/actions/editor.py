@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from almostjson.actions import strings  # noqa: F401 (adds to ACTIONS)
@@ -18,7 +18,7 @@ from almostjson.grammar.composed import Grammar
 from almostjson.grammar.names import RuleId
 from almostjson.grammar.plans import REPETITION, Part, Plan, Spans, Step
 from almostjson.rules import Risk, Rule, riskiest
-from almostjson.text.edits import Bundle, Edit, Span, patch, unbundled
+from almostjson.text.edits import Bundle, Edit, Span, new_edit, patch, unbundled
 
 NO_SIGNS = Signs()
 Entries = Sequence[tuple[Plan | Bundle, Spans]]
@@ -72,11 +72,16 @@ def _by_one_writer(
     """Each string was judged by itself. Reads again those of which the whole document tells more."""
     text, escapes = bench.text, bench.escapes
     read = [*bench.strings.values(), *bench.respelled]
-    writer = writer_of(total([earlier, *(each.signs for each in read)]))
+    unread, signs, depends_on_writer = text.count("\\", *whole), [earlier], False
+    for each in read:
+        unread -= each.backslashes
+        signs.append(each.signs)
+        depends_on_writer = depends_on_writer or each.writer is not None
+    if unread <= 0 and not depends_on_writer:
+        return edits
+    writer = writer_of(total(signs))
     valid: list[Span] = []
-    if text.count("\\", *whole) > sum(each.backslashes for each in read) and (
-        any(writer) or may_hold_raw_backslashes(text, *whole)
-    ):
+    if unread > 0 and (any(writer) or may_hold_raw_backslashes(text, *whole)):
         valid = _untouched_strings(bench, edits, whole)
         for start, end in valid:
             bench.inside(start, end, escapes.json_quotes)
@@ -123,7 +128,7 @@ def carry_out(bench: Workbench, entries: Entries) -> None:
                 if not note.write and part.children:
                     _take_back_insertions(bench, part.children[0], spans)
                 if start < end or note.write or note.rule.id == RuleId.CUT_OFF:  # type: ignore[union-attr]
-                    edits.append(Edit(start, end, note.write, note.rule))  # type: ignore[arg-type]
+                    edits.append(new_edit((start, end, note.write, note.rule)))
             elif users and (action := grammar.user_actions.get(module.name, {}).get(note.action or "")):
                 inner = _in_order(_inside(edits, start, end), features)
                 edits.append(users.apply(action, step, spans, inner))
@@ -160,12 +165,12 @@ def _inside(edits: list[Edit], start: int, end: int) -> list[Edit]:
 
 def _in_order(edits: list[Edit], features: frozenset[str]) -> list[Edit]:
     """`features` are those that the dialect allows."""
-    end = 0
+    end, is_cut = 0, False
     for edit in edits:
-        if edit.start < end or type(edit) is Join or (edit.rule.id == RuleId.CUT_OFF and len(edits) > 1):
-            return _joined(_outermost(edits, features))
-        end = edit.end
-    return edits
+        if edit.start < end or type(edit) is Join:
+            return _joined(_outermost([each for _, each in sorted(enumerate(edits), key=_rank)], features))
+        end, is_cut = edit.end, is_cut or edit.rule.id == RuleId.CUT_OFF
+    return _outermost(edits, features) if is_cut else edits
 
 
 def _rank(numbered: tuple[int, Edit]) -> tuple[int, ...]:
@@ -174,20 +179,18 @@ def _rank(numbered: tuple[int, Edit]) -> tuple[int, ...]:
     return (edit.start, 0, 0, number) if edit.start == edit.end else (edit.start, 1, -edit.end, -number)
 
 
-def _outermost(edits: list[Edit], features: frozenset[str]) -> Iterator[Edit]:
-    """An edit takes the place of those within it, and the edits that close a cut become one."""
-    last: Edit | None = None
-    for _, edit in sorted(enumerate(edits), key=_rank):
-        if last and edit.start < last.end:
-            last = last._replace(rule=_rule_of_both(last, edit, features))
-        elif last and edit.start == last.end and edit.rule is last.rule and edit.rule.id == RuleId.CUT_OFF:
-            last = Edit(last.start, edit.end, last.replacement + edit.replacement, last.rule)
+def _outermost(edits: list[Edit], features: frozenset[str]) -> list[Edit]:
+    """Of sorted ones. An edit takes the place of those within it, and those that close a cut become one."""
+    kept = edits[:1]
+    for edit in edits[1:]:
+        start, end, replacement, rule = last = kept[-1]
+        if edit.start < end:
+            kept[-1] = last._replace(rule=_rule_of_both(last, edit, features))
+        elif edit.start == end and edit.rule is rule and rule.id == RuleId.CUT_OFF:
+            kept[-1] = new_edit((start, edit.end, replacement + edit.replacement, rule))
         else:
-            if last:
-                yield last
-            last = edit
-    if last:
-        yield last
+            kept.append(edit)
+    return kept
 
 
 def _rule_of_both(outer: Edit, inner: Edit, features: frozenset[str]) -> Rule:
@@ -216,7 +219,7 @@ def _joined(edits: Iterable[Edit]) -> list[Edit]:
             kept[-1] = kept[-1]._replace(end=start)
             replacement = replacement[1:]
         after_join = type(edit) is Join
-        kept.append(Edit(start, end, replacement, rule))
+        kept.append(new_edit((start, end, replacement, rule)))
     return [
         edit for edit in kept if edit.replacement or edit.start < edit.end or edit.rule.id == RuleId.CUT_OFF
     ]

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import islice
 from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import NamedTuple
@@ -24,11 +24,12 @@ from almostjson.actions.backslashes import (
     writer_of,
 )
 from almostjson.actions.hints import Hints
+from almostjson.caching import cached_property
 from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.names import RuleId, listed
 from almostjson.rules import Risk, Rule
-from almostjson.text.edits import BUNDLED, Bundle, Edit
+from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit
 from almostjson.text.regexes import compiled
 
 _SPECIAL = r'"\\\x00-\x1f'
@@ -37,6 +38,7 @@ needs_work = compiled(f"[{_SPECIAL}]").search
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _NO_SIGNS = Signs()
+_SAFE = Risk.SAFE  # looking up a member of an enum is slow
 _LONGEST_HALF = 20
 _HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
@@ -84,6 +86,7 @@ class _Change(NamedTuple):
     kind: str
     written: str | None  # None if it names no character
     rule: Rule | None  # None if it stays
+    is_verbatim: bool = False  # it stands for its own characters
 
 
 class _Table(NamedTuple):
@@ -113,13 +116,19 @@ class Escapes:
         }
         self.weighs_evidence = "hint" in self._cues
         self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
-        self._table_for = lru_cache(maxsize=256)(self._work_out_table)
+        self._table_for = lru_cache(maxsize=512)(self._work_out_table)
+        self._as_text = lru_cache(maxsize=256)(self._work_out_text)
+        self._badness = lru_cache(maxsize=256)(self._work_out_badness)
 
     @cached_property
     def is_ordinary(self) -> Callable[[str], object]:
         """Whether the inside of a string has no fault but raw quotes, and means the same from any writer."""
         is_standard = "ordinary" in self._cues and all(each.built_in for each in self._faults)
-        return self._cues["ordinary"].pattern.fullmatch if is_standard else lambda inside: False
+        if not is_standard:
+            return lambda inside: False
+        # Where `fullmatch` fails, it backtracks over every character.
+        match = self._cues["ordinary"].pattern.match
+        return lambda inside: (found := match(inside)) and found.end() == len(inside)
 
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
@@ -155,47 +164,52 @@ class Escapes:
         found = self._classifier.fullmatch(token)
         assert found and found.lastindex
         _, kind, rule = self._choices[found.lastindex - 1]
-        return _Change(kind, _meaning(kind, token), rule)
+        written = _meaning(kind, token)
+        return _Change(kind, written, rule, written == encode_basestring(token)[1:-1])
+
+    def _work_out_text(self, token: str) -> _Change:
+        return _Change(Escape.STRAY, _meaning(Escape.STRAY, token), self._rules[RuleId.LITERAL_BACKSLASH])
 
     def _work_out_table(self, tokens: frozenset[str], raw: tuple[str, ...], quoting: Quoting) -> _Table:
-        changes = {token: self._change_of(token) for token in (*sorted(tokens), *raw)}
-        for token in raw:
-            if quoting.is_block or token == '"':
-                changes[token] = changes[token]._replace(rule=quoting.rule)
-        kinds = {token: changes[token].kind for token in tokens}
-        if quoting.closer != '"' and (own := "\\" + quoting.closer) in kinds:
-            del kinds[own]
-            changes[own] = _Change(Escape.CHARACTER, quoting.closer, quoting.rule)
-        written = {token: change.written for token, change in changes.items() if change.written is not None}
-        rules = [change.rule for change in changes.values() if change.rule]
-        return _Table(
-            changes,
-            written,
-            Sorts(kinds),
-            self._worst(rules) if rules else None,
-            set(rules) == {quoting.rule},
-            all(encode_basestring(token)[1:-1] == written.get(token) for token in changes),
-        )
+        changes, written, kinds, rules, is_verbatim = {}, {}, {}, [], True
+        own = "\\" + quoting.closer if quoting.closer != '"' else None
+        for token in (*sorted(tokens), *raw):
+            change = self._change_of(token)
+            if token == own:
+                change = _Change(Escape.CHARACTER, quoting.closer, quoting.rule)
+            elif token in tokens:
+                kinds[token] = change.kind
+            elif quoting.is_block or token == '"':
+                change = change._replace(rule=quoting.rule)
+            changes[token], is_verbatim = change, is_verbatim and change.is_verbatim
+            if change.written is not None:
+                written[token] = change.written
+            if change.rule and change.rule not in rules:
+                rules.append(change.rule)
+        worst = self._worst(rules) if rules else None
+        return _make(_Table, (changes, written, Sorts(kinds), worst, rules == [quoting.rule], is_verbatim))
 
     def read(self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None = None) -> Inside:
         """The edits that make `text[start:end]` the inside of a JSON string. They may come as one bundle.
 
         With no `writer`, the string is judged by itself.
         """
+        if end - start <= _TOKENS_IN_A_PIECE or _has_few_tokens(text[start:end]):
+            return self._read_piece(text, start, end, quoting, writer)
         pieces = []
         while end - start > _TOKENS_IN_A_PIECE and (
             last := next(islice(self._token.finditer(text, start, end), _TOKENS_IN_A_PIECE, None), None)
         ):
             pieces.append(self._read_piece(text, start, last.start(), quoting, writer, merges=True))
             start = last.start()
-        inside = self._read_piece(text, start, end, quoting, writer)
-        return _joined([*pieces, inside]) if pieces else inside
+        return _joined([*pieces, self._read_piece(text, start, end, quoting, writer)])
 
     def _read_piece(
         self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None, merges: bool = False
     ) -> Inside:
         piece = _Piece(text[start:end], start, self._split_at_backslashes, self._token)
         table = piece.table = self._table_for(piece.distinct, tuple(piece.raw), quoting)
+        piece.is_verbatim = table.is_verbatim
         if len(table.written) < len(table.changes):
             at = piece.where(table.changes.keys() - table.written.keys())[0]
             raise RepairError(f"{piece.token_at(at)} names no character", text, start + at)
@@ -209,7 +223,7 @@ class Escapes:
             edits = [Edit(start, end, piece.rewritten(), worst)]
         elif worst:
             edits = self._edits(piece, worst, quoting.rule)
-        return _make(Inside, (edits, signs, writer, piece.text.count("\\")))
+        return _make(Inside, (edits, signs, writer, piece.backslashes))
 
     def _weigh(self, piece: _Piece, quoting: Quoting, writer: Writer | None) -> tuple[Signs, Writer | None]:
         """The string's signs, and the writer by whom it was read, if that made a difference."""
@@ -217,7 +231,7 @@ class Escapes:
         if not (piece.tokens and self.weighs_evidence) or sorts.are_all_text:
             raw_quotes = quoting.closer == '"' and '"' in piece.raw
             strays = len(piece.tokens) + quoting.ends_in_backslash
-            return _make(Signs, (strays, 0, piece.text.count("\n"), raw_quotes, 0)), None
+            return _make(Signs, (strays, 0, piece.lines, raw_quotes, 0)), None
         is_raw = quoting.is_block or quoting.ends_in_backslash or (piece.raw and quoting.closer == '"')
         if not is_raw and self.is_ordinary(piece.text):
             return _NO_SIGNS, None
@@ -234,31 +248,33 @@ class Escapes:
 
     def _apply(self, piece: _Piece, verdict: Meanings) -> None:
         weighed, rules, worst = piece.weighed, self._rules, piece.table.worst
-        as_text = rules[RuleId.LITERAL_BACKSLASH]
         for name in verdict.text:
-            weighed[name] = _Change(Escape.STRAY, _meaning(Escape.STRAY, piece.token_at(name)), as_text)
+            weighed[name] = self._as_text(piece.token_at(name))
         for name in verdict.dropped:
+            piece.is_verbatim = False
             weighed[name] = _Change(
                 Escape.CHARACTER, escape(piece.token_at(name)[1:]), rules[RuleId.NEEDLESS_ESCAPE]
             )
         for at in verdict.continued:
-            weighed[at] = _Change(Escape.STRAY, "\\\\\\", as_text)
-        if not weighed and (worst is None or worst.risk is Risk.SAFE):
+            weighed[at] = _Change(Escape.STRAY, "\\\\\\", rules[RuleId.LITERAL_BACKSLASH])
+        if not weighed and (worst is None or worst.risk is _SAFE):
             for at in islice(verdict.doubts, 1):  # one is enough to set the risk
                 change = piece.table.changes[piece.token_at(at)]
                 doubt = self._worst([rules[RuleId.DOUBTFUL_ESCAPE], *filter(None, [change.rule])])
                 weighed[at] = change._replace(rule=doubt)
 
     def _edits(self, piece: _Piece, worst: Rule, quoting: Rule) -> list[Edit]:
-        """A guess at a quote stays in sight, as does what the dialect forbids."""
-        is_guess = '"' in piece.raw and quoting.risk is not Risk.SAFE
+        """What the dialect forbids stays in sight, and so does a guess at a quote, as the bundle's rule."""
+        is_guess = '"' in piece.raw and quoting.risk is not _SAFE
         one_by_one = partial(self._one_by_one, piece.text, piece.start, piece.table, piece.weighed)
-        if is_guess or not self._bundles or worst.feature not in self.features:
+        if not self._bundles or worst.feature not in self.features:
+            return one_by_one()
+        if is_guess and (quoting is not self.json_quotes.rule or worst.risk is not quoting.risk):
             return one_by_one()
         bundle = Bundle(piece.rewritten())
-        bundle.unpack, bundle.rule = one_by_one, BUNDLED[worst.risk]
-        rule = quoting if piece.table.only_requotes and not piece.weighed else bundle.rule
-        return [_make(Edit, (piece.start, piece.start + len(piece.text), bundle, rule))]
+        bundle.unpack, bundle.rule, bundle.is_inside = one_by_one, BUNDLED[worst.risk], True
+        rule = quoting if is_guess or (piece.table.only_requotes and not piece.weighed) else bundle.rule
+        return [new_edit((piece.start, piece.start + len(piece.text), bundle, rule))]
 
     def _one_by_one(
         self, text: str, start: int, table: _Table, weighed: dict[str | int, _Change]
@@ -267,19 +283,27 @@ class Escapes:
         for found in self._token.finditer(text):
             if token := found[1]:
                 at = found.start(1)
-                kind, written, rule = changes.get(at) or changes[token]
+                kind, written, rule, _ = changes.get(at) or changes[token]
                 if rule is None:
                     continue
                 if (
                     kind == Escape.STRAY and written == "\\" + token
                 ):  # what follows the backslash is left alone
                     token, written = "\\", "\\\\"
-                edits.append(_make(Edit, (start + at, start + at + len(token), written, rule)))
+                edits.append(new_edit((start + at, start + at + len(token), written, rule)))
         return edits
 
     def _worst(self, rules: list[Rule]) -> Rule:
-        """One that the dialect forbids, or else the riskiest."""
-        return max(rules, key=lambda rule: (rule.feature not in self.features, rule.risk))
+        return max(rules, key=self._badness)
+
+    def _work_out_badness(self, rule: Rule) -> tuple[bool, int]:
+        """Worst is one that the dialect forbids, and then the riskiest."""
+        return rule.feature not in self.features, list(Risk).index(rule.risk)
+
+
+def _has_few_tokens(inside: str) -> bool:
+    """Each token makes the encoded text longer."""
+    return len(encode_basestring(inside)) - len(inside) < _TOKENS_IN_A_PIECE
 
 
 def _joined(pieces: list[Inside]) -> Inside:
@@ -296,32 +320,38 @@ class _Piece(Pieces):
     """A string, or part of a long one, and what becomes of its tokens."""
 
     table: _Table
+    is_verbatim: bool
 
     def __init__(
         self, text: str, start: int, split: Callable[[str], list[str]], token: re.Pattern[str]
     ) -> None:
         self.start = start
         self.weighed: dict[str | int, _Change] = {}  # by token or by offset: what differs from the table
-        parts = split(text)
-        plain = "\\".join(parts[::2])  # which leaves the parts apart when it is encoded
-        self._encoded = encode_basestring(plain)[1:-1]
-        raw: dict[str, int] = {}
-        if surplus := len(self._encoded) - len(plain) - len(parts) // 2:
-            raw = {each: count for each in '\n"' if (count := plain.count(each))}
-            if surplus > sum(raw.values()):
-                raw = Counter(filter(None, token.findall(plain.replace("\\", " "))))
-                self._encoded = encode_basestring(plain.replace("\r\n", "\n"))[1:-1]
-        super().__init__(text, parts, raw)
+        self.backslashes, self.lines, self.raw = text.count("\\"), 0, {}
+        super().__init__(text, split(text) if self.backslashes else [text])
+        self._encoded = encode_basestring(text)
+        if surplus := len(self._encoded) - 2 - len(text) - self.backslashes:
+            self.lines = text.count("\n")
+            quotes = text.count('"') if surplus > self.lines else 0
+            if surplus > self.lines + quotes:
+                self.raw = Counter(filter(None, token.findall(" ".join(self.parts[::2]))))
+            else:
+                escaped = "".join(self.tokens)
+                if lines := self.lines - escaped.count("\n"):
+                    self.raw["\n"] = lines
+                if quotes := quotes - escaped.count('"'):
+                    self.raw['"'] = quotes
 
     def token_at(self, name: int | str) -> str:
         return name if isinstance(name, str) else self.tokens[bisect_left(self.offsets, name)]
 
     def rewritten(self) -> str:
-        if self.table.is_verbatim and not self.weighed:
-            return encode_basestring(self.text)[1:-1]
+        if self.is_verbatim:
+            return self._encoded[1:-1]
         parts = self.parts.copy()
-        if self.raw:
-            parts[::2] = self._encoded.split("\\\\")
+        if self.raw:  # a backslash leaves the parts apart when they are encoded
+            plain = "\\".join(parts[::2]).replace("\r\n", "\n")
+            parts[::2] = encode_basestring(plain)[1:-1].split("\\\\")
         written = self.table.written
         if self.weighed:
             written = written | {

@@ -8,8 +8,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache, partial
 
+from almostjson.caching import cached_property
 from almostjson.compiler.loader import grammar_of
 from almostjson.dialect import BUILT_IN
 from almostjson.grammar.composed import Terminal
@@ -71,7 +72,8 @@ class Hints:
         )
 
     def in_paths(self, places: list[int]) -> list[int]:
-        may_be = any(self.is_at("step", at) for at in places)  # as looking for paths is slow
+        is_step = partial(self._cues["step"].pattern.match, self._text)
+        may_be = any(map(is_step, places))  # as looking for paths is slow
         return _within(self._paths, places) if may_be else []
 
     @cached_property

@@ -13,9 +13,10 @@ from almostjson.actions.escapes import VALID_ESCAPE
 from almostjson.grammar.names import RuleId
 from almostjson.text.edits import Edit, Span, patch, unbundled
 from almostjson.text.positions import OffsetMap
+from almostjson.text.regexes import compiled
 from almostjson.text.strict import OPEN_STRING
 
-_NEXT_WITH_ESCAPES = rf'[^"]*(?:"[^"\\]*"[^"]*){{0,1000}}(?P<string>(?!"[^"\\]*"){OPEN_STRING}")?'
+_STRING = compiled(f'{OPEN_STRING}"')
 
 
 def strings_with_escapes(
@@ -23,10 +24,14 @@ def strings_with_escapes(
 ) -> Iterator[Span]:
     """The places in the source of those that are not ordinary."""
     inside = [edit for edit in edits if whole[0] <= edit.start and edit.end <= whole[1]]
-    strict, offsets = patch(text, inside, *whole), OffsetMap(inside, whole[0])
-    for found in re.finditer(_NEXT_WITH_ESCAPES, strict):
-        if (string := found["string"]) and not is_ordinary(string[1:-1]):
-            yield offsets.start_in_source(found.start("string")), offsets.end_in_source(found.end())
+    strict, offsets, pos = patch(text, inside, *whole), None, 0
+    while (backslash := strict.find("\\", pos)) >= 0:
+        # It is the first of its string, so no quote before it is escaped.
+        string = _STRING.match(strict, max(pos, strict.rfind('"', pos, backslash)))
+        pos = string.end() if string else backslash + 1
+        if string and not is_ordinary(string[0][1:-1]):
+            offsets = offsets or OffsetMap(inside, whole[0])
+            yield offsets.start_in_source(string.start()), offsets.end_in_source(pos)
 
 
 def other_values(text: str, edits: list[Edit], whole: Span, value: Any) -> list[Any]:

@@ -17,7 +17,7 @@ from almostjson.grammar.names import RuleId
 from almostjson.grammar.plans import Spans, Step
 from almostjson.grammar.syntax import Quotes, Syntax
 from almostjson.rules import Rule, riskiest
-from almostjson.text.edits import Edit, patch, unbundled
+from almostjson.text.edits import Edit, new_edit, patch, unbundled
 from almostjson.text.regexes import compiled
 
 _LONG = 100_000
@@ -54,7 +54,7 @@ def _requote(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -
         _enclose(bench, quoted, rule, inside)
     else:
         content = patch(bench.text, inside, quoted.first, quoted.last)
-        bench.edits.append(Edit(quoted.start, quoted.end, f'"{content}"', rule))
+        bench.edits.append(new_edit((quoted.start, quoted.end, f'"{content}"', rule)))
 
 
 def _enclose(bench: Workbench, quoted: Quoted, rule: Rule, inside: list[Edit]) -> None:

@@ -12,7 +12,7 @@ from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar
 from almostjson.grammar.plans import Spans, Step
 from almostjson.rules import Rule
-from almostjson.text.edits import Edit, patch
+from almostjson.text.edits import Edit, new_edit, patch
 from almostjson.text.regexes import compiled
 
 
@@ -82,7 +82,7 @@ def respelling(respell: Callable[[str], str]) -> Callable[[str], str]:
 
     def replace(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
         try:
-            bench.edits.append(Edit(start, end, respell(bench.text[start:end]), rule_of(step)))
+            bench.edits.append(new_edit((start, end, respell(bench.text[start:end]), rule_of(step))))
         except ValueError:
             raise integer_too_long(bench.text, start) from None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_left, bisect_right
+from functools import cache
 from typing import Any
 
 from almostjson.grammar.modules import built_in_modules
@@ -21,8 +22,12 @@ _ENDS_A_VALUE = compiled(r'"\s*[,}\]]').match
 
 def is_guess(rule: Rule) -> bool:
     """Whether it may change the structure: its module says `//@ guess`."""
-    module = built_in_modules().get(rule.feature)
-    return module is not None and bool(module.facts["guess"])
+    return rule.feature in _guessing_features()
+
+
+@cache
+def _guessing_features() -> frozenset[str]:
+    return frozenset(name for name, module in built_in_modules().items() if module.facts["guess"])
 
 
 def _may_repeat_keys(strict: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from operator import attrgetter
@@ -16,7 +15,8 @@ from almostjson.parser.collisions import is_guess, mark_collisions, repeated_key
 from almostjson.parser.reading import Reading
 from almostjson.result import Result
 from almostjson.rules import TRUNCATING, Risk
-from almostjson.text.edits import Edit, Span, risk_of
+from almostjson.text.edits import Edit, Span, risk_of, unbundled
+from almostjson.text.regexes import compiled
 
 if TYPE_CHECKING:
     from almostjson.grammar.composed import Grammar
@@ -25,7 +25,9 @@ PLAUSIBLE = 10  # how much costlier than the best a reading may be and still be 
 _MOST_KINDS_OF_GUESS = 2
 _CLOSE_TOGETHER = 60  # characters
 _SAFE, _LOSSY = Risk.SAFE, Risk.LOSSY  # looking up a member of an enum is slow
+_UNENDED = TRUNCATING | {RuleId.MISSING_QUOTE, RuleId.MISSING_BRACKET}
 _CLOSER_OF = {"{": "}", "[": "]"}
+_BEGINNING = compiled(r'(?:```json\s*\{|\{)\s*(?=("[^"\n]{0,80}")\s*:)')
 _FIRST_KEY = r"(?:(?#array-opener)|\s)*(?#object-opener)\s*((?#quoted-key))\s*(?#colon)"
 
 
@@ -37,6 +39,8 @@ def settle(text: str, reading: Reading, options: Options) -> Reading:
     if options.fit and (reading.rivals or reading.costlier):
         tied = _fittest(tied, options.fit)
     if len(tied) > 1:
+        for each in tied[:2]:
+            each.edits = with_each_quote(each.edits)
         raise refusals.ambiguous(text, tied)
     return tied[0]
 
@@ -134,6 +138,12 @@ def far_fetched(text: str, reading: Reading, grammar: Grammar) -> RepairError | 
     return (_restarted(text, reading, grammar) or _contorted(text, reading)) if reading.failures else None
 
 
+def with_each_quote(edits: list[Edit]) -> list[Edit]:
+    """A string's inner quotes come in one bundle."""
+    parts = (unbundled([edit]) if edit.rule.id == RuleId.INNER_QUOTE else [edit] for edit in edits)
+    return [each for part in parts for each in part]
+
+
 def _contorted(text: str, reading: Reading) -> RepairError | None:
     """It makes many kinds of guess close together, or adds or drops both brackets of an inner container."""
     latest: dict[str, int] = {}  # by kind of guess
@@ -157,16 +167,14 @@ def _contorted(text: str, reading: Reading) -> RepairError | None:
 
 def _restarted(text: str, reading: Reading, grammar: Grammar) -> RepairError | None:
     """A string that never ends and holds the document's own beginning is a second attempt, not text."""
-    unended = TRUNCATING | {RuleId.MISSING_QUOTE, RuleId.MISSING_BRACKET}
-    if not any(edit.rule.id in unended for edit in reading.edits):
-        return None
     quotes = [edit for edit in reading.edits if edit.rule.id == RuleId.INNER_QUOTE]
-    head = grammar.syntax.pattern(_FIRST_KEY).match(text, reading.start) if quotes else None
-    if not head:
+    if not quotes or _UNENDED.isdisjoint([edit.rule.id for edit in reading.edits]):
         return None
-    beginning = re.compile(rf"(?:```json\s*)?\{{\s*({re.escape(head.group(1))})\s*:")
-    for again in beginning.finditer(text, head.end(), reading.end):
+    head = grammar.syntax.pattern(_FIRST_KEY).match(text, reading.start)
+    if not (head and head[1].startswith('"')):
+        return None
+    for again in _BEGINNING.finditer(text, head.end(), reading.end):
         at = bisect_right(quotes, again.start(1), key=attrgetter("start"))
-        if at and again.start(1) < quotes[at - 1].end:  # in a long string, one edit holds many
+        if again[1] == head[1] and at and again.start(1) < quotes[at - 1].end:
             return refusals.restarted(text, again.start())
     return None

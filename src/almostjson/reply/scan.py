@@ -12,6 +12,7 @@ from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of
 from almostjson.grammar.markers import Kind
 from almostjson.grammar.names import Part
+from almostjson.parser.policy import with_each_quote
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, constructs, continuation
 from almostjson.reply.blockquotes import Blockquote, blockquote_at
@@ -417,7 +418,8 @@ class Scan:
     def _is_in_string(self, pos: int, reading: Reading) -> bool:
         """Whether it stands in one that ends well, before the reading's first trouble."""
         rest = self.source.match(_REST_OF_STRING, pos)
-        trouble = [*reading.failures[:1], *(edit.start for edit in reading.edits[-1:]), reading.end]
+        last = with_each_quote(reading.edits[-1:])[-1:]
+        trouble = [*reading.failures[:1], *(edit.start for edit in last), reading.end]
         return rest is not None and rest.end() <= min(trouble)
 
     def _take_for_prose(self, opener: int) -> int:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from almostjson.rules import ALWAYS, Risk, Rule
 
@@ -17,6 +18,9 @@ class Edit(NamedTuple):
     replacement: str
     rule: Rule
 
+
+# Twice as fast as calling the class, for the places that make one for each token.
+new_edit: Callable[[tuple[Any, ...]], Edit] = partial(tuple.__new__, Edit)
 
 BUNDLED = {risk: Rule("bundle", risk, "", ALWAYS) for risk in Risk}
 
@@ -44,7 +48,10 @@ def risk_of(edits: Iterable[Edit]) -> Risk:
 
 
 def unbundled(edits: Edits) -> Edits | list[Edit]:
-    if not any(type(edit.replacement) is Bundle for edit in edits):
+    for edit in edits:
+        if type(edit.replacement) is Bundle:
+            break
+    else:
         return edits
     return [
         each
@@ -54,7 +61,7 @@ def unbundled(edits: Edits) -> Edits | list[Edit]:
 
 
 def moved(edits: Iterable[Edit], by: int) -> list[Edit]:
-    return [Edit(start + by, end + by, replacement, rule) for start, end, replacement, rule in edits]
+    return [new_edit((start + by, end + by, replacement, rule)) for start, end, replacement, rule in edits]
 
 
 def patch(text: str, edits: Iterable[Edit], start: int, end: int) -> str:
