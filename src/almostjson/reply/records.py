@@ -114,10 +114,7 @@ class _Log(NamedTuple):
         if valid and valid[1] == len(line):
             return [_placed(source, Reading(first, last, valid[0]), self.options)]
         try:
-            return [
-                moved_entry(entry, text, first)
-                for entry in self._in_line(line, source.forgotten + first, valid)
-            ]
+            entries = self._in_line(line, source.forgotten + first, valid)
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
