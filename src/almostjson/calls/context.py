@@ -14,6 +14,8 @@ from almostjson.options import Options
 if TYPE_CHECKING:
     from almostjson.schema.validation import Schema
 
+_LONGEST_QUOTE = 3
+
 
 class ReplyContext:
     def __init__(
@@ -41,6 +43,11 @@ class ReplyContext:
     def of_string(self, text: str) -> ReplyContext:
         """For the text in one of its strings."""
         return ReplyContext(text, self.formats, self.tools, self.options, self.budget)
+
+    def is_spoken_of(self, pos: int, floor: int = 0) -> bool:
+        """For a marker at `pos`, by the text since `floor`."""
+        earliest = max(floor, pos - _LONGEST_QUOTE)
+        return bool(self.formats.patterns["(?#SPOKEN_OF)"].search(self.text, earliest, pos))
 
     def is_tool(self, name: str) -> bool:
         """Whether it is a tool's name, or was meant for one."""

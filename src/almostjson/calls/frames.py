@@ -22,7 +22,6 @@ from almostjson.reply.patterns import any_of, patterns_of
 
 _WORDS = (Field.NAME, Field.KEY, Field.SAME_KEY, Field.NESTED)
 _READ_ON = FIELDS.difference(_WORDS)  # their expressions match only a beginning
-_BEFORE_MENTION = 3  # characters
 _MOST_BEGINNINGS = 1000  # that one dispatch table keeps
 _TAG_OPENER = "<"
 _BLANK = r"\s*(?!\s)"
@@ -348,10 +347,6 @@ class Formats:
             else:
                 others[token.regex] = None
         return any_of([*([f"[{re.escape(''.join(sorted(characters)))}]"] if characters else ()), *others])
-
-    def is_mention(self, text: str, pos: int, floor: int = 0) -> bool:
-        """Whether a marker at `pos` is only spoken of."""
-        return bool(self.terminals["MENTION"].search(text, max(floor, pos - _BEFORE_MENTION), pos))
 
 
 def _keys_of(tables: list[RowTable]) -> Keys:

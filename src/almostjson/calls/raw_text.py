@@ -183,7 +183,7 @@ class RawText:
 
     def _is_spoken_of(self, pos: int) -> bool:
         """A special token that no keyboard has is never just spoken of."""
-        return self._formats.is_mention(self._text, pos, self._start) and self._text[pos : pos + 2].isascii()
+        return self._reply.is_spoken_of(pos, self._start) and self._text[pos : pos + 2].isascii()
 
 
 def unescaped(xml: str, formats: Formats) -> str:

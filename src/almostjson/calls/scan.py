@@ -281,7 +281,7 @@ class CallScan:
         if not opens and (follows_call or (last and last[0].error)):
             before.last_call_end = end
         elif (
-            formats.is_mention(text, start)
+            self.reply.is_spoken_of(start)
             or (text[start].isalnum() and not lead)
             or (self.segmenter.fence and not (opens and before.is_adjacent))
         ):
