@@ -16,6 +16,7 @@ from tests.support.workloads import COMMON_DAMAGE, WORKLOADS, records
 
 PEERS = list(REPAIRERS)[1:]
 ROUNDS = 5
+SETS = ("wild", "wild-nested", "wild-recent")
 
 
 def best_times(texts):
@@ -43,32 +44,34 @@ def documents():
     print(f"Geometric mean against jsonmend on the four common faults: {mean:.2f}\n")
 
 
-def first_pass(peer, name):
-    """The time of each real reply, in a process that has read nothing before."""
+def first_passes(peer, names):
+    """The time of each real reply of each set, in a process that has read nothing before."""
 
     def read(text):
         with suppress(Exception):
             REPAIRERS[peer](text)
 
-    return [seconds(read, case["input"]) for case in cases.read(name)]
+    return [[seconds(read, case["input"]) for case in cases.read(name)] for name in names]
+
+
+def real_replies(names):
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        rounds = [
+            {peer: pool.apply(first_passes, (peer, names)) for peer in REPAIRERS} for _ in range(ROUNDS)
+        ]
+    for at, name in enumerate(names):
+        for label, measure in (("total", sum), ("median row", statistics.median), ("slowest row", max)):
+            best = {peer: min(measure(times[peer][at]) for times in rounds) for peer in REPAIRERS}
+            ours = best["almostjson"]
+            yield [f"`{name}`, {label}", f"{ours * 1e3:.2f}", *(f"{ours / best[peer]:.2f}" for peer in PEERS)]
 
 
 def wild():
     # As pip does, but for editable installs.
     compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)
-    rows = []
-    for name in ("wild", "wild-nested", "wild-recent"):
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            rounds = [
-                {peer: pool.apply(first_pass, (peer, name)) for peer in REPAIRERS} for _ in range(ROUNDS)
-            ]
-        for label, measure in (("total", sum), ("median row", statistics.median), ("slowest row", max)):
-            best = {peer: min(measure(times[peer]) for times in rounds) for peer in REPAIRERS}
-            ours = best["almostjson"]
-            rows.append(
-                [f"`{name}`, {label}", f"{ours * 1e3:.2f}", *(f"{ours / best[peer]:.2f}" for peer in PEERS)]
-            )
-    print_table(["real replies", "ms", *PEERS], rows)
+    print_table(["one process for all, in this order", "ms", *PEERS], real_replies(SETS))
+    alone = (row for name in SETS[1:] for row in real_replies([name]))
+    print_table(["a new process for the set", "ms", *PEERS], alone)
 
 
 def large_documents():

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
-from itertools import groupby
+from functools import cached_property
+from itertools import filterfalse, groupby
 from operator import attrgetter
 
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
@@ -23,13 +23,24 @@ _cost = attrgetter("cost")
 class Expected:
     """An option, laid out for the parser's loops."""
 
-    __slots__ = ("cost", "guard", "ignored", "name", "opens", "option", "terminal", "zero_width")
+    __slots__ = (
+        "beginnings",
+        "cost",
+        "guard",
+        "ignored",
+        "name",
+        "opens",
+        "option",
+        "terminal",
+        "zero_width",
+    )
 
     def __init__(self, option: Option) -> None:
         self.option = option
-        self.terminal, self.cost, self.opens, self.ignored = option
-        self.name, self.zero_width = self.terminal.name, self.terminal.zero_width
-        self.guard = GUARDS.get(self.terminal.note.guard or "")
+        terminal, self.cost, self.opens, self.ignored = option
+        self.terminal, self.name, self.zero_width = terminal, terminal.name, terminal.zero_width
+        self.beginnings = terminal.beginnings + _ANY_OTHER
+        self.guard = GUARDS.get(terminal.note.guard or "")
 
 
 Tier = tuple[int, list[Expected]]  # those of one cost
@@ -38,40 +49,47 @@ Tier = tuple[int, list[Expected]]  # those of one cost
 class Lexer:
     """A key is the character at the cursor, which place terminals see, and after a blank the next other."""
 
-    __slots__ = ("_lexers", "_state", "free", "takes_containers", "takes_entries_of", "tiers")
+    __slots__ = ("_heeds_evidence", "expected", "free", "takes_containers", "takes_entries_of", "tiers")
 
-    def __init__(self, state: State, lexers: Lexers) -> None:
-        self._state = state
-        self._lexers = lexers
+    def __init__(self, state: State, ranks: dict[Terminal, int], heeds_evidence: bool) -> None:
+        offered = [option for option in state.options if option.terminal in ranks]
+        offered.sort(key=lambda option: ranks[option.terminal])
+        self.expected = list(map(Expected, offered))
+        self._heeds_evidence = heeds_evidence
         # What the two methods have found. The loops look here first, to spare the call.
         self.free: dict[str, list[Expected]] = {}
         self.tiers: dict[tuple[str, bool], list[Tier]] = {}
         expects = state.expects
         self.takes_containers = expects.get(FOLDED + Symbol.VALUE) == 0 and CLOSED + Symbol.OBJECT in expects
-        after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
-        self.takes_entries_of = _ENTRIES.get(state.row[-2], "") if after_comma else ""
+        self.takes_entries_of = _entries_ahead(state)
+
+    def _expected_at(self, key: str) -> list[Expected]:
+        here, ahead = key[:1] or END_OF_TEXT, (key if key >= "!" else key[1:]) or END_OF_TEXT
+        return [each for each in self.expected if (here if each.zero_width else ahead) in each.beginnings]
 
     def find_free(self, key: str) -> list[Expected]:
         """What the fast route may take, in the order in which they win."""
         key = _in_ascii(key)
         if key not in self.free:
-            options = self._lexers.in_order(self._state.options, key)
-            free: dict[Terminal, Option] = {}
-            for option in options:
-                terminal, cost, _, _ = option
-                if (not cost or terminal.note.eager) and cost < free.setdefault(terminal, option).cost:
-                    free[terminal] = option
-            evident = [each for each in options if self._lexers.heeds_evidence and _is_evidence(each[0].note)]
-            self.free[key] = list(map(Expected, (*evident, *free.values())))
+            expected = self._expected_at(key)
+            free: dict[Terminal, Expected] = {}
+            for each in expected:
+                terminal = each.terminal
+                if (not each.cost or terminal.note.eager) and each.cost < free.setdefault(
+                    terminal, each
+                ).cost:
+                    free[terminal] = each
+            evident = [each for each in expected if self._heeds_evidence and _is_evidence(each.terminal.note)]
+            self.free[key] = [*evident, *free.values()]
         return self.free[key]
 
     def find_tiers(self, key: str, keeps_strings: bool = False) -> list[Tier]:
         """Everything, for the search. With `keeps_strings`, none opens a string whose end is in doubt."""
         key = _in_ascii(key)
         if (key, keeps_strings) not in self.tiers:
-            by_cost = groupby(sorted(self._lexers.in_order(self._state.options, key), key=_cost), _cost)
+            by_cost = groupby(sorted(self._expected_at(key), key=_cost), _cost)
             self.tiers[key, keeps_strings] = [
-                (cost, [Expected(each) for each in tier if not (keeps_strings and _opens_string(each))])
+                (cost, list(filterfalse(_opens_string, tier) if keeps_strings else tier))
                 for cost, tier in by_cost
             ]
         return self.tiers[key, keeps_strings]
@@ -88,8 +106,14 @@ class Lexer:
         )
 
 
-def _opens_string(option: Option) -> bool:
-    return bool(option.opens) and option.opens[-1].verbatim
+def _entries_ahead(state: State) -> str:
+    """The opener of the container whose entries may follow, after a comma."""
+    after_comma = len(state.row) > 2 and state.row[-1] == FOLDED + Symbol.COMMA
+    return _ENTRIES.get(state.row[-2], "") if after_comma else ""
+
+
+def _opens_string(expected: Expected) -> bool:
+    return bool(expected.opens) and expected.opens[-1].verbatim
 
 
 def _in_ascii(key: str) -> str:
@@ -122,33 +146,21 @@ class Lexers(dict[State, Lexer]):
     def __init__(self, automaton: Automaton, features: frozenset[str], heeds_evidence: bool = False) -> None:
         self.automaton = automaton
         self.features = features
-        self.heeds_evidence = heeds_evidence
+        self._heeds_evidence = heeds_evidence
         offered = [each for each in automaton.grammar.terminals.values() if _is_offered(each, features)]
         offered.sort(key=lambda terminal: _rank(terminal, features))
         self._ranks = {terminal: rank for rank, terminal in enumerate(offered)}
-        self._known_ranks_at = cache(self._ranks_at)
+        self._shared: dict[object, Lexer] = {}
         notes = automaton.grammar.notes.values()
         # The least that a lost bracket costs.
         self.price_of_evidence = min(note.cost for note in notes if note.cost and _is_evidence(note))
 
     def __missing__(self, state: State) -> Lexer:
-        return self.setdefault(state, Lexer(state, self))
-
-    def in_order(self, options: list[Option], key: str | None = None) -> list[Option]:
-        """Those that are offered, and may match at a lexer's key, in the order in which they win."""
-        ranks, ranks_at = self._ranks, self._known_ranks_at
-        if key is not None:
-            ranks = ranks_at(key[:1], True) | ranks_at(key if key >= "!" else key[1:], False)
-        return sorted([each for each in options if each[0] in ranks], key=lambda each: ranks[each[0]])
-
-    def _ranks_at(self, character: str, of_places: bool) -> dict[Terminal, int]:
-        character = character or END_OF_TEXT
-        return {
-            terminal: rank
-            for terminal, rank in self._ranks.items()
-            if terminal.zero_width is of_places
-            and (character in terminal.beginnings or character == _ANY_OTHER)
-        }
+        """Most states expect just what some other does."""
+        kind = state.verbatim, _entries_ahead(state), *state.expects.items()
+        if kind not in self._shared:
+            self._shared[kind] = Lexer(state, self._ranks, self._heeds_evidence)
+        return self.setdefault(state, self._shared[kind])
 
     @cached_property
     def heeding_evidence(self) -> Lexers:

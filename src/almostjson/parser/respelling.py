@@ -40,7 +40,7 @@ class Respeller:
         like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
         found = [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
-            for terminal, cost, opens, ignored in self._lexers.in_order(root.options)
+            for terminal, cost, opens, ignored in (each.option for each in self._lexers[root].expected)
             if terminal.built_in
             and not (cost or opens or ignored or terminal.note.guard)
             and _is_plain(terminal.regex)

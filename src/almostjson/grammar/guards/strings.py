@@ -134,8 +134,9 @@ def may_be_cut_after_closers(place: Context) -> bool:
     return not (_CLOSER_LINE.search(place.so_far) or _BARE_QUOTE.search(place.so_far))
 
 
-# These are the marks of the string's text, whatever the dialect. With no set among them, a search is quicker.
-_MARKS = compiled(r"""\\[\s\S]|'[^'\\\n]'|"{3}|\}(?:\s*,\s*\{)?|"|\n|\{|\[|\]|\(|\)""").findall
+# These are the marks of the string's text, whatever the dialect. Choices that begin with a literal
+# are found sooner.
+_MARKS = compiled(r"""\\[\s\S]|'[^'\\\n]'|""["]|\}(?:\s*,\s*\{)?|"|\n|\{|\[|\]|\(|\)""").findall
 _OPENER_OF = {"}": "{", "]": "[", ")": "("}
 _MOST_OPEN = 100
 _LONG = 500  # characters
