@@ -229,3 +229,15 @@ def test_a_reply_of_nothing_but_calls_is_read_as_the_scan_reads_it(write):
         found, reply = tool_calls(text, tools, return_errors=True), parse_reply(text, tools)
         assert [each for each in found if not isinstance(each, RepairError)] == reply.calls
         assert [str(each) for each in found if isinstance(each, RepairError)] == list(map(str, reply.errors))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ['```json\n{"name": "note", "arguments": {"text": "%s"}}\n```', '```python\nnote(text="%s")\n```'],
+)
+def test_a_fence_in_an_argument_does_not_end_a_fenced_call(frame):
+    text = "Run:\n```\nls\n```\nand wait"
+    tools = tools_of([Known("note", {"text": text})])
+    assert [call.arguments for call in tool_calls(frame % text, tools)] == [{"text": text}]
+    with pytest.raises(RepairError, match="cut off"):
+        tool_calls(frame % f'He said "go" to me. {text}', tools)

@@ -159,10 +159,13 @@ class CallScan:
         for draft in inside.drafts if inside else ():
             if draft.error:
                 draft.error.doc = text
-        if inside and inside.breaks_off:
+        if inside and inside.drafts and (inside.cost or inside.breaks_off):
             with suppress(LimitError):
                 beyond = best_run(reply, pos, evidence, least)
-                return beyond if beyond and beyond.is_clean and not beyond.cost else inside
+                if beyond and beyond.is_clean and not beyond.cost:
+                    return beyond
+                if beyond and beyond.is_clean and beyond.end >= end and beyond.cost < inside.cost:
+                    inside.drafts[-1].is_cut = True  # the fence is likelier a part of an argument
         return inside
 
     def _within_valid_data(self, run: Run, least: Evidence) -> Run:
@@ -245,9 +248,6 @@ class CallScan:
         """What is inside it is no call either."""
         self.segmenter.quotations.around(run.start, end)
         self.segmenter.quotations.pass_over(end)
-        if not run.has_arguments and not run.drafts:
-            self._give_up_on_stray()
-            return self._raise_floor(self.segmenter.take(Role.TOKEN, run.start, end))
         last = self.found[-1].drafts[-1:] if self.found and not self.found[-1].is_in_doubt else []
         arguments = last[0].whole if last else None
         if arguments and not run.drafts and self.source.fills(r"\s*(?#JOINED)\s*", arguments.end, run.start):
@@ -286,7 +286,7 @@ class CallScan:
             or (self.segmenter.fence and not (opens and before.is_adjacent))
         ):
             return end
-        elif opens or not self.source.match("(?#thought-closer)", start):
+        else:
             self._stray = self._stray or marker
             if not opens and (before.has_prose or self.found):
                 self._give_up_on_stray()  # it is the rest of a call, whatever comes next

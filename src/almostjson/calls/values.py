@@ -97,8 +97,6 @@ class Values:
         if (valid := _valid(written)) and not self._has_doubtful_backslashes(start, end):
             return Piece(start + valid.start, start + valid.end, valid.value)
         end = start + len(written)
-        if (scalar := self._scalar_at(start)) and scalar.end == end:
-            return scalar
         member = self.read(f"{_MEMBER}{written}}}", 0, start - len(_MEMBER), cost_if_whole_text)
         if member.error:
             return unreadable(member.error, start, end)

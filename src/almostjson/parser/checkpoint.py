@@ -104,9 +104,6 @@ class ResumingParser:
             is_cut = any(edit.rule.id in TRUNCATING for edit in edits)
             return Progress(since, [edit for edit in edits if edit.end <= reading.end], reading.end, is_cut)
         cut, kept = edits[at], edits[:at]
-        written = cut.replacement.rstrip(_CLOSERS)
-        if len(written) > 1 and written.endswith('"'):  # the one edit also writes the string's text
-            return Progress(since, [*kept, cut._replace(replacement=written[:-1])], cut.end, True)
         return Progress(since, kept, cut.start, True)
 
     def _commit_at(self, text: str, progress: Progress, history: History, at: int) -> Commit:

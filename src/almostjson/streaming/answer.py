@@ -23,7 +23,6 @@ from almostjson.reply.candidates import Candidate, Grade
 from almostjson.reply.choice import Contest, choose
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.scan import Checkpoint, Scan
-from almostjson.reply.segmenter import Role
 from almostjson.reply.source import QUOTE, Source, users_first_tokens
 from almostjson.result import Result, offsets_of, recorded_edits
 from almostjson.rules import TRUNCATING
@@ -229,8 +228,6 @@ class Answer:
         chosen = self._best(scan, entrants, end)
         only = self._all_that_matters(scan, chosen, end)
         self._starts, self._due = self._look_for(only), None if only == _ENDS_BROKEN_VALUE else self._due
-        if chosen is None and self._may_yet_be_read(scan):
-            return
         self.candidate, self._is_trusted = chosen, True
         if chosen is None:
             self.reader = None
@@ -258,14 +255,6 @@ class Answer:
         if chosen.grade is not Grade.REAL or chosen.in_quotation or chosen.quoted or _may_go_on(chosen):
             return False
         return self._options.prefer == "first" and (not self._fits or self._fits(chosen.reading.value, False))
-
-    def _may_yet_be_read(self, scan: Scan) -> bool:
-        """A value that was going well stays while it has no reading, unless it was a draft."""
-        reader = self.reader
-        if not (reader and self._is_going_well) or reader.path is None:
-            return False
-        segments = scan.segmenter.segments
-        return not any(each.role is Role.REASONING and each.end > reader.start for each in segments)
 
     def _best(self, scan: Scan, entrants: list[Candidate], end: int) -> Candidate | None:
         def fit(value: Any) -> Fit:
