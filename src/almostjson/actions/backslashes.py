@@ -68,7 +68,7 @@ class Writer(NamedTuple):
 
 
 def total(signs: Iterable[Signs]) -> Signs:
-    return Signs(*map(sum, zip(*signs, strict=True)))
+    return Signs._make(map(sum, zip(*signs, strict=True)))
 
 
 def writer_of(signs: Signs) -> Writer:

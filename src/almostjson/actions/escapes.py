@@ -29,7 +29,7 @@ from almostjson.errors import RepairError
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.names import RuleId, listed
 from almostjson.rules import Risk, Rule
-from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit
+from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit, unbundled
 from almostjson.text.regexes import compiled
 
 _SPECIAL = r'"\\\x00-\x1f'
@@ -38,12 +38,14 @@ needs_work = compiled(f"[{_SPECIAL}]").search
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _NO_SIGNS = Signs()
+_NO_TOKENS = frozenset[str]()
+_Search = Callable[[str], "re.Match[str] | None"]
 _SAFE = Risk.SAFE  # looking up a member of an enum is slow
 _LONGEST_HALF = 20
-_HALF_ESCAPE = r"""(?<!\\) (?:\\\\)*
+_HALF_ESCAPE = compiled(r"""(?x) (?<!\\) (?:\\\\)*
     ( (?: \\u[dD][89abAB][0-9a-fA-F]{2} )?  # a high surrogate
       (?: \\ (?: u[0-9a-fA-F]{0,3} | x[0-9a-fA-F]? | U(?:0[0-9a-fA-F]{0,6})? )? )?
-    )\Z"""
+    )\Z""")
 
 
 def escape(text: str) -> str:
@@ -57,7 +59,7 @@ def without_half_escape(text: str, start: int, end: int) -> int:
     tail = max(start, end - _LONGEST_HALF)
     if text.find("\\", tail, end) >= 0:
         tail -= (tail - start - len(text[start:tail].rstrip("\\"))) % 2  # not within a pair of backslashes
-        half = re.search(_HALF_ESCAPE, text[tail:end], re.VERBOSE)
+        half = _HALF_ESCAPE.search(text[tail:end])
         end -= len(half[1]) if half else 0
     return end - 1 if end > start and "\ud800" <= text[end - 1] <= "\udbff" else end
 
@@ -130,6 +132,16 @@ class Escapes:
         match = self._cues["ordinary"].pattern.match
         return lambda inside: (found := match(inside)) and found.end() == len(inside)
 
+    @cached_property
+    def _only_latex(self) -> tuple[_Search, _Search] | None:
+        """Searches for a command, and for a backslash that `Sorts.are_all_text` would not take for text."""
+        if not (self.weighs_evidence and all(each.built_in for each in self._faults)):
+            return None
+        rests = [(regex[2:], kind) for regex, kind, _ in self._choices if regex.startswith(r"\\")]
+        command, escapes = rests[0][0], "|".join(rest for rest, kind in rests if kind != Escape.STRAY)
+        other = rf"\\(?![()\[\]{{}}]|{command})(?:{escapes}|u|[^\sA-Za-z0-9])"
+        return compiled(rf"\\{command}").search, compiled(other).search
+
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
 
@@ -194,6 +206,8 @@ class Escapes:
 
         With no `writer`, the string is judged by itself.
         """
+        if quoting is self.json_quotes and (inside := self._read_as_it_stands(text, start, end)):
+            return inside
         if end - start <= _TOKENS_IN_A_PIECE or _has_few_tokens(text[start:end]):
             return self._read_piece(text, start, end, quoting, writer)
         pieces = []
@@ -203,6 +217,32 @@ class Escapes:
             pieces.append(self._read_piece(text, start, last.start(), quoting, writer, merges=True))
             start = last.start()
         return _joined([*pieces, self._read_piece(text, start, end, quoting, writer)])
+
+    def _read_as_it_stands(self, text: str, start: int, end: int) -> Inside | None:
+        """The commonest strings need no tokens: they have raw line breaks, or LaTeX and no escape."""
+        inside = text[start:end]
+        if '"' in inside:
+            return None
+        backslashes, lines, commands = inside.count("\\"), inside.count("\n"), _NO_TOKENS
+        if backslashes:
+            cues = self._only_latex
+            if not cues or cues[1](inside) or not (command := cues[0](inside)):
+                return None
+            commands = frozenset((command[0],))
+        encoded = encode_basestring(inside)
+        if not 0 < len(encoded) - 2 - len(inside) == backslashes + lines < _TOKENS_IN_A_PIECE:
+            return None
+        worst = self._table_for(commands, ("\n",) if lines else (), self.json_quotes).worst
+        if not (self._bundles and worst and worst.feature in self.features):
+            return None
+        bundle = Bundle(encoded[1:-1])
+        bundle.unpack = partial(self._listed, text, start, end)
+        bundle.rule, bundle.is_inside = BUNDLED[worst.risk], True
+        signs = _make(Signs, (backslashes, 0, lines, False, 0))
+        return _make(Inside, ([new_edit((start, end, bundle, bundle.rule))], signs, None, backslashes))
+
+    def _listed(self, text: str, start: int, end: int) -> list[Edit]:
+        return unbundled(self._read_piece(text, start, end, self.json_quotes, None).edits)
 
     def _read_piece(
         self, text: str, start: int, end: int, quoting: Quoting, writer: Writer | None, merges: bool = False

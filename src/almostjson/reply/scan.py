@@ -36,11 +36,16 @@ _STARTS = (
 _MAY_BE_STRICT = compiled(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed scan is slow
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
+_FENCE_OR_MEMBER = rf"(?#fence)|{KEY}{VALUE_BEGINS}"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
 PREFILLED = rf'\w[\w .$-]{{0,80}}"\s*(?#colon){VALUE_BEGINS}'
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 _FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
+_IN_A_NAME = (  # as in 2-[4-(2-ethyl)phenoxy]propanol
+    r"(?:(?#opener)|(?#call-opener)){1,9}[0-9][0-9,']{0,20}-(?:[A-Za-z]|(?#opener)|(?#call-opener))"
+    r"(?:(?!(?#colon)).){1,200}?(?#closer)-?[A-Za-z0-9]"
+)
 _BOXED = r"\\[A-Za-z]+(?#object-opener)\Z"  # the brace of \boxed{[1, 2]}
 _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
@@ -172,7 +177,7 @@ class Scan:
         if source.match(PREFILLED, start) and (end := self._at_prefilled(start, setting)):
             return end
         is_prose = not extensions_of(source.dialect) and source.match(_PROSE, start)
-        if is_prose or source.match("(?#fence)", start):
+        if is_prose or source.match(_FENCE_OR_MEMBER if comments else "(?#fence)", start):
             return first
         if self.is_in_code(first) and not source.match("(?#call-opener)", start):
             return first
@@ -260,6 +265,8 @@ class Scan:
         if not (self._may_try() and (may_be_data or leads or extensions_of(source.dialect))):
             return self._take_for_prose(start)
         flat = source.match(_FLAT, start)
+        if not (flat or leads) and source.match(_IN_A_NAME, start):
+            return self._take_for_prose(start)
         if not flat or (leads and continuation.ends_block(source, flat.end())):
             return None
         if may_be_data and (appearance.stands_out(source, start, flat.end()) or self._previous(start)):
@@ -299,7 +306,8 @@ class Scan:
         if call is None:
             return opener.end()
         is_transparent = constructs.is_transparent(source, call)
-        if constructs.may_be_construct(source, call) and self._may_try():
+        may_be_value = constructs.may_be_construct(source, call) and not source.match(_IN_A_NAME, call.start)
+        if may_be_value and self._may_try():
             reading = _construct_at(source, call)
             if reading is None:
                 self._false_starts += 1
@@ -467,9 +475,7 @@ def _strict(source: Source, start: int) -> Reading | None:
     found = value_at(source.text, start) if _MAY_BE_STRICT.match(source.text, start) else None
     if found is None or continuation.looks_like_more(source, found[1]):
         return None
-    if may_hold_raw_backslashes(source.text, start, found[1]):
-        return among_text(source, start)
-    return _with_trailing_comments(source, Reading(start, found[1], found[0]))
+    return _with_trailing_comments(source, source.valid_reading(start, *found))
 
 
 def _with_trailing_comments(source: Source, reading: Reading) -> Reading:

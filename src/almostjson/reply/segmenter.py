@@ -21,6 +21,7 @@ from almostjson.reply.quotations import Quotations
 from almostjson.reply.source import Incomplete, Search, Source
 from almostjson.text.strict import skip_blank
 
+_make = tuple.__new__  # twice as fast as calling a named tuple
 _LONGEST_HEADER = 100  # characters of a call that may name its channel
 
 
@@ -115,7 +116,7 @@ class Segmenter:
         while segments and segments[-1].end > start:
             last = segments.pop()
             segments += [last._replace(end=start)] if last.start < start else []
-        segments.append(Segment(role, start, end))
+        segments.append(_make(Segment, (role, start, end)))
         self.quotations.pass_over(end)
         return end
 
@@ -174,7 +175,7 @@ class Segmenter:
             role = Role.PROSE if self.reasoning_start is None else Role.REASONING
             if segments and segments[-1].role is role:
                 start = segments.pop().start
-            segments.append(Segment(role, start, end))
+            segments.append(_make(Segment, (role, start, end)))
 
     def _take_marker(self, role: Role, start: int, end: int) -> None:
         if self.on_marker:

@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from almostjson.actions.hints import may_hold_raw_backslashes
@@ -58,9 +59,15 @@ def best_result(text: str, options: Options) -> Result:
     )
     if isinstance(outcome, Result):
         return outcome
-    from almostjson.reply import choice
+    return _choice()(text, options, source.budget, outcome)
 
-    return choice.best_result(text, options, source.budget, outcome)
+
+@cache
+def _choice() -> Callable[[str, Options, Budget, Reading | None], Result]:
+    """Imported once and late: an import statement costs as much as reading a small value."""
+    from almostjson.reply.choice import best_result
+
+    return best_result
 
 
 def ordinary_result(
@@ -80,12 +87,10 @@ def ordinary_result(
             return None
         start = opening.end()
         valid = value_at(text, start)
-    if valid and may_hold_raw_backslashes(text, start, valid[1]):
-        valid = None
     if valid and opening and opening["fence"] and (result := _in_fence(source, opening, *valid)):
         return result
     if valid:
-        reading, parsed = Reading(start, valid[1], valid[0]), None
+        reading, parsed = source.valid_reading(start, *valid), None
     else:
         refuse = partial(_refuse_if_the_answer, source, opening) if wants_first else None
         reading = parsed = source.reader.read(
@@ -102,7 +107,7 @@ def ordinary_result(
             return parsed
     if not _is_set_apart(reading, opening, closing):
         return parsed
-    if valid:
+    if valid and not reading.edits:
         edits = partial(_edits, reading, opening, closing)
         return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
     reading = settle(text, reading, options)
@@ -126,6 +131,8 @@ def _refuse_if_the_answer(source: Source, opening: re.Match[str] | None, reading
 
 def _in_fence(source: Source, opening: re.Match[str], value: Any, end: int) -> Result | None:
     """Valid JSON in a closed fence is the commonest reply of all, so it makes no reading."""
+    if may_hold_raw_backslashes(source.text, opening.end(), end):
+        return None
     closing = source.match(_CLOSING, end)
     if not (closing and closing["fence"] and _is_plain(source, closing)):
         return None

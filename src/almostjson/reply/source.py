@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 import sys
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from almostjson.actions.hints import may_hold_raw_backslashes
+from almostjson.decoding import load_repaired
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.errors import RepairError
 from almostjson.grammar.names import Part
 from almostjson.limits import Budget, exceeded
+from almostjson.parser.reading import Reading
 from almostjson.reply.patterns import patterns_of
+from almostjson.text.edits import patch
 from almostjson.text.strict import BOM, skip_blank
 
 if TYPE_CHECKING:
@@ -82,6 +86,19 @@ class Source:
     def before(self, regex: str, pos: int) -> re.Match[str] | None:
         r"""The longest match that starts nearby, of an expression whose `\Z` stands for `pos`."""
         return self.patterns[regex].search(self.text, pos - _NEARBY, pos)
+
+    def valid_reading(self, start: int, value: Any, end: int) -> Reading:
+        """Of valid JSON in a text that is not valid as a whole, where an escape may be text."""
+        reading = Reading(start, end, value)
+        if may_hold_raw_backslashes(self.text, start, end):
+            from almostjson.actions.editor import edits_of
+
+            reader = self.reader
+            reading.edits = edits_of(self.text, (), reader.grammar, reader.escapes, (start, end))
+        if reading.edits:
+            reading.strict = patch(self.text, reading.edits, start, end)
+            reading.value = load_repaired(reading.strict, self.text, start)
+        return reading
 
     def is_mention(self, start: int, end: int) -> bool:
         """Whether a sentence speaks of the marker there."""
