@@ -185,7 +185,8 @@ def _outermost(edits: list[Edit], features: frozenset[str]) -> list[Edit]:
     for edit in edits[1:]:
         start, end, replacement, rule = last = kept[-1]
         if edit.start < end:
-            kept[-1] = last._replace(rule=_rule_of_both(last, edit, features))
+            if edit.rule is not rule:
+                kept[-1] = last._replace(rule=_rule_of_both(last, edit, features))
         elif edit.start == end and edit.rule is rule and rule.id == RuleId.CUT_OFF:
             kept[-1] = new_edit((start, edit.end, replacement + edit.replacement, rule))
         else:

@@ -70,13 +70,12 @@ def looks_like_more(source: Source, pos: int) -> bool:
 def _closes_what_is_not_open(source: Source, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
     text = source.text
-    if not (source.search("(?#closer)", pos, pos + _REACH) or source.search(_NEXT_KEY, pos, pos + _REACH)):
+    after_entry, end = bool(source.match("(?#comma)", pos)), pos + _REACH
+    closer = "(?#closer)" if after_entry else r"(?#quote-end)\s*(?#closer)"
+    if not (source.search(closer, pos, end) or source.search(_NEXT_KEY, pos, end)):
         return False
-    after_entry = bool(source.match("(?#comma)", pos))
     depth, passed = 0, pos
-    for count, mark in enumerate(
-        islice(source.patterns[_MARK].finditer(text, pos, pos + _REACH), _MOST_MARKS)
-    ):
+    for count, mark in enumerate(islice(source.patterns[_MARK].finditer(text, pos, end), _MOST_MARKS)):
         source.charge(pos, int(count % _MARKS_PER_STEP == 0), mark.end() - passed)
         passed = mark.end()
         is_next_record = mark["record"] and not (depth or after_entry) and text.find("\n", pos, passed) >= 0
