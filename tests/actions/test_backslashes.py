@@ -5,7 +5,9 @@ from collections import Counter
 
 import pytest
 
-from almostjson import repair, repair_all, tool_calls
+from almostjson import Dialect, repair, repair_all, tool_calls
+from almostjson.parser.reader import reader_for
+from almostjson.text.edits import patch, unbundled
 from tests.support import backslash_habits, cases
 from tests.support.hard_damage import DEVELOPMENT
 from tests.support.promises import check
@@ -54,6 +56,17 @@ def test_plain_latex_and_paths_keep_their_backslashes(frame, inside):
 def test_ordinary_escapes_stay_safe(frame, inside):
     result = check(frame % f'{{"a": "{inside}"}}')
     assert (member(result), result.risk) == (json.loads(f'"{inside}"'), "safe")
+
+
+@pytest.mark.parametrize(
+    "inside",
+    ["a\nb", r"\( \frac{a}{\alpha} \)", "\\times\n\\d \\12", r"\frac \_", r"\frac\n", "a\tb\n", r"\frac\u1"],
+)
+def test_a_string_reads_the_same_with_and_without_its_tokens(inside):
+    by_search, by_tokens = (reader_for(Dialect(), records_tokens=each).escapes for each in (False, True))
+    ours, theirs = (each.read(inside, 0, len(inside), each.json_quotes) for each in (by_search, by_tokens))
+    assert ours._replace(edits=unbundled(ours.edits)) == theirs
+    assert patch(inside, ours.edits, 0, len(inside)) == patch(inside, theirs.edits, 0, len(inside))
 
 
 def test_valid_json_and_valid_lines_are_left_alone():

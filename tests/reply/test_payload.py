@@ -435,11 +435,26 @@ def test_all_work_is_charged(unit):
 
 
 @pytest.mark.parametrize(
-    "value", [ANSWER, "{'n': 1,}", '["a", "b"]', '{"s": "x "y" z"}', '{"n": [1', "[1]", "{x}", "{}"]
+    "value",
+    [
+        ANSWER,
+        "{'n': 1,}",
+        '["a", "b"]',
+        '{"s": "x "y" z"}',
+        '{"n": [1',
+        "[1]",
+        "{x}",
+        "{}",
+        "{1, 2}",
+        "[,1]",
+        "[{n: 1},]",
+        r'["\frac{1}{2}"]',
+    ],
 )
-def test_the_short_path_agrees_with_the_survey(value):
+def test_the_short_path_agrees_with_the_scan(value):
     before = ["", " ", "Sure! Here it is:\n", "```json\n", "Here:\n\n```\n", "好的：\n~~~JSON\n", "None\n"]
-    after = ["", "\n", "\n\nHope it's useful.", "\n```", "\n```\n\nBye!\n", "```", "\ntrue"]
+    before += ["It calls `f`:\n", "Here is\n'it':\n"]
+    after = ["", "\n", "\nSee `f`.", "\n\nHope it's useful.", "\n```", "\n```\n\nBye!\n", "```", "\ntrue"]
     for text in (head + value + tail for head in before for tail in after):
         if (short := check(text)) and short.rewrites:
             assert short == choice.best_result(text, Options(), Budget(Limits(), 0)), text
@@ -512,3 +527,37 @@ def test_a_refused_draft_does_not_hide_the_answer(before, after):
 def test_a_lone_parenthesis_in_prose_is_not_searched():
     text = '```json\n{"a": 1}\n```\nSo (\n\n' + " “ “ “\n\n" * 2000 + "[]"
     assert repair(text, limits=Limits(max_steps=20_000)).value == {"a": 1}
+
+
+def test_a_quoted_key_above_a_value_is_no_remark():
+    assert repair("Here is\n'it':\n" + ANSWER).value == {"it": json.loads(ANSWER)}
+
+
+def test_bold_keys_are_read_between_remarks():
+    assert repair('Here it is:\n\n{**"n"**: 1}\n\nAsk for more.').value == {"n": 1}
+
+
+def test_a_scan_that_stops_at_a_loss_still_records_every_value():
+    text = "See [1, 2].\n" + "Or so:\n".join(f'```json\n{{"n": {n}}}\n```\n' for n in (1, 2, 3)) + "Bye."
+    result = repair(text)
+    assert (result.value, result.risk) == ({"n": 1}, "lossy")
+    lost = [each.original for each in result.rewrites if each.rule == "other-value"]
+    assert [each.strip() for each in lost] == ['{"n": 2}', '{"n": 3}']
+
+
+@pytest.mark.parametrize(
+    ("before", "is_quoted"),
+    [
+        ('It said "hi".\n\nAnd "so\n\n', False),
+        ('It\'s "a".\n\n<example>\n\n"b"\n\n', True),
+        ("`<example>`\n\n", False),
+    ],
+)
+def test_only_a_block_quotation_reaches_past_its_paragraph(before, is_quoted):
+    assert repair(before + '{"n": 1}\n\n</example>\n\n{"n": 2}').value == {"n": 2 if is_quoted else 1}
+
+
+def test_brackets_in_a_name_are_not_searched():
+    name = "2-[[2-[4-fluoro-3-(2,2,2-trifluoro)phenyl]ethyl]amino]ethanol"
+    result = repair(f"It gives {name}, so:\n{ANSWER}", limits=Limits(max_steps=40))
+    assert (result.value, result.risk) == (json.loads(ANSWER), "safe")

@@ -106,7 +106,6 @@ class Sorts:
         self.foreign: set[str] = set()
         self.decoded: set[str] = set()
         self.continuations: set[str] = set()
-        has_command = False  # which shows that its brackets are text too, whoever the writer
         for token, kind in kinds.items():
             if kind != Escape.STRAY:
                 self._add_escape(token, kind)
@@ -114,11 +113,7 @@ class Sorts:
                 self.marks.add(token)
             else:
                 self.letters.add(token)
-                has_command = has_command or (len(token) > 2 and token[1].isalpha())
         self.singles = self.escapes.difference(self.codes, (_PAIR, _QUOTE))
-        self.are_all_text = (
-            has_command and not self.escapes and self.marks <= _BRACKETS and _SHORT_CODE not in kinds
-        )
 
     def _add_escape(self, token: str, kind: str) -> None:
         self.escapes.add(token)
@@ -349,7 +344,7 @@ class Backslashes:
         text.update(hints.shares)
         if writer.slips and not writer.raw_lines:
             continued = self._tokens.among({_PAIR}, hints.starts("continued"))
-            if doubled and not is_raw:
+            if not is_raw:
                 continued = [at for at in continued if self._tokens.text.startswith(("  ", "\\t"), at + 3)]
             verdict.continued = set(continued).difference(hints.in_quotations(continued))
         if self._strays and hints.starts("table"):
@@ -366,7 +361,7 @@ class Backslashes:
         if not writer.raw_lines:  # before an escaped quote, even this writer needs two
             pairs = [at for at in pairs if not text.startswith(_QUOTE, at + 2) or hints.is_at("whole", at)]
         # Before a name, two are likelier one that was doubled, unless the whole text was left as it is.
-        before_names = [at for at in pairs if self._doubled and text[at + 2 : at + 3].isalnum()]
+        before_names = [at for at in pairs if text[at + 2 : at + 3].isalnum()]
         is_doubled = hints.in_paths(before_names) if writer.raw_lines else before_names
         return hints.in_literals(pairs) if is_doubled else pairs
 

@@ -39,7 +39,6 @@ _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _NO_SIGNS = Signs()
 _NO_TOKENS = frozenset[str]()
-_Search = Callable[[str], "re.Match[str] | None"]
 _SAFE = Risk.SAFE  # looking up a member of an enum is slow
 _LONGEST_HALF = 20
 _HALF_ESCAPE = compiled(r"""(?x) (?<!\\) (?:\\\\)*
@@ -117,6 +116,7 @@ class Escapes:
             if each.note.escape not in faults and self._allows(each)
         }
         self.weighs_evidence = "hint" in self._cues
+        self._is_built_in = all(each.built_in for each in self._faults)
         self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
         self._table_for = lru_cache(maxsize=512)(self._work_out_table)
         self._as_text = lru_cache(maxsize=256)(self._work_out_text)
@@ -125,22 +125,22 @@ class Escapes:
     @cached_property
     def is_ordinary(self) -> Callable[[str], object]:
         """Whether the inside of a string has no fault but raw quotes, and means the same from any writer."""
-        is_standard = "ordinary" in self._cues and all(each.built_in for each in self._faults)
-        if not is_standard:
+        if not (self.weighs_evidence and self._is_built_in):
             return lambda inside: False
         # Where `fullmatch` fails, it backtracks over every character.
         match = self._cues["ordinary"].pattern.match
         return lambda inside: (found := match(inside)) and found.end() == len(inside)
 
     @cached_property
-    def _only_latex(self) -> tuple[_Search, _Search] | None:
-        """Searches for a command, and for a backslash that `Sorts.are_all_text` would not take for text."""
-        if not (self.weighs_evidence and all(each.built_in for each in self._faults)):
-            return None
+    def _command_in_latex(self) -> Callable[[str], re.Match[str] | None]:
+        """Finds one if the string has no escape. It shows that brackets are text too, whoever the writer."""
+        if not (self.weighs_evidence and self._is_built_in):
+            return lambda inside: None
         rests = [(regex[2:], kind) for regex, kind, _ in self._choices if regex.startswith(r"\\")]
         command, escapes = rests[0][0], "|".join(rest for rest, kind in rests if kind != Escape.STRAY)
-        other = rf"\\(?![()\[\]{{}}]|{command})(?:{escapes}|u|[^\sA-Za-z0-9])"
-        return compiled(rf"\\{command}").search, compiled(other).search
+        find_command = compiled(rf"\\{command}").search
+        find_other = compiled(rf"\\(?![()\[\]{{}}]|{command})(?:{escapes}|u|[^\sA-Za-z0-9])").search
+        return lambda inside: None if find_other(inside) else find_command(inside)
 
     def _allows(self, terminal: Terminal) -> bool:
         return terminal.module.name in self.features
@@ -225,8 +225,7 @@ class Escapes:
             return None
         backslashes, lines, commands = inside.count("\\"), inside.count("\n"), _NO_TOKENS
         if backslashes:
-            cues = self._only_latex
-            if not cues or cues[1](inside) or not (command := cues[0](inside)):
+            if not (command := self._command_in_latex(inside)):
                 return None
             commands = frozenset((command[0],))
         encoded = encode_basestring(inside)
@@ -236,8 +235,7 @@ class Escapes:
         if not (self._bundles and worst and worst.feature in self.features):
             return None
         bundle = Bundle(encoded[1:-1])
-        bundle.unpack = partial(self._listed, text, start, end)
-        bundle.rule, bundle.is_inside = BUNDLED[worst.risk], True
+        bundle.unpack, bundle.rule = partial(self._listed, text, start, end), BUNDLED[worst.risk]
         signs = _make(Signs, (backslashes, 0, lines, False, 0))
         return _make(Inside, ([new_edit((start, end, bundle, bundle.rule))], signs, None, backslashes))
 
@@ -268,7 +266,8 @@ class Escapes:
     def _weigh(self, piece: _Piece, quoting: Quoting, writer: Writer | None) -> tuple[Signs, Writer | None]:
         """The string's signs, and the writer by whom it was read, if that made a difference."""
         sorts = piece.table.sorts
-        if not (piece.tokens and self.weighs_evidence) or sorts.are_all_text:
+        is_text = not (piece.tokens and self.weighs_evidence)
+        if is_text or (not sorts.escapes and self._command_in_latex(piece.text)):
             raw_quotes = quoting.closer == '"' and '"' in piece.raw
             strays = len(piece.tokens) + quoting.ends_in_backslash
             return _make(Signs, (strays, 0, piece.lines, raw_quotes, 0)), None
@@ -312,7 +311,7 @@ class Escapes:
         if is_guess and (quoting is not self.json_quotes.rule or worst.risk is not quoting.risk):
             return one_by_one()
         bundle = Bundle(piece.rewritten())
-        bundle.unpack, bundle.rule, bundle.is_inside = one_by_one, BUNDLED[worst.risk], True
+        bundle.unpack, bundle.rule = one_by_one, BUNDLED[worst.risk]
         rule = quoting if is_guess or (piece.table.only_requotes and not piece.weighed) else bundle.rule
         return [new_edit((piece.start, piece.start + len(piece.text), bundle, rule))]
 

@@ -64,10 +64,8 @@ def _has_every_key(reading: Reading) -> bool:
 
 def _may_change_keys(text: str, edits: list[Edit]) -> bool:
     for _, end, replacement, rule in edits:
-        is_inside_string = type(replacement) is Bundle and replacement.is_inside
-        if is_inside_string and rule.id != RuleId.INNER_QUOTE and _ENDS_A_VALUE(text, end):
-            continue
-        if rule.id not in _HARMLESS:
+        is_text = type(replacement) is Bundle and rule.id != RuleId.INNER_QUOTE
+        if not (rule.id in _HARMLESS or (is_text and _ENDS_A_VALUE(text, end))):
             return True
     return False
 

@@ -171,7 +171,7 @@ def _restarted(text: str, reading: Reading, grammar: Grammar) -> RepairError | N
     if not quotes or _UNENDED.isdisjoint([edit.rule.id for edit in reading.edits]):
         return None
     head = grammar.syntax.pattern(_FIRST_KEY).match(text, reading.start)
-    if not (head and head[1].startswith('"')):
+    if not head:
         return None
     for again in _BEGINNING.finditer(text, head.end(), reading.end):
         at = bisect_right(quotes, again.start(1), key=attrgetter("start"))

@@ -9,6 +9,7 @@ from almostjson.text.strict import BOM, skip_blank
 
 _DEEPEST_LOOK = 20  # brackets
 _LONGEST_INDENT = 80
+_LONGEST_ENDING = 400
 _TRIES_PER_COMMENT = 8  # one that never closes is followed to the end of the text by several terminals
 
 _OPENING_QUOTE = r"(?:[a-z]?\\?(?#opening-quote)|(?#closing-quote))"  # after any prefix or backslash
@@ -39,6 +40,7 @@ _DECORATION = r"(?:[ \t]|(?#emphasis)){0,80}"
 _ENDS_LINE = rf"{_DECORATION}(?:[\r\n;]|\Z|(?#tag)|(?#comma)|(?#opener))"
 _ENDS_SENTENCE = rf"{_DECORATION}(?:[\r\n.。]|\Z|(?#tag))"
 _ANNOUNCES = rf"(?:(?=[:：])(?!(?#after-quote))|(?#emphasis))[:：]{_DECORATION}\Z"
+_ONLY_MARKS = r"(?:\s*(?:(?#tag)|[^\w\s$])){0,12}\s*\Z"
 _BRACKET = (
     r"(?P<opener>(?#opener))|(?P<call>(?#call-opener))|(?P<end_of_call>(?#call-closer))|(?P<closer>(?#closer))"
     r'|"(?:[^"\\\n]|\\.){0,2000}"|(?<!\w)(?=(?#opening-quote))(?!(?#emphasis))(?#quoted-key)(?!\w)'
@@ -122,9 +124,7 @@ def stands_out(source: Source, start: int, end: int) -> bool:
 
 def ends_text(source: Source, end: int) -> bool:
     """Whether only punctuation and markers follow."""
-    return bool(source.match(r"(?:\s*(?:(?#tag)|[^\w\s$])){0,12}\s*\Z", end, end + 400)) and (
-        len(source.text) <= end + 400
-    )
+    return len(source.text) - end <= _LONGEST_ENDING and bool(source.match(_ONLY_MARKS, end))
 
 
 def balanced_end(source: Source, start: int, within_paragraph: bool = False) -> int:

@@ -238,8 +238,8 @@ class Candidate:
         return len(self.reading.value) < 2 and not self.source.before(_INTRODUCED, self.reading.start)
 
     @property
-    def follows_value(self) -> bool:
-        return self.previous is not None and not self.source.match(_FOOTNOTE, self.reading.start)
+    def footnote(self) -> bool:
+        return bool(self.source.match(_FOOTNOTE, self.reading.start))
 
     @property
     def _span(self) -> tuple[int, int]:

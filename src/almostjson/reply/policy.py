@@ -84,7 +84,7 @@ _loss = Table[Rule | None](
 def grade_of(candidate: Candidate) -> Grade:
     """A value right after another is as good as that one."""
     grade, previous = _grade(candidate), candidate.previous
-    if previous and candidate.follows_value and not candidate.broken:
+    if previous and not (candidate.footnote or candidate.broken):
         return max(grade, previous.grade)
     return grade
 

@@ -8,7 +8,6 @@ from enum import Enum
 from operator import attrgetter
 from typing import NamedTuple
 
-from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of
 from almostjson.grammar.markers import Kind
 from almostjson.grammar.names import Part
@@ -46,7 +45,6 @@ _IN_A_NAME = (  # as in 2-[4-(2-ethyl)phenoxy]propanol
     r"(?:(?#opener)|(?#call-opener)){1,9}[0-9][0-9,']{0,20}-(?:[A-Za-z]|(?#opener)|(?#call-opener))"
     r"(?:(?!(?#colon)).){1,200}?(?#closer)-?[A-Za-z0-9]"
 )
-_BOXED = r"\\[A-Za-z]+(?#object-opener)\Z"  # the brace of \boxed{[1, 2]}
 _TAG_OR_MENTION = (
     r"(?!(?#opener)(?#literal)(?#closer))(?#tag)"
     r"|(?#after-quote)(?<=(?P<quote>.))(?#opener)(?P=quote)(?=[ .,;])"  # the character '['
@@ -240,12 +238,6 @@ class Scan:
         leads = comments is not None or self._leads(start)
         if not leads and (notation := source.match(_NOTATION, start)):
             return notation.end()
-        if (
-            not leads
-            and source.match("(?#object-opener)(?#array-opener)", start)
-            and source.before(_BOXED, start + 1)
-        ):
-            return start + 1
         known = self._known if self._known and self._known.start == start else None
         reading = None if known else _strict(source, start)
         if reading is None and (passed := self._pass_unread(start, leads)):
@@ -491,8 +483,8 @@ def _whole_block(source: Source, start: int, fenced: bool) -> Reading | None:
     text = source.text
     rest_cost = continuation.cost_if_whole_block(source) if fenced else continuation.cost_if_whole_text
     scalar = value_at(text, start)
-    if scalar and rest_cost(text, scalar[1]) == 0 and not may_hold_raw_backslashes(text, start, scalar[1]):
-        return Reading(start, scalar[1], scalar[0])
+    if scalar and rest_cost(text, scalar[1]) == 0:
+        return source.valid_reading(start, *scalar)
     is_tuple = bool(source.match("(?#call-opener)", start))
     widens = is_tuple or bool(source.match(_BARE_ITEMS, start))
     reading = source.reader.read(text, start, source.budget, rest_cost, widens)

@@ -17,6 +17,7 @@ from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
 from almostjson.parser.reading import Reading
+from almostjson.reply.appearance import has_quoted_member, may_be_data
 from almostjson.reply.continuation import cost_among_text
 from almostjson.reply.source import MARKER, Source, users_first_tokens
 from almostjson.result import Result
@@ -25,14 +26,15 @@ from almostjson.text.edits import Edit
 from almostjson.text.regexes import compiled
 from almostjson.text.strict import NOT_JSON, scan_once, skip_blank, value_at
 
-# Words and the punctuation of sentences can begin no container, member, field or call.
-_WORDS = r"[^\W\d][\w\s.,!?'’。，、！？-]*"
+# Words, names in backticks and the punctuation of sentences can begin no container, member, field or call.
+_IN_SENTENCE = r"[\w\s.,!?'’。，、！？-]"
+_WORDS = rf"[^\W\d]{_IN_SENTENCE}*(?:`{_IN_SENTENCE}+){{0,100}}"
 _FULL_STOPS = ".!?:。！？："
 _BLANK = r"[ \t\r\n]*"
 _CONTAINER = compiled(r"\{|\[(?![\[\s]*(?:[^\W\d]|#))")  # but not a tag, such as [RESULT]
-# A look-ahead and a reference to it take the words all at once, with no backtracking.
+# A look-ahead and a reference to it take the words all at once. A colon after a quote may end a key.
 _OPENING = (
-    rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}[:：]?))(?P=remark){_BLANK}(?<=\n))?"
+    rf"{_BLANK}(?:(?=(?P<remark>{_WORDS}(?:(?<!['’])[:：])?))(?P=remark){_BLANK}(?<=\n))?"
     rf"(?:(?P<fence>(?#fence-opener))(?: ?(?#label))?{_BLANK})?(?=[{{\[])"
 )
 _CLOSING = (
@@ -105,11 +107,8 @@ def ordinary_result(
         closing = source.match(_CLOSING, reading.end)
         if not (closing and _is_plain(source, closing)):
             return parsed
-    if not _is_set_apart(reading, opening, closing):
+    if not _is_set_apart(opening, closing) or not (parsed is None or _is_meant(source, reading, opening)):
         return parsed
-    if valid and not reading.edits:
-        edits = partial(_edits, reading, opening, closing)
-        return Result(reading.value, text, (start, reading.end), edits, risk=_SAFE)
     reading = settle(text, reading, options)
     return result_of(text, reading, partial(_edits, reading, opening, closing), None, tuple, _SAFE)
 
@@ -140,13 +139,26 @@ def _in_fence(source: Source, opening: re.Match[str], value: Any, end: int) -> R
     return Result(value, source.text, (opening.end(), end), edits, None, (), _SAFE)
 
 
-def _is_set_apart(reading: Reading, opening: re.Match[str] | None, closing: re.Match[str] | None) -> bool:
-    """By a fence, or as a plain object between sentences. A list may be a citation, and a word a literal."""
+def _is_meant(source: Source, reading: Reading, opening: re.Match[str] | None) -> bool:
+    """Whether a damaged value is plainly meant as one. Between sentences, a set may be mathematics."""
+    if opening and opening["fence"]:
+        return True
+    text, start = source.text, reading.start
+    if not opening and skip_blank(text, reading.end) == len(text):
+        return True
+    is_object = type(reading.value) is dict
+    if is_object and not reading.cost:
+        return True
+    return (is_object or text[start] == "[") and (
+        has_quoted_member(source, start) or may_be_data(source, start)
+    )
+
+
+def _is_set_apart(opening: re.Match[str] | None, closing: re.Match[str] | None) -> bool:
+    """By a fence, or between sentences. A word alone may be a literal."""
     if opening and opening["fence"]:
         return not closing or bool(closing["fence"])
-    if not (opening or closing):
-        return True
-    if type(reading.value) is not dict or reading.cost or (closing and closing["fence"]):
+    if closing and closing["fence"]:
         return False
     above = opening["remark"] if opening else "."
     below = closing["remark"].partition("\n")[0] if closing else "."

@@ -30,7 +30,6 @@ class Bundle(str):
 
     unpack: Callable[[], list[Edit]]
     rule = BUNDLED[Risk.SAFE]  # has the worst of their risks
-    is_inside = False  # whether it is the inside of one string
 
 
 Edits = TypeVar("Edits", bound=Sequence[Edit])
