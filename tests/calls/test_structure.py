@@ -224,8 +224,8 @@ def test_a_closer_that_a_cut_argument_speaks_of_does_not_hide_the_call(closer):
 
 @pytest.mark.parametrize("write", FORMATS.values(), ids=FORMATS)
 def test_a_reply_of_nothing_but_calls_is_read_as_the_scan_reads_it(write):
-    for joint, end, tools in product(("", "\r\n", " or\n"), (None, -9), (TOOLS, None)):
-        text = f" {write(READ)}{joint}{write(DELETE + READ)}"[:end]
+    for joint, end, tools in product(("", "\r\n", " or\n", " or "), (None, -9), (TOOLS, None)):
+        text = f" {write(READ)}{joint}{write(DELETE + READ).replace('}', ',}', 1)}"[:end]
         found, reply = tool_calls(text, tools, return_errors=True), parse_reply(text, tools)
         assert [each for each in found if not isinstance(each, RepairError)] == reply.calls
         assert [str(each) for each in found if isinstance(each, RepairError)] == list(map(str, reply.errors))

@@ -87,9 +87,10 @@ class Values:
     def _has_doubtful_backslashes(self, start: int, end: int) -> bool:
         """Whether valid JSON needs the parser all the same. A text that is valid as a whole never does."""
         text = self.text
-        return may_hold_raw_backslashes(text, start, end) and not (
-            skip_blank(text, end) == len(text) and start == skip_blank(text, text.startswith(BOM))
-        )
+        if text.find("\\", start, end) < 0:
+            return False
+        is_whole = skip_blank(text, end) == len(text) and start == skip_blank(text, text.startswith(BOM))
+        return not is_whole and may_hold_raw_backslashes(text, start, end)
 
     def between(self, start: int, end: int) -> Piece:
         """The one value that fills a stretch of the frame."""
@@ -149,7 +150,7 @@ class Values:
 
     def container(self, start: int, after: FrameState, repairs: bool) -> Piece | None:
         """The object or array at `start`. Without `repairs`, only if it is valid."""
-        if self._last and self._last.start == start:
+        if self._last and self._last.start == start and (repairs or not self._last.edits):
             return self._last
         found = value_at(self.text, start)
         if found and self._has_doubtful_backslashes(start, found[1]):
