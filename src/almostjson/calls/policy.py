@@ -8,7 +8,7 @@ from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Evidence
 from almostjson.calls.runs import Run
 from almostjson.grammar.markers import Kind
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.reply.quotations import Quotation
 from almostjson.reply.segmenter import Segmenter
 from almostjson.reply.source import Source
@@ -177,7 +177,7 @@ class RunFeatures:
         start, end = self._run.start, max(self._run.end, self._run.start + 1)
         is_wrapped = not self.first and self._source.match("(?#opening-quote)(?#array-opener)", start)
         if is_wrapped:
-            return Quotation(Part.INLINE_QUOTATION, start, end)
+            return Quotation(RegionKind.INLINE_QUOTATION, start, end)
         found = self._segmenter.quotations.around(start, end if self.whole else start + 1)
         return None if found and found.kind == Kind.FOREIGN and not found.closed else found
 
@@ -187,7 +187,7 @@ class RunFeatures:
         quotation = self.quotation
         if not (quotation and quotation.closed):
             return False
-        return quotation.end >= self._run.end or not self.whole or quotation.kind == Part.LINE_QUOTATION
+        return quotation.end >= self._run.end or not self.whole or quotation.kind == RegionKind.LINE_QUOTATION
 
     @property
     def all_of_reply(self) -> bool:

@@ -12,7 +12,7 @@ from almostjson.calls.policy import Before, Lead, RunFeatures, Verdict, verdict_
 from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.errors import LimitError
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.reply.continuation import no_cost
 from almostjson.reply.segmenter import Role, Segmenter
 from almostjson.reply.source import Source
@@ -61,7 +61,7 @@ class CallScan:
     ) -> None:
         self.reply = reply
         self.source = source
-        (self._answer,) = source.patterns.regions[Part.ANSWER]
+        (self._answer,) = source.patterns.regions[RegionKind.ANSWER]
         self._in_answer = False
         self.known: dict[int, Run | None] = {}  # the runs that were made before the scan, by their starts
         starts = (reply.formats.landmarks, f"(?#token)|{self._answer.closer}")

@@ -19,7 +19,7 @@ from almostjson.dialect import Extension
 from almostjson.errors import GrammarError
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.markers import block_ends, markers_with
-from almostjson.grammar.modules import Module, Note, built_in_modules
+from almostjson.grammar.modules import Directives, Module, built_in_modules
 from almostjson.grammar.names import Feature, RuleId, Symbol, listed
 from almostjson.grammar.syntax import Quotes, Syntax
 from almostjson.rules import Risk
@@ -107,7 +107,7 @@ class Composed(Grammar):
                 # It was written in an %extend, so it is not the extended rule's.
                 module = next((other for other in self.user_modules if spelling in other.text), module)
             built_in = module not in self.user_modules
-            note, regex = self.notes.get(name) or Note(), partial(self._regex_of, definition)
+            note, regex = self.notes.get(name) or Directives(), partial(self._regex_of, definition)
             terminals[name] = Terminal(
                 name,
                 module,
@@ -194,15 +194,15 @@ def _users_marks(grammar: Composed) -> Iterator[tuple[str, str]]:
                 yield "comma", symbol
 
 
-def _safe_json(word: str, note: Note | None) -> str:
+def _safe_json(word: str, note: Directives | None) -> str:
     if note is None:
         return word
     return note.write or "" if note.rule and note.rule.risk is Risk.SAFE else ""
 
 
 def _spellings(
-    grammar: Composed, symbol: str, note: Note | None = None, above: tuple[str, ...] = ()
-) -> Iterator[tuple[str, Note | None]]:
+    grammar: Composed, symbol: str, note: Directives | None = None, above: tuple[str, ...] = ()
+) -> Iterator[tuple[str, Directives | None]]:
     """The expressions that stand for a symbol, each with the note that rewrites it.
 
     A built-in one with a cost is a guess, not a spelling. A user's may be several tokens, as `"array" "("`.

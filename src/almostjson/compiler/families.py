@@ -14,7 +14,7 @@ from almostjson.compiler.checks.source import WORD, ModuleText
 from almostjson.compiler.lark_grammar import Loaded, load
 from almostjson.compiler.rows import CALL, START, NotFinite, beginnings_in, rows_of, token_of
 from almostjson.errors import GrammarError
-from almostjson.grammar.modules import Module, Note, modules_in
+from almostjson.grammar.modules import Directives, Module, modules_in
 from almostjson.grammar.rows import FIELDS, THE_KEY, Field, Keys, RowTable, Token
 from almostjson.grammar.syntax import Syntax
 
@@ -66,7 +66,7 @@ def _check_directives(module: Module) -> None:
         raise GrammarError(message, module.file, _line_with(statement.group(), module))
 
 
-def _with_parent(module: Module) -> tuple[str, dict[str, Note]]:
+def _with_parent(module: Module) -> tuple[str, dict[str, Directives]]:
     """`//@ like FAMILY OLD NEW...` adds that family's definitions, respelled, but for the module's own."""
     facts = module.facts["like"]
     if not facts:
@@ -102,7 +102,9 @@ def _respelled(text: str, old: str, new: str) -> str:
     return WORD.sub(word, text)
 
 
-def _tokens_of(loaded: Loaded, notes: dict[str, Note], module: Module, syntax: Syntax) -> Iterator[Token]:
+def _tokens_of(
+    loaded: Loaded, notes: dict[str, Directives], module: Module, syntax: Syntax
+) -> Iterator[Token]:
     forms = [[symbol.name for symbol in each.expansion] for each in loaded.productions]
     used = {name for form in forms for name in form}
     # The `</` before a key that is repeated is as common as the key's own `<`.

@@ -15,7 +15,7 @@ from lark.lexer import PatternStr
 from almostjson.compiler.beginnings import beginnings
 from almostjson.compiler.earley import Chart, Earley, Entry
 from almostjson.compiler.lark_grammar import Definition, Loaded, load, written_rule
-from almostjson.grammar.modules import Module, Note
+from almostjson.grammar.modules import Directives, Module
 from almostjson.grammar.rows import ANY_OTHER, Row, RowTable, Token, Transition
 from almostjson.grammar.syntax import Syntax
 
@@ -35,7 +35,7 @@ def table_of(module: Module, syntax: Syntax) -> RowTable:
     return RowTable(module.name, tokens, rows_of(loaded, START, tokens) if START in module.notes else [])
 
 
-def token_of(terminal: Definition, note: Note | None, syntax: Syntax) -> Token:
+def token_of(terminal: Definition, note: Directives | None, syntax: Syntax) -> Token:
     pattern = terminal.pattern()
     regex, literal = pattern.to_regexp(), pattern.value if isinstance(pattern, PatternStr) else ""
     rule = note.rule if note else None

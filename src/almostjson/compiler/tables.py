@@ -15,7 +15,7 @@ from operator import itemgetter
 from typing import Any
 
 from almostjson.grammar.composed import Grammar, Terminal
-from almostjson.grammar.modules import Module, Note, built_in_modules, modules_in
+from almostjson.grammar.modules import Directives, Module, built_in_modules, modules_in
 from almostjson.grammar.plans import REPETITION, Part, Step
 from almostjson.grammar.rows import RowTable, table_from
 from almostjson.grammar.states import Automaton, Move, State
@@ -100,7 +100,7 @@ class _TabledGrammar(Grammar):
         super().__init__(list(modules.values()), [], ())
         self.terminals = {}
         for order, (name, module, priority, regex, beginnings) in enumerate(record["terminals"]):
-            note = self.notes.get(name) or Note()
+            note = self.notes.get(name) or Directives()
             on_demand = partial(tables.__getitem__, regex), partial(str, beginnings)
             self.terminals[name] = Terminal(name, modules[module], note, priority, order, True, *on_demand)
         self.ignored = [self.terminals[name] for name in record["ignored"]]

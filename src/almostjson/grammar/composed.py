@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from almostjson.dialect import Extension
-from almostjson.grammar.modules import Module, Note
+from almostjson.grammar.modules import Directives, Module
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.syntax import Syntax
 from almostjson.rules import Rule
@@ -27,7 +27,7 @@ class Terminal:
         self,
         name: str,
         module: Module,
-        note: Note,
+        note: Directives,
         priority: int,
         order: int,
         built_in: bool,

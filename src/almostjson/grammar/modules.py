@@ -29,7 +29,7 @@ _DIRECTIVE = compiled(r"\s*//@\s*(\S*)\s*(.*)")
 _RULE_ID = compiled(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 
 
-class Note:
+class Directives:
     """The directives above one definition."""
 
     def __init__(self) -> None:
@@ -74,7 +74,7 @@ class Module:
         self.needs: list[str] = []
         self.outranks: list[str] = []
         self.rules: dict[str, Rule] = {}
-        self.notes: dict[str, Note] = {}
+        self.notes: dict[str, Directives] = {}
         self.facts: dict[str, list[Fact]] = {word: [] for word in FACTS}
         self._read_directives()
 
@@ -91,7 +91,7 @@ class Module:
         return re.split(r"(?<=[^.]\.) (?=[A-Z`])", " ".join(words.split()))[0]
 
     def _read_directives(self) -> None:
-        note, pending = Note(), 0
+        note, pending = Directives(), 0
         rule: Rule | None = None
         borrowed = None
         for number, line in enumerate(self.text.split("\n"), 1):
@@ -113,7 +113,7 @@ class Module:
             elif definition := DEFINITION.match(line):
                 note.line, note.rule, note.borrowed_rule = number, rule, borrowed
                 self.notes[definition.group(1)] = note
-                note, pending = Note(), 0
+                note, pending = Directives(), 0
             elif pending and line.lstrip().startswith("%"):
                 break
         if pending:
@@ -140,7 +140,7 @@ class Module:
         rule = self.rules[rule_id] = Rule(rule_id, Risk(risk), message, self.name)
         return rule
 
-    def _annotate(self, note: Note, word: str, rest: str, line: int) -> None:
+    def _annotate(self, note: Directives, word: str, rest: str, line: int) -> None:
         if word in ("write", "action", "escape", "when") and rest:
             setattr(note, "guard" if word == "when" else word, rest)
         elif word == "delete":

@@ -18,23 +18,13 @@ class Symbol:
     OBJECT_END = "object_end"
     ARRAY_START = "array_start"
     ARRAY_END = "array_end"
-    MEMBER = "member"
-    NUMBER = "number"
-    OBJECT_BODY = "object_body"
-    ARRAY_BODY = "array_body"
-    CUT_OBJECT = "cut_object"
-    CUT_ARRAY = "cut_array"
-    UNFINISHED_MEMBER = "unfinished_member"
-    BARELY_BEGUN_TOKEN = "BARELY_BEGUN"
-    CUT_COMMENT_TOKEN = "CUT_COMMENT"
-    NO_VALUE_TOKEN = "NO_VALUE_YET"
     STRING_TOKEN = "STRING"
     TRUE_TOKEN = "TRUE"
     RAW_BACKSLASH_HINT = "RAW_BACKSLASH_HINT"
     WHITESPACE = "WHITESPACE"
 
 
-class Part:
+class RegionKind:
     """The rules of surroundings/structure.lark."""
 
     REASONING = "reasoning"
@@ -62,8 +52,6 @@ class RuleId:
     INNER_QUOTE = "inner-quote"
     INNER_APOSTROPHE = "inner-apostrophe"
     FINAL_BACKSLASH = "final-backslash"
-    RAW_NEWLINE = "raw-newline"
-    STRAY_BACKSLASH = "stray-backslash"
     LITERAL_BACKSLASH = "literal-backslash"
     NEEDLESS_ESCAPE = "needless-escape"
     DOUBTFUL_ESCAPE = "doubtful-escape"

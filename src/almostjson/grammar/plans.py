@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from almostjson.grammar.modules import Module, Note
+from almostjson.grammar.modules import Directives, Module
 
 Spans = tuple[int, ...]  # start, end, start, end, ... of a row's tokens
 
 FOLDED = "FOLDED "  # before a rule's name: the token that stands for a finished part of a row
 
-TOKEN_NOTE = Note()  # marks the steps that only record a token, for the reference route
-REPETITION = Note()  # marks the step that folds a repetition, whose children an action may yet want
+TOKEN_NOTE = Directives()  # marks the steps that only record a token, for the reference route
+REPETITION = Directives()  # marks the step that folds a repetition, whose children an action may yet want
 
 
 class Part(NamedTuple):
@@ -28,7 +28,7 @@ class Part(NamedTuple):
 
 
 class Step(NamedTuple):
-    note: Note
+    note: Directives
     module: Module
     part: Part
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Grammar, Terminal
-from almostjson.grammar.modules import Note
+from almostjson.grammar.modules import Directives
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import Part, Plan, Spans, Step
 
@@ -125,5 +125,5 @@ class Automaton(ABC):
     def moves(self, state: State, name: str) -> list[Move]: ...
 
 
-def token_step(note: Note, terminal: Terminal, place: int) -> Step:
+def token_step(note: Directives, terminal: Terminal, place: int) -> Step:
     return Step(note, terminal.module, Part(terminal.name, 2 * place, 2 * place + 1, terminal.name))

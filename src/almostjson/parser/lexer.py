@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
 from almostjson.grammar.guards import GUARDS
-from almostjson.grammar.modules import Note
+from almostjson.grammar.modules import Directives
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.plans import FOLDED
 from almostjson.grammar.states import CLOSED, Automaton, Option, State
@@ -120,7 +120,7 @@ def _in_ascii(key: str) -> str:
     return key if key.isascii() else key[:-1] + _ANY_OTHER
 
 
-def _is_evidence(note: Note) -> bool:
+def _is_evidence(note: Directives) -> bool:
     return "evidence" in note.tags
 
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from almostjson.dialect import Dialect
 from almostjson.grammar.markers import Kind, Region
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.source import Incomplete, Search, Source
 from almostjson.text.regexes import compiled
 from almostjson.text.strict import skip_blank
 
-_BLOCKS = (Part.BLOCK_QUOTATION, Kind.QUOTATION, Kind.FOREIGN)
-_SHORT = (Part.LINE_QUOTATION, Part.INLINE_QUOTATION)
-_KINDS = (*_BLOCKS, *_SHORT, Part.ELEMENT)
+_BLOCKS = (RegionKind.BLOCK_QUOTATION, Kind.QUOTATION, Kind.FOREIGN)
+_SHORT = (RegionKind.LINE_QUOTATION, RegionKind.INLINE_QUOTATION)
+_KINDS = (*_BLOCKS, *_SHORT, RegionKind.ELEMENT)
 _MOST_OPEN = 8  # elements that are remembered
 _NAMED_GROUP = compiled(r"\(\?P<\w+>")
 
@@ -88,7 +88,7 @@ class Quotations:
     def _stops_at_inline(self, pos: int) -> bool:
         while not (self._last and pos < self._last.end) and (opener := self._opener_before(pos)):
             if (
-                opener.region.kind == Part.INLINE_QUOTATION
+                opener.region.kind == RegionKind.INLINE_QUOTATION
                 and self._inline_end(opener, opener.end, pos)[0] > pos
             ):
                 return True
@@ -101,7 +101,7 @@ class Quotations:
             opener = self._elements[-1]
             closed_at = self._block_end(opener)
             if closed_at and closed_at > start:
-                return Quotation(Part.ELEMENT, opener.start, max(end, closed_at))
+                return Quotation(RegionKind.ELEMENT, opener.start, max(end, closed_at))
             self._elements.pop()
         return None
 
@@ -143,10 +143,10 @@ class Quotations:
     def _follow(self, opener: _Opener, start: int, end: int, within_line: bool) -> None:
         source, kind = self._source, opener.region.kind
         stop: int | None = None
-        if kind == Part.LINE_QUOTATION:
+        if kind == RegionKind.LINE_QUOTATION:
             line_end = source.search(opener.region.closer, opener.end)
             stop = line_end.end() if line_end else None
-        elif kind == Part.INLINE_QUOTATION:
+        elif kind == RegionKind.INLINE_QUOTATION:
             limit, closes = self._inline_end(opener, opener.end, before=start)
             if limit > start:
                 limit, closes = self._inline_end(opener, end)
@@ -156,7 +156,7 @@ class Quotations:
             stop = limit if closes else None
         elif source.match("(?#tag)", opener.start) and source.is_mention(opener.start, opener.end):
             pass
-        elif kind == Part.ELEMENT:
+        elif kind == RegionKind.ELEMENT:
             self._elements.append(opener)
         elif (stop := self._block_end(opener)) is None:
             self._unclosed.append(Quotation(kind, opener.start, len(source.text), closed=False))

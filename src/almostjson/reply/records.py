@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from almostjson.decoding import bad_byte_in
 from almostjson.dialect import finds_payload
 from almostjson.errors import LimitError, RepairError
-from almostjson.grammar.names import Part, RuleId
+from almostjson.grammar.names import RegionKind, RuleId
 from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
@@ -92,7 +92,7 @@ class _Log(NamedTuple):
                 result = outcome if isinstance(outcome, Result) else None
                 quotation = _quotation_at(quotations, entry.start)
                 if isinstance(entry, Placed):
-                    if result is None and quotation and quotation.kind == Part.LINE_QUOTATION:
+                    if result is None and quotation and quotation.kind == RegionKind.LINE_QUOTATION:
                         quotation = None  # the rest of a torn record may begin with any mark
                     quotations.pass_over(result.span[1] if result else last)
                 elif entry.rule is STRAY_LINE:  # its words may introduce one
@@ -137,7 +137,7 @@ class _Log(NamedTuple):
 def _quotation_at(quotations: Quotations, pos: int) -> Quotation | None:
     """That begins or goes on there. Quote marks make none of a value that has a line to itself."""
     found = quotations.around(pos + 1, pos + 1)
-    return found if found and found.closed and found.kind != Part.INLINE_QUOTATION else None
+    return found if found and found.closed and found.kind != RegionKind.INLINE_QUOTATION else None
 
 
 def _stray(source: Source, first: int, last: int, is_amid_records: bool) -> Iterator[Entry]:

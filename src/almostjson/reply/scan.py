@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from almostjson.dialect import extensions_of
 from almostjson.grammar.markers import Kind
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.parser.policy import with_each_quote
 from almostjson.parser.reading import Reading
 from almostjson.reply import appearance, constructs, continuation
@@ -190,7 +190,7 @@ class Scan:
             fence = None if quotation.closed else source.search(r"\n[ \t]*(?#fence)", start)
             self.segmenter.quotations.forget(quotation.start)
             return self._take_for_foreign(quotation.start, fence.start() if fence else quotation.end)
-        if quotation and quotation.start > self._quoted_line and quotation.kind == Part.LINE_QUOTATION:
+        if quotation and quotation.start > self._quoted_line and quotation.kind == RegionKind.LINE_QUOTATION:
             self._quoted_line = quotation.start
             if blockquote := blockquote_at(source, quotation.start):
                 return self._in_blockquote(blockquote)
@@ -407,11 +407,11 @@ class Scan:
         if (
             quotation
             and quotation.closed
-            and not (quotation.kind == Part.INLINE_QUOTATION and candidate.apart)
+            and not (quotation.kind == RegionKind.INLINE_QUOTATION and candidate.apart)
         ):
             candidate.setting = Setting.QUOTED
         candidate.grade = grade
-        candidate.in_quotation = quotation is not None and quotation.kind != Part.INLINE_QUOTATION
+        candidate.in_quotation = quotation is not None and quotation.kind != RegionKind.INLINE_QUOTATION
         self.candidates.append(candidate)
         return segmenter.take(Role.VALUE, reading.start, end)
 

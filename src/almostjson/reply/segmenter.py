@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 from almostjson.caching import cached_property
 from almostjson.dialect import Dialect
 from almostjson.grammar.markers import Kind
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.reply.patterns import patterns_of
 from almostjson.reply.quotations import Quotations
 from almostjson.reply.source import Incomplete, Search, Source
@@ -64,7 +64,7 @@ class Consumer(Protocol):
 
 @lru_cache(maxsize=32)
 def _markers_of(dialect: Dialect) -> str:
-    _, *in_words = patterns_of(dialect).regions[Part.REASONING]
+    _, *in_words = patterns_of(dialect).regions[RegionKind.REASONING]
     return "|".join(("(?#reasoning)|(?#thought-opener)|(?#fence)", *(each.opener for each in in_words)))
 
 
@@ -93,7 +93,7 @@ class Segmenter:
         self.on_marker: Callable[[int, int], None] | None = None  # is told of each fence and reasoning marker
         self._consumer = consumer
         self._begins_block = not in_reasoning
-        self._reasoning, *self._in_words = source.patterns.regions[Part.REASONING]
+        self._reasoning, *self._in_words = source.patterns.regions[RegionKind.REASONING]
         markers = _markers_of(source.dialect)
         self._searches = self._outside = [Search(source, regex) for regex in (markers, *starts)]
         self._ends: dict[str, Search] = {}
@@ -247,7 +247,7 @@ class Segmenter:
         return end
 
     def _at_fence(self, start: int, end: int) -> int:
-        source, fence, region = self.source, self.fence, self.source.patterns.regions[Part.FENCE][0]
+        source, fence, region = self.source, self.fence, self.source.patterns.regions[RegionKind.FENCE][0]
         opener, closer = source.match(region.opener, start), source.match(region.closer, start)
         label = (opener["json"] or opener["label"] or "") if opener else ""
         marker = source.text[start:end]

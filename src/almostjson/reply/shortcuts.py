@@ -12,7 +12,7 @@ from typing import Any
 
 from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.dialect import extensions_of, finds_payload
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
@@ -123,7 +123,7 @@ def _refuse_if_the_answer(source: Source, opening: re.Match[str] | None, reading
     marker = source.search(MARKER, reading.start)
     if marker and opening and opening["fence"] and source.match(_FENCE_ENDS, marker.start()):
         marker = source.search(MARKER, marker.end())
-    _, *in_words = source.patterns.regions[Part.REASONING]
+    _, *in_words = source.patterns.regions[RegionKind.REASONING]
     if not (marker or any(source.search(each.closer, reading.start) for each in in_words)):
         raise error
 

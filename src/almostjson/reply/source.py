@@ -11,7 +11,7 @@ from almostjson.actions.hints import may_hold_raw_backslashes
 from almostjson.decoding import load_repaired
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.errors import RepairError
-from almostjson.grammar.names import Part
+from almostjson.grammar.names import RegionKind
 from almostjson.limits import Budget, exceeded
 from almostjson.parser.reading import Reading
 from almostjson.reply.patterns import patterns_of
@@ -102,7 +102,7 @@ class Source:
 
     def is_mention(self, start: int, end: int) -> bool:
         """Whether a sentence speaks of the marker there."""
-        (mention,) = self.patterns.regions[Part.MENTION]
+        (mention,) = self.patterns.regions[RegionKind.MENTION]
         return bool(self.match(mention.opener, start) and self.match(mention.closer, end))
 
     def charge_for_reading(self, start: int, end: int) -> None:

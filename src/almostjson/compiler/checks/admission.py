@@ -14,7 +14,7 @@ from almostjson.compiler.loader import grammar_of, users_family
 from almostjson.dialect import Dialect, Extension, extensions_of
 from almostjson.errors import GrammarError, GrammarWarning
 from almostjson.grammar.examples import examples_of
-from almostjson.grammar.modules import Module, Note, built_in_modules
+from almostjson.grammar.modules import Directives, Module, built_in_modules
 
 _CALLER_OF_EXTEND = 5
 
@@ -41,7 +41,7 @@ def admit(added: Extension, dialect: Dialect) -> None:
 
 
 def _check(
-    added: Extension, source: ModuleText, earlier: dict[str, Note], near_misses: list[GrammarWarning]
+    added: Extension, source: ModuleText, earlier: dict[str, Directives], near_misses: list[GrammarWarning]
 ) -> list[GrammarWarning]:
     module, built_in = added.module(), _notes_of(list(built_in_modules().values()))
     notes = built_in | earlier | module.notes
@@ -78,5 +78,5 @@ def _warn(doubts: list[GrammarWarning]) -> None:
         warnings.warn(doubt, stacklevel=_CALLER_OF_EXTEND)
 
 
-def _notes_of(modules: list[Module]) -> dict[str, Note]:
+def _notes_of(modules: list[Module]) -> dict[str, Directives]:
     return {name: note for module in modules for name, note in module.notes.items()}

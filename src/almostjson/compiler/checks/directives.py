@@ -10,7 +10,7 @@ from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import ModuleText
 from almostjson.errors import GrammarWarning
 from almostjson.grammar.guards import GUARDS
-from almostjson.grammar.modules import DIRECTIVE_WORDS, TAGS, Module, Note, built_in_modules
+from almostjson.grammar.modules import DIRECTIVE_WORDS, TAGS, Directives, Module, built_in_modules
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.surface import ACTIONS
 
@@ -73,7 +73,7 @@ def check_directives(module: Module, alone: Alone, passed_actions: Collection[st
 
 
 def _mistakes_in(
-    name: str, note: Note, alone: Alone, passed: Collection[str], has_quotes: bool
+    name: str, note: Directives, alone: Alone, passed: Collection[str], has_quotes: bool
 ) -> Iterator[tuple[str, str]]:
     """Each with the directive that it is about."""
     if note.rewrites and not note.rule:

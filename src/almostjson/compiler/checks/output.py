@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from lark.lexer import PatternStr
 
 from almostjson.compiler.checks.alone import Alone
-from almostjson.grammar.modules import Note
+from almostjson.grammar.modules import Directives
 from almostjson.grammar.surface import EXTENDABLE
 
 _HOW = "`//@ write`, `//@ keep` or `//@ action`"
 
 
-def check_rewritten(alone: Alone, notes: Mapping[str, Note]) -> None:
+def check_rewritten(alone: Alone, notes: Mapping[str, Directives]) -> None:
     """Text that JSON does not have must pass through a rewrite on its way into the grammar."""
     source = alone.source
 

@@ -14,7 +14,7 @@ from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.output import is_strict
 from almostjson.errors import GrammarWarning
 from almostjson.grammar.examples import is_json
-from almostjson.grammar.modules import Note
+from almostjson.grammar.modules import Directives
 
 _MOST_SAMPLES = 500
 _MOST_VISITS = 5000
@@ -71,7 +71,7 @@ class _Unknown(Exception):
 
 
 class Writes:
-    def __init__(self, alone: Alone, notes: Mapping[str, Note]) -> None:
+    def __init__(self, alone: Alone, notes: Mapping[str, Directives]) -> None:
         self._alone = alone
         self._notes = notes
         self._visits = 0
@@ -123,7 +123,7 @@ class Writes:
                 yield from (f"{_text_of(sample)}{inside}§" for sample in self._new_forms(opener))
 
     def _samples(self, name: str, above: tuple[str, ...]) -> list[_Sample]:
-        note = self._notes.get(name) or Note()
+        note = self._notes.get(name) or Directives()
         if name in _ROLES and not self._alone.is_own(name):
             return [(_Piece(_ROLES[name].sample),)]
         if note.write is not None:
