@@ -128,9 +128,8 @@ def result_of(
         values = [each.value for each in costlier if _is_cut(each) <= _is_cut(reading)]
         return [*_with_other_backslashes(text, reading), *values, *others()]
 
-    return Result(
-        reading.value, text, (reading.start, reading.end), record, extent, alternatives, risk_outside and risk
-    )
+    span = reading.start, reading.end
+    return Result(reading.value, text, span, record, extent, alternatives, risk if risk_outside else None)
 
 
 def far_fetched(text: str, reading: Reading, grammar: Grammar) -> RepairError | None:

@@ -11,7 +11,7 @@ from almostjson.reply.source import Source
 from almostjson.text.edits import Edit
 
 _LONGEST_LINE = 2000
-_LONGEST_KEYWORDS = 100  # with the table's name between them
+_LONGEST_KEYWORDS = 100  # of a statement, which ends at a blank line after them
 
 # These spell other formats, not a dialect. A few words with no full stop are data; a sentence is not.
 _NAME = r"[ \t]*(?:- )?[A-Za-z_][\w.-]{0,80}"
@@ -84,10 +84,8 @@ def _sibling_fields(source: Source, reading: Reading) -> Iterator[Edit]:
     elif (closing := source.match(r"\s*</\w+>\s*", end)) and (name := source.before(r"\s*<\w+>\s*\Z", start)):
         earlier, later = source.before(_ELEMENT_BEFORE, name.start()), source.match(_ELEMENT, closing.end())
     else:
-        paragraph = text.rfind("\n\n", 0, start)
-        statement = source.search(
-            _STATEMENT, max(paragraph - _LONGEST_KEYWORDS, start - _LONGEST_LINE), start
-        )
+        first = max(text.rfind("\n\n", 0, start) - _LONGEST_KEYWORDS, start - _LONGEST_LINE)
+        statement = source.search(_STATEMENT, first, start)
         earlier, later = (statement, None) if statement else _cells_beside(source, start, end)
     for sibling in filter(None, (earlier, later)):
         yield Edit(*sibling.span(), "", OTHER_DATA if is_body else FRAGMENT)

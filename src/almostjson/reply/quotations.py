@@ -165,22 +165,20 @@ class Quotations:
 
     def _inline_end(self, opener: _Opener, pos: int, before: int | None = None) -> tuple[int, bool]:
         """Its end, and whether that is its closer. Another opener of its kind shows that it has none."""
-        regex = f"(?P<closer>{opener.region.closer})|{opener.region.opener}|(?#PARAGRAPH_END)"
-        at, found = self._source.scan(regex, pos)
+        at, found = self._source.scan(_inline_ends(opener.region), pos)
         if before is not None and at >= before:
             return before + 1, False
         if found is None and self._source.is_open:
             raise Incomplete
-        return (found.end(), True) if found and found["closer"] else (at, False)
+        return (found.end(), True) if found and found["closer"] is not None else (at, False)
 
     def _block_end(self, opener: _Opener) -> int | None:
         """Regions of one name nest."""
         source, (region, _, pos, name) = self._source, opener
         if (region, name) in self._never_closed:
             return None
-        closer, again = (_NAMED_GROUP.sub("(?:", each) for each in (region.closer, region.opener))
         depth = 1
-        while depth and (found := source.search(f"(?P<closer>{closer})|(?P<again>{again})|(?#STRING)", pos)):
+        while depth and (found := source.search(_block_marks(region), pos)):
             pos = found.end()
             if found.lastgroup and name == self._name(region[2 if found["closer"] else 1], found.start()):
                 depth += -1 if found["closer"] else 1
@@ -188,6 +186,18 @@ class Quotations:
         if depth:
             self._never_closed.add((region, name))
         return None if depth else pos
+
+
+@lru_cache(maxsize=64)
+def _inline_ends(region: Region) -> str:
+    """The group stands last, so that a search can skip to the first characters."""
+    return f"(?:{region.closer})(?P<closer>)|{region.opener}|(?#PARAGRAPH_END)"
+
+
+@lru_cache(maxsize=64)
+def _block_marks(region: Region) -> str:
+    closer, again = (_NAMED_GROUP.sub("(?:", each) for each in (region.closer, region.opener))
+    return f"(?P<closer>{closer})|(?P<again>{again})|(?#STRING)"
 
 
 @lru_cache(maxsize=32)

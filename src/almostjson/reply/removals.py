@@ -31,10 +31,8 @@ def marks_around(scan: Scan, chosen: Candidate, reading: Reading, others: list[C
         Edit(*each[1:], "", CODE_FENCE) for each in scan.segmenter.segments if each.role is Role.FENCE_MARKER
     ]
     marks = [*reasoning_in(scan), *fences, *_data(scan, reading), *_values(chosen, others)]
-    if scan.stopped_early:
-        marks.append(
-            Edit(others[-1].reading.start, len(scan.source.text), "", OTHER_VALUE)
-        )  # it was not read
+    if scan.stopped_early:  # the rest was not read
+        marks.append(Edit(others[-1].reading.start, len(scan.source.text), "", OTHER_VALUE))
     return marks + list(_doubts(scan, chosen, reading))
 
 
