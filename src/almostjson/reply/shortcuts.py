@@ -99,7 +99,7 @@ def ordinary_result(
             text, start, source.budget, cost_among_text(source), True, refuse
         )
         if refuse and reading.error:
-            refuse(reading)
+            refuse(reading, not reading.stuck and skip_blank(text, reading.end) == len(text))
     if reading.error or reading.rivals or (reading.cost and opening and _may_be_draft(source, reading)):
         return parsed
     closing = None
@@ -113,12 +113,14 @@ def ordinary_result(
     return result_of(text, reading, partial(_edits, reading, opening, closing), None, tuple, _SAFE)
 
 
-def _refuse_if_the_answer(source: Source, opening: re.Match[str] | None, reading: Reading) -> None:
-    """A broken record that comes first is the answer wherever it ends, unless a marker follows."""
+def _refuse_if_the_answer(
+    source: Source, opening: re.Match[str] | None, reading: Reading, is_last: bool = False
+) -> None:
+    """A broken record that comes first is the answer, unless a marker follows. A template must be alone."""
     from almostjson.reply.candidates import Candidate, Setting
 
     candidate, error = Candidate(source, reading, Setting.BARE), reading.error
-    if not error or error.code == "restarted" or not candidate.keyed or candidate.template:
+    if not error or error.code == "restarted" or not candidate.keyed or (not is_last and candidate.template):
         return
     marker = source.search(MARKER, reading.start)
     if marker and opening and opening["fence"] and source.match(_FENCE_ENDS, marker.start()):
