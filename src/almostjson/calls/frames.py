@@ -1,7 +1,7 @@
 """The families' tables, with the expressions that match their tokens in a dialect.
 
-Compiling expressions is most of a cold start. So tokens are picked by how the text begins at a place, and
-each is compiled when a text first may have it.
+A state has one expression for its few tokens. The markers of all the families are too many for that, so
+they are picked by how the text begins at a place, and each is compiled when a text first may have it.
 """
 
 from __future__ import annotations
@@ -334,19 +334,9 @@ class Formats:
         return match_any
 
     def _places(self, tokens: Sequence[Token]) -> str:
-        """Most tokens are markers, for which one character stands, so this hardly grows with the families."""
-        characters, others = set[str](), dict[str, None]()
-        for token in tokens:
-            beginnings = self._beginnings_of(token)[0]
-            if (
-                not beginnings.isalnum()
-                and len(beginnings) == 1
-                and (token.literal or beginnings == _TAG_OPENER)
-            ):
-                characters.add(beginnings)
-            else:
-                others[token.regex] = None
-        return any_of([*([f"[{re.escape(''.join(sorted(characters)))}]"] if characters else ()), *others])
+        """Most tokens are tags, for which one character stands, so this hardly grows with the families."""
+        others = [token.regex for token in tokens if self._beginnings_of(token)[0] != _TAG_OPENER]
+        return any_of(dict.fromkeys([_TAG_OPENER] * (len(others) < len(tokens)) + others))
 
 
 def _keys_of(tables: list[RowTable]) -> Keys:
