@@ -533,6 +533,17 @@ def test_a_quoted_key_above_a_value_is_no_remark():
     assert repair("Here is\n'it':\n" + ANSWER).value == {"it": json.loads(ANSWER)}
 
 
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [('{..., "n": 1}', "not-allowed"), ('{"n": ...}', "not-allowed"), ("{... }}", "no-json")],
+)
+def test_a_broken_value_alone_is_refused_as_the_scan_refuses_it(text, code):
+    for read in repair, lambda text: choice.best_result(text, Options(), Budget(Limits(), 0)):
+        with pytest.raises(RepairError) as refusal:
+            read(text)
+        assert refusal.value.code == code
+
+
 def test_bold_keys_are_read_between_remarks():
     assert repair('Here it is:\n\n{**"n"**: 1}\n\nAsk for more.').value == {"n": 1}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from almostjson.dialect import extensions_of
-from almostjson.reply.source import QUOTE, VALUE_BEGINS, Source
+from almostjson.reply.source import CLOSER, QUOTE, VALUE_BEGINS, Source
 from almostjson.text.edits import Edit
 from almostjson.text.strict import BOM, skip_blank
 
@@ -35,6 +35,7 @@ _ITEM = (
     rf"[a-z]?\\?{QUOTE}|[+-]?\.?[0-9]|(?#literal)\b|(?#opener)|(?#closer)|\Z"
     r"|(?:[A-Z]\w+|\w+\.\w+)?(?#call-opener)"  # a tuple or a repr
 )
+FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
 _SUBSCRIPTED = r"(?<=[A-Za-z0-9_\])^\\$])(?#array-opener)|(?<=[A-Za-z0-9_^\\$}])(?#object-opener)"
 _DECORATION = r"(?:[ \t]|(?#emphasis)){0,80}"
 _ENDS_LINE = rf"{_DECORATION}(?:[\r\n;]|\Z|(?#tag)|(?#comma)|(?#opener))"

@@ -20,7 +20,7 @@ from almostjson.reply.other_formats import front_matter_end
 from almostjson.reply.policy import grade_of
 from almostjson.reply.quotations import Quotations
 from almostjson.reply.segmenter import Fence, Role, Segmenter
-from almostjson.reply.source import CLOSER, KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
+from almostjson.reply.source import KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
 from almostjson.text.edits import Edit, Span
 from almostjson.text.regexes import compiled
 from almostjson.text.strict import skip_blank, value_at
@@ -39,7 +39,6 @@ _FENCE_OR_MEMBER = rf"(?#fence)|{KEY}{VALUE_BEGINS}"
 _BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
 PREFILLED = rf'\w[\w .$-]{{0,80}}"\s*(?#colon){VALUE_BEGINS}'
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
-_FLAT = rf"(?#opener)(?:(?!(?#opener)|(?#closer)|{QUOTE}|(?#colon))[\s\S]){{0,2000}}{CLOSER}"
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
 _IN_A_NAME = (  # as in 2-[4-(2-ethyl)phenoxy]propanol
     r"(?:(?#opener)|(?#call-opener)){1,9}[0-9][0-9,']{0,20}-(?:[A-Za-z]|(?#opener)|(?#call-opener))"
@@ -256,7 +255,7 @@ class Scan:
         may_be_data = appearance.may_be_data(source, start)
         if not (self._may_try() and (may_be_data or leads or extensions_of(source.dialect))):
             return self._take_for_prose(start)
-        flat = source.match(_FLAT, start)
+        flat = source.match(appearance.FLAT, start)
         if not (flat or leads) and source.match(_IN_A_NAME, start):
             return self._take_for_prose(start)
         if not flat or (leads and continuation.ends_block(source, flat.end())):

@@ -17,7 +17,7 @@ from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
 from almostjson.parser.reading import Reading
-from almostjson.reply.appearance import has_quoted_member, may_be_data
+from almostjson.reply.appearance import FLAT, has_quoted_member, may_be_data
 from almostjson.reply.continuation import cost_among_text
 from almostjson.reply.source import MARKER, Source, users_first_tokens
 from almostjson.result import Result
@@ -99,7 +99,8 @@ def ordinary_result(
             text, start, source.budget, cost_among_text(source), True, refuse
         )
         if refuse and reading.error:
-            refuse(reading, not reading.stuck and skip_blank(text, reading.end) == len(text))
+            is_last = not reading.stuck and skip_blank(text, reading.end) == len(text)
+            refuse(reading, is_last and not ((opening and opening["remark"]) or source.match(FLAT, start)))
     if reading.error or reading.rivals or (reading.cost and opening and _may_be_draft(source, reading)):
         return parsed
     closing = None
@@ -114,13 +115,15 @@ def ordinary_result(
 
 
 def _refuse_if_the_answer(
-    source: Source, opening: re.Match[str] | None, reading: Reading, is_last: bool = False
+    source: Source, opening: re.Match[str] | None, reading: Reading, is_alone: bool = False
 ) -> None:
-    """A broken record that comes first is the answer, unless a marker follows. A template must be alone."""
+    """A broken value is the answer if it is alone, or a record that comes first, unless a marker follows."""
     from almostjson.reply.candidates import Candidate, Setting
 
     candidate, error = Candidate(source, reading, Setting.BARE), reading.error
-    if not error or error.code == "restarted" or not candidate.keyed or (not is_last and candidate.template):
+    if not error or error.code == "restarted":
+        return
+    if not is_alone and (not candidate.keyed or candidate.template):
         return
     marker = source.search(MARKER, reading.start)
     if marker and opening and opening["fence"] and source.match(_FENCE_ENDS, marker.start()):
