@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING
 
+from almostjson.caching import cached_property
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import Cursor, future_of, named, take
 from almostjson.parser.fast import FastRoute
@@ -36,7 +37,8 @@ class Parse:
     ) -> None:
         self._route = route
         self._text = route.document.text
-        self._rest_cost = rest_cost
+        # Not a method, so that the search holds no cycle, and is freed at once.
+        self._finish = partial(_finish, self._text, rest_cost)
         self._wording = wording
         self._widens = widens
         self._slack = slack
@@ -107,16 +109,6 @@ class Parse:
             return False
         return cursor.cost == min(costs) and costs.count(cursor.cost) <= 2
 
-    def _finish(self, cursor: Cursor) -> list[Cursor]:
-        pos, state, spans, stack, log, cost = cursor
-        rest = self._rest_cost(self._text, pos) if state.endings and stack is None else None
-        if rest is None:
-            return []
-        return [
-            named((pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest))
-            for move in state.endings
-        ]
-
     def _get_past(self, stuck: Cursor, history: History) -> list[Branch]:
         self.failures.append(skip_blank(self._text, stuck.pos))
         if self.stuck is None or stuck.pos > self.stuck.pos:
@@ -135,6 +127,17 @@ class Parse:
             if option.terminal.zero_width and option.terminal.match(self._text, origin)
             for cursor in take(self._text, start, Expected(option), origin, origin)[:1]
         ]
+
+
+def _finish(text: str, rest_cost: RestCost, cursor: Cursor) -> list[Cursor]:
+    pos, state, spans, stack, log, cost = cursor
+    rest = rest_cost(text, pos) if state.endings and stack is None else None
+    if rest is None:
+        return []
+    return [
+        named((pos, state, spans, None, (log, move.plan, spans), cost + move.cost + rest))
+        for move in state.endings
+    ]
 
 
 def _cut_after_comment(cursor: Cursor, history: History) -> bool:
