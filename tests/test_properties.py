@@ -78,7 +78,7 @@ def assert_routes_agree(text):
     reference = derivations(text, result.span, Dialect(), check_length(text, None))[0]
     assert reference.edits == unbundled(fast.edits)
     assert reference.reading.value == result.value
-    # The shortcuts, against the survey that they spare.
+    # The shortcuts, against the scan that they spare.
     assert result.stage == "raw" or choice.best_result(text, Options(), check_length(text, None)) == result
 
 

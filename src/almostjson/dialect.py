@@ -47,6 +47,8 @@ class Dialect:
 
     @property
     def features(self) -> frozenset[str]:
+        if not (self._extensions or self._removed):
+            return _features_of(self.name)
         added = {extension.name for extension in self._extensions}
         built_in = _features_of(self.name) - self._removed
         return (built_in - added) | added | {displaced(name) for name in built_in & added}

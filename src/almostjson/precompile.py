@@ -30,7 +30,12 @@ from almostjson.text.partial import sre, sre_compiler
 from almostjson.text.regexes import FILE, Program, loaded
 
 _PACKAGES = ("almostjson.grammar.guards.", "almostjson.parser.", "almostjson.reply.")
-_AROUND = 'Here is `it`, as in f(x=[1]):\n\n```json\n{}\n```\n<think>Or "a": [2]?</think>'
+_SETTINGS = (
+    "%s",
+    'Here is `it`, as in f(x=[1]):\n\n```json\n%s\n```\n<think>Or "a": [2]?</think>',
+    'Not “[1]”, \'[2]\' or """[3]""", but: %s',
+    repr([{"a": True, "b": None}] * 5) + " %s",
+)
 
 
 def _constants() -> Iterator[str]:
@@ -50,9 +55,9 @@ def _expressions() -> set[str]:
     for module in (*grammar.modules, *modules_in(FAMILIES)):
         read = almostjson.tool_calls if module.is_call_family else almostjson.repair
         for example in examples_of(module):
-            for text in (example.text, _AROUND.format(example.text)):
+            for setting in _SETTINGS:
                 with suppress(almostjson.RepairError):
-                    repr(read(text))  # which reads the risk
+                    repr(read(setting % example.text))  # which reads the risk
     written = [terminal.regex for terminal in grammar.terminals.values()]
     for constant in _constants():
         with suppress(re.error, KeyError):  # it is part of an expression, or none at all

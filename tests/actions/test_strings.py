@@ -293,3 +293,16 @@ def test_the_string_action_needs_two_quotes(tmp_path):
 def test_a_string_that_ends_in_an_escaped_quote_is_not_read_again_as_closed():
     result = check('{"dir": "C:\\Users",\n"say": "\\n or \\"hi\\",\n"n": 1}')
     assert result.value == {"dir": "C:\\Users", "say": '\n or "hi"', "n": 1}
+
+
+@pytest.mark.parametrize(
+    "text, value",
+    [
+        ('{"a": """x", "b": 1}', '""x'),
+        ("{'a': '''x', 'b': 1}", "''x"),
+        ('{"a": """\n  x\n""\n, "b": 1}', '""\n  x\n"'),
+    ],
+)
+def test_three_quotes_that_never_close_are_a_guess(text, value):
+    result = repair(text)
+    assert (result.value, result.risk) == ({"a": value, "b": 1}, "inferred")

@@ -572,3 +572,10 @@ def test_brackets_in_a_name_are_not_searched():
     name = "2-[[2-[4-fluoro-3-(2,2,2-trifluoro)phenyl]ethyl]amino]ethanol"
     result = repair(f"It gives {name}, so:\n{ANSWER}", limits=Limits(max_steps=40))
     assert (result.value, result.risk) == (json.loads(ANSWER), "safe")
+
+
+@pytest.mark.parametrize("remark", ["Here it is:", "Here it is (in short):"])
+def test_a_plain_remark_reads_as_any_other(remark):
+    assert repair(remark + '\n{**"a"**: 1}').value == {"a": 1}
+    with pytest.raises(RepairError, match="no JSON"):
+        repair(remark + "\n{{ }}")

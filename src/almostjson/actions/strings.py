@@ -226,7 +226,7 @@ def passage(bench: Workbench, step: Step, spans: Spans, start: int, end: int) ->
     if closer and closer.rule.id == RuleId.CUT_OFF:
         last = _end_of_cut_text(bench, first, last)
         closer = closer._replace(start=last)
-    quotes = _quotes_at(bench.grammar.syntax, text, start)
+    quotes = _quotes_at(bench.grammar.syntax, text[start:first], 0)  # one quote of three opens no block
     # Between quotes of another kind, JSON's is no guess.
     foreign = quotes if quotes and quotes.rule else None
     if closer and closer.replacement == text[last:end]:

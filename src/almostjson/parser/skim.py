@@ -15,7 +15,7 @@ from almostjson.text.strict import NOT_JSON, failure_offset, scan_once
 _FIRST_SLICE = 2048
 _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
-_FEW_STRINGS = 24  # so few are quicker read one by one
+_FEW_STRINGS = 6  # so few are quicker read one by one
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
@@ -34,8 +34,8 @@ def _scalar_entries(opener: str) -> Callable[[str, int], re.Match[str] | None]:
 
 def _has_many_strings(text: str) -> bool:
     """By their ends, since one long string may hold any number of quotes."""
-    may_have = text.count('"') + text.count("'") > _FEW_STRINGS  # one character is counted far sooner
-    return may_have and sum(map(text.count, ('":', '",', "':", "',"))) > _FEW_STRINGS
+    ends = text.count('":') + text.count('",')
+    return ends > _FEW_STRINGS or ("'" in text and ends + text.count("':") + text.count("',") > _FEW_STRINGS)
 
 
 class Skimmer:

@@ -19,6 +19,7 @@ _QUOTED_KEY = "|".join(
     (
         rf"{_STRAY_MARK}?{_OPENING_QUOTE}[^\n]{{0,200}}?(?:(?#closing-quote)|(?#opening-quote))\s*(?:(?#colon)|=)",
         r"(?#quoted-key)\s*(?:(?#comma)|(?#closer)|(?#opener))\s*(?#colon)",  # a stray mark follows it
+        r"(?#emphasis){2}(?#quoted-key)(?#emphasis){0,2}\s*(?#colon)",  # or it is in bold
         rf"(?#quoted-key){VALUE_BEGINS}",  # or it lacks its colon
         r"\w[\w -]{0,80}(?#closing-quote)\s*(?#colon)",  # or its first quote
         r'"[^"\n]{1,80}(?#colon)\s*(?:"|(?#opener)|[0-9])',  # or its last

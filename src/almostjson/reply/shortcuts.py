@@ -152,7 +152,7 @@ def _is_meant(source: Source, reading: Reading, opening: re.Match[str] | None) -
     if not opening and skip_blank(text, reading.end) == len(text):
         return True
     is_object = type(reading.value) is dict
-    if is_object and not reading.cost:
+    if is_object and reading.value and not reading.cost:
         return True
     return (is_object or text[start] == "[") and (
         has_quoted_member(source, start) or may_be_data(source, start)
