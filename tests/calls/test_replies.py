@@ -275,3 +275,13 @@ def test_real_replies_stream(shared):
             check_stream(
                 row["input"], row.get("tools"), 1 + number % 7, in_reasoning=(None, False)[number % 2]
             )
+
+
+@pytest.mark.parametrize("size", [1, 4])
+@pytest.mark.parametrize(
+    "arguments", ['{"a": "say "hi", "b" now \\d", "c": "x y"}', '{"a": "x\\\', "b": {"c": "d e"}}']
+)
+def test_arguments_in_a_string_whose_reading_is_overturned(arguments, size):
+    check_stream(
+        json.dumps({"tool_calls": [{"function": {"name": "f", "arguments": arguments}}]}), None, size
+    )

@@ -183,7 +183,8 @@ class CallsInJson:
         reader.feed(json.loads(f'"{text}"') if "\\" in text else text)
         is_overturned, piece = reader.take()
         preview.is_stalled |= is_overturned or not (preview.pieces or piece[:1] in "{")
-        preview.write(tokens.respelled(piece))
+        if not preview.is_stalled:
+            preview.write(tokens.respelled(piece))
 
     def _take(self, token: str, level: _Level) -> None:
         keys, opens_string = self._keys, token == '"' and self._tokens.in_string

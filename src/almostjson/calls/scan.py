@@ -20,7 +20,7 @@ from almostjson.retry import clip
 from almostjson.text.strict import skip_blank, value_at
 
 _COPIED_PER_MATCHED = 100  # characters, in the same time
-_BEFORE_FRAME = r"(?:[ \t]|\r?\n)*(?!\s|(?#reasoning)|(?#thought-opener)|(?#fence))"
+_BEFORE_FRAME = r"[ \t]*(?:\r?\n[ \t]*){0,9}(?!\s|(?#reasoning)|(?#thought-opener)|(?#fence))"
 
 
 class Found(NamedTuple):

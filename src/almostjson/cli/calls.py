@@ -64,7 +64,7 @@ class CallReader(NamedTuple):
         request = Request(self.tools, families=self.families, dialect=self.dialect, max_risk=self.max_risk)
         try:
             scan = request.scan(text)
-            outcomes = list(request.outcomes(scan))
+            outcomes = request.outcomes(scan)
         except RepairError as error:
             return ReadReply([error])
         reply = reply_of(scan, outcomes)
