@@ -65,7 +65,7 @@ class CallScan:
         self._in_answer = False
         self.known: dict[int, Run | None] = {}  # the runs that were made before the scan, by their starts
         starts = (reply.formats.landmarks, f"(?#token)|{self._answer.closer}")
-        self.segmenter = Segmenter(source, self, starts, start, in_reasoning)
+        self.segmenter = Segmenter(source, starts, start, in_reasoning)
         self.segmenter.on_marker = self._note_marker
         self.discard()
         self.before.floor = start
@@ -90,7 +90,7 @@ class CallScan:
         self._raise_floor(end)
 
     def finish(self) -> list[Found]:
-        self.segmenter.run()
+        self.segmenter.run(self)
         reasoning = self.segmenter.reasoning_start
         if reasoning is None:
             self._pass(len(self.source.text))

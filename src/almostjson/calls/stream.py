@@ -209,7 +209,7 @@ class ReplyStream:
         token = arriving.set(source.text)
         scan.reply.read(source.text)
         try:
-            segmenter.run()
+            segmenter.run(scan)
         except LimitError:
             self._scan = None  # the whole text has the last word
             return

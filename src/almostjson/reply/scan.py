@@ -91,7 +91,7 @@ class Scan:
     ) -> None:
         self.source = source
         starts = (*_STARTS, *users_first_tokens(source.dialect))
-        self.segmenter = Segmenter(source, self, starts, start, False if is_quoted else None)
+        self.segmenter = Segmenter(source, starts, start, False if is_quoted else None)
         self.stopped_early: Reach | None = None  # the farthest reach that ends here
         self._known = known
         self._first = skip_blank(source.text, start)
@@ -117,7 +117,7 @@ class Scan:
 
     def run(self, reach: Reach = Reach.EVERY_VALUE) -> Scan:
         self._reach = reach
-        self.segmenter.run()
+        self.segmenter.run(self)
         if not any(candidate.grade is Grade.REAL for candidate in self.candidates):
             self._read_the_doubtful()
         return self

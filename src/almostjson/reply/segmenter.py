@@ -77,7 +77,6 @@ class Segmenter:
     def __init__(
         self,
         source: Source,
-        consumer: Consumer,
         starts: Sequence[str],
         start: int = 0,
         in_reasoning: bool | None = None,
@@ -91,7 +90,6 @@ class Segmenter:
         self.is_settled = in_reasoning is not None  # no later text can show that this was reasoning
         self.reasoning_start: int | None = None  # of reasoning that is open
         self.on_marker: Callable[[int, int], None] | None = None  # is told of each fence and reasoning marker
-        self._consumer = consumer
         self._begins_block = not in_reasoning
         self._reasoning, *self._in_words = source.patterns.regions[RegionKind.REASONING]
         markers = _markers_of(source.dialect)
@@ -100,10 +98,10 @@ class Segmenter:
         if in_reasoning:
             self._open_reasoning(start, start)
 
-    def run(self) -> None:
-        """As far as the text tells."""
+    def run(self, consumer: Consumer) -> None:
+        """As far as the text tells. The consumer is not kept, since a cycle would wait for the collector."""
         try:
-            while self._step():
+            while self._step(consumer):
                 pass
         except Incomplete:
             pass
@@ -142,9 +140,9 @@ class Segmenter:
     def _fence_lines(self) -> Search:
         return Search(self.source, r"\n[ \t]*(?#fence)(?P<bare>[ \t\r]*(?![^\n]))?")
 
-    def _step(self) -> bool:
+    def _step(self, consumer: Consumer) -> bool:
         if self._begins_block:
-            self.pos, self._begins_block = max(self.pos, self._consumer.begin_block(self.pos)), False
+            self.pos, self._begins_block = max(self.pos, consumer.begin_block(self.pos)), False
         pos, at, nearest = self.pos, len(self.source.text), None
         for search in self._searches if pos < at else ():
             if (place := search.final if search.final >= pos else search.next_from(pos)) < at:
@@ -158,9 +156,9 @@ class Segmenter:
         if self.reasoning_start is not None:
             end = self._in_reasoning(found)
         elif which := self._outside.index(nearest):
-            end = self._consumer.read(which - 1, found)
+            end = consumer.read(which - 1, found)
         else:
-            end = self._at_marker(found)
+            end = self._at_marker(found, consumer)
         self.source.charge(at)
         if end > at:
             self.pos = end
@@ -191,7 +189,7 @@ class Segmenter:
         """For a marker: whether it is quoted, spoken of, or in a fence."""
         return self.is_quoted(start, end) or self.source.is_mention(start, end) or bool(self.fence_end(end))
 
-    def _at_marker(self, found: re.Match[str]) -> int:
+    def _at_marker(self, found: re.Match[str], consumer: Consumer) -> int:
         source, (start, end) = self.source, found.span()
         if source.match("(?#fence)", start):
             return self._at_fence(start, end)
@@ -200,7 +198,7 @@ class Segmenter:
         if not source.match(self._reasoning.closer, start):
             return self._open_reasoning(start, end)
         if not (self.is_settled or self._follows_message(start)):
-            self._consumer.discard()
+            consumer.discard()
             self.segments, self.fences, self.quotations.found = [], [], []
             self.fence, self.reasoning_start = None, self.start
         return self._close_reasoning(start, end)
