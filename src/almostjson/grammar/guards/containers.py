@@ -52,12 +52,13 @@ def dedented(place: Context) -> bool:
     if not line or place.depth < 2:
         return False
     indent = _indent_of_line(place.text, place.frame)
+    if len(line["indent"]) > indent - bool(line["closer"]):
+        return False
+    # Not if the text is not indented, or an earlier line was the first to stand left.
     first_entry = place.match(_NEXT_LINE, place.frame + 1)
-    if first_entry and len(first_entry["indent"]) <= indent:
-        return False  # the text is not indented
-    if first_entry and _indent_of_line(place.text, place.start) <= indent:
-        return False  # an earlier line was the first to stand left
-    return len(line["indent"]) < indent if line["closer"] else len(line["indent"]) <= indent
+    return (
+        not first_entry or min(len(first_entry["indent"]), _indent_of_line(place.text, place.start)) > indent
+    )
 
 
 @guard
