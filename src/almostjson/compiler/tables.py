@@ -16,7 +16,7 @@ from typing import Any
 
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.modules import Directives, Module, built_in_modules, modules_in
-from almostjson.grammar.plans import REPETITION, Part, Step
+from almostjson.grammar.plans import REPETITION, Part, Plan, Step
 from almostjson.grammar.rows import RowTable, table_from
 from almostjson.grammar.states import Automaton, Move, State
 from almostjson.grammar.syntax import Quotes, Syntax
@@ -117,6 +117,7 @@ class Tabled(Automaton):
         self._tables = tables
         self._by_earley = by_earley
         self._line_of_state: dict[str, int] = tables[tables.header["states"]]
+        self._plans: dict[int, Plan] = {}  # by line, since many moves share one
         self._lines_of_moves: dict[State, dict[str, int | None]] = {}
 
     @cached_property
@@ -152,8 +153,9 @@ class Tabled(Automaton):
         self, cost: int, plan: int, target: int | None, kept: list[int], closes: str, tied: bool
     ) -> Move:
         state = None if target is None else self.state(*map(tuple, self._tables[target]))
-        steps = tuple(self._step(*each) for each in self._tables[plan])
-        return Move(cost, steps, state, itemgetter(*kept) if kept else None, closes, tied)
+        if plan not in self._plans:
+            self._plans[plan] = tuple(self._step(*each) for each in self._tables[plan])
+        return Move(cost, self._plans[plan], state, itemgetter(*kept) if kept else None, closes, tied)
 
     def _step(self, is_repetition: bool, fields: list[Any]) -> Step:
         grammar, part = self.grammar, _part(*fields)

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 from almostjson.grammar.composed import Terminal
 from almostjson.grammar.states import State
 from almostjson.limits import exceeded
+from almostjson.parser.branches import history_of
 from almostjson.parser.cursor import DEPTH, SHAPE, BareCursor, Cursor, Stack, future_of, named, place_of, take
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Expected, Tier
@@ -97,6 +98,7 @@ class WindowSearch:
     """`finish` gives the cursors, with their whole cost, that end the payload at a cursor."""
 
     def __init__(self, route: FastRoute, finish: Callable[[Cursor], list[Cursor]], slack: int) -> None:
+        self._route = route
         self._document = route.document
         self._text = route.document.text
         self._lexers = route.lexers
@@ -187,7 +189,8 @@ class WindowSearch:
                         recovered_until = max(recovered_until, _recovered_from(node))
                     if pos >= horizon:
                         goals.append(node)
-                        limit = min(limit, priority + margin)
+                        is_answer = margin and len(goals) == 1 and not slack and self._ends_freely(node)
+                        limit = min(limit, priority if is_answer else priority + margin)
                         continue
                 ahead = node.ahead = self._look_ahead(pos, state, stack, strings_from)
                 if state.endings:
@@ -224,6 +227,11 @@ class WindowSearch:
                     price = child.at[5]
                     (queue[price] if price > priority else waiting).append(child)
         return goals
+
+    def _ends_freely(self, goal: SearchNode) -> bool:
+        """Whether the rest of the payload adds nothing to its cost, so that no costlier reading can win."""
+        cursor = self._route.advance(goal.cursor, history_of(), len(self._text))
+        return cursor.cost == goal.at[5] and any(each.cost == cursor.cost for each in self._finish(cursor))
 
     def _look_ahead(self, pos: int, state: State, stack: Stack | None, strings_from: int) -> Lookahead:
         text = self._text
