@@ -80,7 +80,16 @@ class Syntax:
             "quoted-text": [_whole_string(*pair) for pair in closers.items()],
             "unclosed-string": [_unclosed_string(*pair) for pair in closers.items()],
         }
-        return {name: _any_of(choices) for name, choices in expressions.items()}
+        found = {name: _any_of(choices) for name, choices in expressions.items()}
+        return {**found, "mark-start": self._mark_start()}
+
+    def _mark_start(self) -> str:
+        """A set that holds the first character of each quote, bracket, comma and colon that is no word."""
+        marks = [each for name, choices in self.marks.items() if name != "block-end" for each in choices]
+        firsts = {each.removeprefix("\\") for each in marks}
+        firsts.update(spelling[0] for each in self.quotes for spelling in each[:2])
+        is_plain = all(len(each) == 1 and not (each.isalnum() or each in "_.") for each in firsts)
+        return f"[{re.escape(''.join(sorted(firsts)))}]" if is_plain else r"[^\w\s]"
 
     def expand(self, regex: str) -> str:
         return _CLASS.sub(lambda name: self.classes.get(name.group(1), name.group()), regex)

@@ -31,7 +31,7 @@ from almostjson.text.strict import skip_blank
 # Distances count quotes, and punctuation that no word follows, so the length of a string does not matter.
 # A search for them is quick since it begins with a set of characters.
 _MARK = (
-    r"[^\w\s](?<=(?=((?<!\\)(?:(?#opening-quote)|(?#closing-quote))(?<!\w'(?=\w))"
+    r"(?#mark-start)(?<=(?=((?<!\\)(?:(?#opening-quote)|(?#closing-quote))(?<!\w'(?=\w))"
     r"|(?:(?#comma)|(?#colon)|(?#opener)|(?#closer))(?=\s*(?:[-0-9]|(?#literal)|(?#opener)|(?#closer))))).)"
 )
 _BACK = 24  # marks before the failure where its cause may lie
