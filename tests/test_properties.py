@@ -13,6 +13,7 @@ from almostjson.options import Options
 from almostjson.parser.derivations import derivations
 from almostjson.reply import choice
 from almostjson.text.edits import unbundled
+from tests.streaming.test_items import pieces
 from tests.support import cases, damage
 from tests.support.promises import check, check_record
 from tests.support.strategies import CONTAINERS, NOISE, written
@@ -99,7 +100,7 @@ def test_the_routes_agree_on_damaged_documents(seed):
 def test_a_closed_stream_gives_the_value_that_was_written(pair, size):
     value, text = pair
     stream = Stream()
-    for chunk in chunks_of(text, size):
+    for chunk in pieces(text, size):
         stream.feed(chunk)
     assert cases.same(stream.close().value, value)
 
@@ -107,7 +108,7 @@ def test_a_closed_stream_gives_the_value_that_was_written(pair, size):
 @given(NOISE, st.integers(1, 9))
 def test_a_closed_stream_equals_repair(text, size):
     stream = Stream()
-    for chunk in chunks_of(text, size):
+    for chunk in pieces(text, size):
         stream.feed(chunk)
         assert stream.started or stream.value is None
     if expected := check(text):
@@ -135,14 +136,10 @@ REPLIES = st.lists(written().map(lambda pair: pair[1]) | NOISE | st.sampled_from
 )
 
 
-def chunks_of(text, size):
-    return [text[at : at + size] for at in range(0, len(text), size)]
-
-
 @given(REPLIES, st.integers(1, 9))
 def test_a_view_does_not_depend_on_the_chunks(text, size):
     stream, whole = Stream(), Stream()
-    for chunk in chunks_of(text, size):
+    for chunk in pieces(text, size):
         stream.feed(chunk)
         assert stream.started or stream.value is None
     whole.feed(text)
@@ -159,14 +156,14 @@ def test_items_and_errors_do_not_depend_on_the_chunks(text, size, path):
             found.append(error)
         return [each.to_dict() for each in found]
 
-    assert outcomes(chunks_of(text, size)) == outcomes([text])
+    assert outcomes(pieces(text, size)) == outcomes([text])
 
 
 @given(st.lists(CONTAINERS, min_size=1, max_size=6), st.sampled_from([json.dumps, repr]), st.integers(1, 20))
 def test_a_streamed_value_only_grows(value, write, size):
     text = write({"all": value})
     stream, previous = Stream(), {}
-    for chunk in chunks_of(text, size):
+    for chunk in pieces(text, size):
         stream.feed(chunk)
         if stream.started:
             assert grows_into(previous, stream.value)

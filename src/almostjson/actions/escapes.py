@@ -120,7 +120,6 @@ class Escapes:
         self._change_of = lru_cache(maxsize=4096)(self._work_out_change)
         self._table_for = lru_cache(maxsize=512)(self._work_out_table)
         self._as_text = lru_cache(maxsize=256)(self._work_out_text)
-        self._badness = lru_cache(maxsize=256)(self._work_out_badness)
 
     @cached_property
     def is_ordinary(self) -> Callable[[str], object]:
@@ -333,11 +332,8 @@ class Escapes:
         return edits
 
     def _worst(self, rules: list[Rule]) -> Rule:
-        return max(rules, key=self._badness)
-
-    def _work_out_badness(self, rule: Rule) -> tuple[bool, int]:
-        """Worst is one that the dialect forbids, and then the riskiest."""
-        return rule.feature not in self.features, list(Risk).index(rule.risk)
+        """One that the dialect forbids, or else the riskiest."""
+        return max(rules, key=lambda rule: (rule.feature not in self.features, rule.risk))
 
 
 def _has_few_tokens(inside: str) -> bool:

@@ -11,7 +11,7 @@ from almostjson.calls.drafts import Draft, Evidence, Piece, failed
 from almostjson.calls.objects import Node, Nodes, Object, doubted
 from almostjson.calls.rules import CALL_EXTRA, CALL_SHAPE, broken_call, cut_call
 from almostjson.errors import RepairError
-from almostjson.reply.continuation import no_cost
+from almostjson.parser.reading import no_cost
 from almostjson.retry import clip, finding_in
 from almostjson.rules import Risk
 

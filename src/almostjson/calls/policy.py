@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, IntEnum
 
+from almostjson.caching import cached_property
 from almostjson.calls.context import ReplyContext
 from almostjson.calls.drafts import Evidence
 from almostjson.calls.runs import Run
@@ -80,7 +81,6 @@ class RunFeatures:
         self.clean = run.is_plain
         self.in_fence = segmenter.fence is not None
         self.in_code = self.in_fence and not before.is_adjacent
-        self._quotation: list[Quotation | None] = []  # once it is known
 
     # Its form.
 
@@ -167,12 +167,8 @@ class RunFeatures:
         words = "(?#SAMPLE)|(?#SUPPOSED)" if self.marked else "(?#SAMPLE)"
         return bool(source.patterns[words].search(source.text, earliest, start))
 
-    @property
+    @cached_property
     def quotation(self) -> Quotation | None:
-        self._quotation = self._quotation or [self._quotation_around()]
-        return self._quotation[0]
-
-    def _quotation_around(self) -> Quotation | None:
         """A frame may begin with a quote of its own, as in `"[f(x=1)]"`."""
         start, end = self._run.start, max(self._run.end, self._run.start + 1)
         is_wrapped = not self.first and self._source.match("(?#opening-quote)(?#array-opener)", start)

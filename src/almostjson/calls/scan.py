@@ -13,7 +13,7 @@ from almostjson.calls.rules import CALL_IN_PROSE, broken_call, cut_call
 from almostjson.calls.runs import Run, best_run
 from almostjson.errors import LimitError
 from almostjson.grammar.names import RegionKind
-from almostjson.reply.continuation import no_cost
+from almostjson.parser.reading import no_cost
 from almostjson.reply.segmenter import Role, Segmenter
 from almostjson.reply.source import Source
 from almostjson.retry import clip

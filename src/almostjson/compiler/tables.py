@@ -32,11 +32,6 @@ _decode = json.JSONDecoder().raw_decode
 _REMARK = compiled(r"\n//(?:[^@\n].*|@ example .*)?(?=\n)")
 
 
-def digest() -> str:
-    """Of all that the tables depend on. Each part is checked only when it is first used."""
-    return "".join((digest_of_values(), *map(digest_of_rows, FINITE_STATE)))
-
-
 def digest_of_values() -> str:
     texts = []
     for folder in _CODE:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from almostjson.errors import GrammarError
 from almostjson.grammar.modules import Fact, Module, modules_in
-from almostjson.text.regexes import compiled
 
 
 class Kind:
@@ -94,7 +93,7 @@ def _mistake_in(fact: Fact) -> str | None:
         return f"a {kind} marker needs an opener and a closer"
     for word in spellings:
         try:
-            pattern = compiled(_expression(word))
+            pattern = re.compile(_expression(word))
         except (re.error, OverflowError, RecursionError) as error:
             return f"{word} is not a regular expression: {error}"
         if pattern.groups or pattern.match(""):

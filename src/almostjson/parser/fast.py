@@ -90,9 +90,8 @@ class FastRoute:
                         cost += state.expects[inner.closed]
                         stack, state, spans = push(state, spans, stack), inner, ()
             while True:
-                price, plan, next_state, fold, closes, tied = (state.moves.get(name) or state.work_out(name))[
-                    0
-                ]
+                moves = state.moves.get(name) or state.work_out(name)
+                price, plan, next_state, fold, closes, tied = moves[0]
                 if tied:
                     return named(before)
                 spans += (start, end)

@@ -23,7 +23,8 @@ from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.grammar.syntax import Syntax
 from almostjson.limits import DEFAULT_LIMITS, HORIZON, Budget, Limits, Pace
-from almostjson.parser.plain import PlainSpellings, nothing_follows, plain_spellings, reading_of_sample
+from almostjson.parser.plain import PlainSpellings, plain_spellings, reading_of_sample
+from almostjson.parser.reading import no_cost
 from almostjson.rules import Rule
 from almostjson.text.buffer import Buffer
 from almostjson.text.edits import Edit, patch, unbundled
@@ -68,7 +69,7 @@ class ValueReader:
         *,
         source: Buffer | None = None,
         start: int = 0,
-        rest_cost: RestCost = nothing_follows,
+        rest_cost: RestCost = no_cost,
         is_embedded: bool = True,
         watched: Path | None = None,
     ) -> None:
@@ -284,7 +285,7 @@ class ValueReader:
         """Parses at the next place that may settle something. Whether there is more to do."""
         start, has_ended = self._looked, self.status is Status.ENDED
         stop = min(self._end, self.pos + _AFTERWARDS) if has_ended else self._end
-        if start >= stop or (has_ended and self._rest_cost is nothing_follows):
+        if start >= stop or (has_ended and self._rest_cost is no_cost):
             return False
         first = max(0, start - _LONGEST_OPENER)
         text = self.source.between(first, min(start + _BLOCK, stop))

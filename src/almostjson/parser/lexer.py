@@ -75,9 +75,8 @@ class Lexer:
             free: dict[Terminal, Expected] = {}
             for each in expected:
                 terminal = each.terminal
-                if (not each.cost or terminal.note.eager) and each.cost < free.setdefault(
-                    terminal, each
-                ).cost:
+                is_free = not each.cost or terminal.note.eager
+                if is_free and (terminal not in free or each.cost < free[terminal].cost):
                     free[terminal] = each
             evident = [each for each in expected if self._heeds_evidence and _is_evidence(each.terminal.note)]
             self.free[key] = [*evident, *free.values()]

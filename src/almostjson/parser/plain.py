@@ -10,7 +10,7 @@ from typing import Any
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.limits import DEFAULT_LIMITS, Budget
 from almostjson.parser.collisions import mark_collisions
-from almostjson.parser.reading import Reading
+from almostjson.parser.reading import Reading, no_cost
 from almostjson.rules import Risk, Rule
 from almostjson.text.edits import Bundle, Edit
 
@@ -77,12 +77,8 @@ def reading_of_sample(text: str, dialect: Dialect) -> Reading | None:
     """How the grammar reads all of a short text, if that takes no guess. Its answer serves for the like."""
     from almostjson.parser.reader import reader_for
 
-    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, 0), nothing_follows, widens=False)
+    reading = reader_for(dialect).read(text, 0, Budget(DEFAULT_LIMITS, 0), no_cost, widens=False)
     return None if reading.error or reading.cost or reading.rivals or reading.end < len(text) else reading
-
-
-def nothing_follows(text: str, pos: int) -> int:
-    return 0
 
 
 plain_spellings = lru_cache(maxsize=16)(PlainSpellings)

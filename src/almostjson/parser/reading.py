@@ -41,3 +41,8 @@ class Reading:
             last, self.end = len(edits), max(self.end, edits[-1].end)
         self.margins = edits[:first] + edits[last:]
         self.edits = edits[first:last] if self.margins else edits
+
+
+def no_cost(text: str, pos: int) -> int:
+    """The price of the text after a reading, where any may follow."""
+    return 0

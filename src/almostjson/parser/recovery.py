@@ -120,9 +120,8 @@ class Recovery:
         if not self._slack and (branches := self._plainly_refused(stuck, history, failure)):
             return branches
         near = self._before(failure, _NEAR)
-        strings_from = (
-            near if start.pos >= near else 0
-        )  # one with many quotes may be the rest of the one before
+        # A string with many quotes may be the rest of the one before.
+        strings_from = near if start.pos >= near else 0
         widen = self._widely if self._patience > 0 else self._one_at_a_time
         return widen(stuck, history, failure, strings_from)
 

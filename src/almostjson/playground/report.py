@@ -178,7 +178,7 @@ def _reply(question: Question) -> Parts:
     try:
         with boxes.placing_mistakes("tools", question.tools):
             scan = request.scan(question.text)
-            reply = reply_of(scan, list(request.outcomes(scan)))
+            reply = reply_of(scan, request.outcomes(scan))
     except RepairError as error:
         yield _refusal([error])
         return

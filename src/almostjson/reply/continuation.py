@@ -148,7 +148,3 @@ def cost_if_whole_block(source: Source) -> RestCost:
 
 def cost_if_whole_text(text: str, pos: int) -> int | None:
     return 0 if skip_blank(text, pos) == len(text) else None
-
-
-def no_cost(text: str, pos: int) -> int:
-    return 0

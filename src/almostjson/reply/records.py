@@ -13,7 +13,7 @@ from almostjson.grammar.names import RegionKind, RuleId
 from almostjson.limits import Budget
 from almostjson.options import Options
 from almostjson.parser.policy import result_of, settle
-from almostjson.parser.reading import Reading
+from almostjson.parser.reading import Reading, no_cost
 from almostjson.reply import appearance, continuation, json_lines, removals
 from almostjson.reply.candidates import Candidate, Grade, Setting
 from almostjson.reply.choice import Contest, contest_in
@@ -244,7 +244,7 @@ def _one_after_another(source: Source) -> Iterator[Reading]:
     pos = appearance.margin_at(source, source.beginning())[0]
     while pos < len(text):
         valid = next(json_lines.valid_records(text, pos), None)
-        reading = valid or source.reader.read(text, pos, source.budget, continuation.no_cost)
+        reading = valid or source.reader.read(text, pos, source.budget, no_cost)
         yield reading
         if reading.error:
             following = source.search(r"(?<=\n)(?#opener)", max(reading.end, pos + 1))

@@ -22,12 +22,13 @@ Program = tuple[int, bytes, int, dict[str, int]]
 
 @cache
 def _programs() -> dict[str, Program]:
+    programs: dict[str, Program]
     try:
         with open(FILE, "rb") as file:
             engine, programs = marshal.loads(file.read())
     except (OSError, EOFError, ValueError):
         return {}
-    return dict(programs) if engine == _sre.MAGIC else {}
+    return programs if engine == _sre.MAGIC else {}
 
 
 def compiled(regex: str) -> re.Pattern[str]:

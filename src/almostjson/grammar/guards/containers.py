@@ -97,11 +97,9 @@ def _keys_after_objects(place: Context) -> set[str]:
     """Those that follow any object that is near enough to be a sibling."""
     remembered, start = place.document.remembered, place.frame // FAR * FAR
     if (name := (_keys_after_objects, start)) not in remembered:
-        first, find = (
-            max(place.document.origin, start - FAR),
-            place.document.syntax.pattern(_KEY_AFTER_OBJECT),
-        )
-        remembered[name] = set(find.findall(place.text, first, start + 2 * FAR + REACH))
+        find = place.document.syntax.pattern(_KEY_AFTER_OBJECT).findall
+        first = max(place.document.origin, start - FAR)
+        remembered[name] = set(find(place.text, first, start + 2 * FAR + REACH))
     keys: set[str] = remembered[name]
     return keys
 
