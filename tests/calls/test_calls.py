@@ -374,6 +374,8 @@ def test_the_page_lists_each_family_and_rule():
     listed = re.findall(r"^\| `([\w-]+)` \| (safe|inferred|lossy) \|", page, re.M)
     assert set(listed) == {(rule.id, rule.risk) for rule in own}
     assert all(f"| `{module.name}` |" in page for module in modules_in("calls") if not module.supports)
+    guide = (ROOT / "docs/grammars.md").read_text(encoding="utf-8")
+    assert (ROOT / "grammars/examples/shell_calls.lark").read_text(encoding="utf-8") in guide
 
 
 def test_the_options():

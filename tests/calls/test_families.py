@@ -59,7 +59,7 @@ def test_the_calls_of_other_parsers_tests(shared):
         return cases.same(found, row["value"])
 
     rows = shared("peer-calls")
-    assert sum(map(is_right, rows)) >= 0.965 * len(rows)
+    assert sum(map(is_right, rows)) >= 0.97 * len(rows)
 
 
 @pytest.mark.parametrize("name", ["Hermes", "GLM", "Qwen3-Coder", "MiniMax M1"])
