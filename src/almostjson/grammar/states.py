@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Grammar, Terminal
+from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.modules import Directives
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import Part, Plan, Spans, Step
 
 CLOSED = "CLOSED "  # before a frame's name: the token that stands for it in the outer row
+BEYOND_ASCII = "\x80"  # stands for every such character
 MOST_STATES = 5000
 LONGEST_ROW = 100  # only a right-recursive rule gets here, as nothing of it can be folded
 
@@ -40,13 +42,18 @@ class Move(NamedTuple):
 BareMove: TypeAlias = "tuple[int, Plan, State | None, Callable[[Spans], Spans] | None, str, bool]"
 
 
-class Option(NamedTuple):
+class Option:
     """A terminal that may come next, and the frames that it opens. `ignored` is a comment's plan."""
 
-    terminal: Terminal
-    cost: int
-    opens: tuple[State, ...] = ()
-    ignored: Plan | None = None
+    __slots__ = ("beginnings", "cost", "guard", "ignored", "name", "opens", "terminal", "zero_width")
+
+    def __init__(
+        self, terminal: Terminal, cost: int, opens: tuple[State, ...] = (), ignored: Plan | None = None
+    ) -> None:
+        self.terminal, self.cost, self.opens, self.ignored = terminal, cost, opens, ignored
+        self.name, self.zero_width = terminal.name, terminal.zero_width
+        self.beginnings = terminal.beginnings + BEYOND_ASCII
+        self.guard = GUARDS.get(terminal.note.guard or "")
 
 
 class State:
@@ -88,8 +95,8 @@ class State:
         return self._options.get(opening) or self._options.setdefault(opening, self._list_options(opening))
 
     def _list_options(self, opening: frozenset[str]) -> list[Option]:
-        terminals = self.automaton.grammar.terminals
-        options = [Option(terminals[name], cost) for name, cost in self.expects.items() if name in terminals]
+        terminals, option = self.automaton.grammar.terminals, self.automaton.option
+        options = [option(terminals[name], cost) for name, cost in self.expects.items() if name in terminals]
         # Frames that begin alike share a row until they part: `{` may open an object or a set.
         alike: dict[tuple[Terminal, int, tuple[State, ...]], dict[str, int]] = {}
         for name, cost in self.expects.items():
@@ -99,7 +106,7 @@ class State:
                     alike.setdefault((inner.terminal, cost, inner.opens), {})[frame] = inner.cost
         for (terminal, cost, deeper), frames in alike.items():
             opened = self.automaton.state(tuple(sorted(frames)), ())
-            options.append(Option(terminal, cost + min(frames.values()), (opened, *deeper)))
+            options.append(option(terminal, cost + min(frames.values()), (opened, *deeper)))
         return options
 
 
@@ -109,6 +116,7 @@ class Automaton(ABC):
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.states: dict[tuple[tuple[str, ...], tuple[str, ...]], State] = {}
+        self.option = cache(Option)  # most states share most of theirs
         self.ignored = [
             Option(terminal, terminal.note.cost, (), (token_step(terminal.note, terminal, 0),))
             for terminal in grammar.ignored

@@ -7,8 +7,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 from almostjson.grammar.guards import Context, Input
 from almostjson.grammar.plans import Plan, Spans
-from almostjson.grammar.states import State
-from almostjson.parser.lexer import Expected
+from almostjson.grammar.states import Option, State
 from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
 
@@ -56,18 +55,18 @@ def place_of(document: Input, spans: Spans, stack: Stack | None, start: int, end
     return Context(document, spans[0] if spans else start, stack[DEPTH] if stack else 0, start, end)
 
 
-def take(text: str, cursor: BareCursor, expected: Expected, start: int, end: int) -> list[BareCursor]:
+def take(text: str, cursor: BareCursor, option: Option, start: int, end: int) -> list[BareCursor]:
     """The cursors after one token, cheapest first."""
     _, state, spans, stack, log, cost = cursor
-    if expected.ignored:
-        return [(end, state, spans, stack, (log, expected.ignored, (start, end)), cost + expected.cost)]
+    if option.ignored:
+        return [(end, state, spans, stack, (log, option.ignored, (start, end)), cost + option.cost)]
     pos = end
-    if expected.zero_width:
+    if option.zero_width:
         start = end = spans[-1] if spans else skip_blank(text, pos)
-    for inner in expected.opens:
+    for inner in option.opens:
         cost += state.expects[inner.closed]
         stack, state, spans = push(state, spans, stack), inner, ()
-    return _feed(pos, state, spans + (start, end), stack, log, cost, expected.name)  # noqa: RUF005
+    return _feed(pos, state, spans + (start, end), stack, log, cost, option.name)  # noqa: RUF005
 
 
 def _feed(

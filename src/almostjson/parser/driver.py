@@ -10,7 +10,6 @@ from almostjson.caching import cached_property
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import Cursor, future_of, named, take
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.lexer import Expected
 from almostjson.text.strict import skip_blank
 
 if TYPE_CHECKING:
@@ -125,7 +124,7 @@ class Parse:
             Branch(named(cursor), history_of())
             for option in start.state.options
             if option.terminal.zero_width and option.terminal.match(self._text, origin)
-            for cursor in take(self._text, start, Expected(option), origin, origin)[:1]
+            for cursor in take(self._text, start, option, origin, origin)[:1]
         ]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from almostjson.grammar.guards import Input
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.states import CLOSED
@@ -9,27 +11,32 @@ from almostjson.limits import Budget, exceeded
 from almostjson.parser.branches import History
 from almostjson.parser.cursor import DEPTH, Cursor, named, place_of, push
 from almostjson.parser.lexer import Lexers
-from almostjson.parser.respelling import Respeller
-from almostjson.parser.skim import Skimmer
+from almostjson.parser.skim import BalancedSkimmer, Skimmer
 from almostjson.text.strict import past_blank
 
 _CONTAINERS = {"{": CLOSED + Symbol.OBJECT, "[": CLOSED + Symbol.ARRAY}
 _CHARACTERS_PER_STEP = 32
 
+MakeSkimmer = Callable[[str, int, int, int], Skimmer | BalancedSkimmer]
+
 
 class FastRoute:
-    """With no `respeller`, nothing is skimmed."""
+    """With no `skimmer`, it reads token by token."""
 
-    __slots__ = ("budget", "document", "lexers", "respeller")
+    __slots__ = ("budget", "document", "lexers", "skimmer")
 
-    def __init__(self, document: Input, lexers: Lexers, budget: Budget, respeller: Respeller | None) -> None:
+    def __init__(self, document: Input, lexers: Lexers, budget: Budget, skimmer: MakeSkimmer | None) -> None:
         self.document = document
         self.lexers = lexers
         self.budget = budget
-        self.respeller = respeller
+        self.skimmer = skimmer
 
-    def token_by_token(self, lexers: Lexers) -> FastRoute:
-        return FastRoute(self.document, lexers, self.budget, None)
+    def token_by_token(self) -> FastRoute:
+        return FastRoute(self.document, self.lexers, self.budget, None)
+
+    def heeding_evidence(self) -> FastRoute:
+        skimmer = self.skimmer and BalancedSkimmer
+        return FastRoute(self.document, self.lexers.heeding_evidence, self.budget, skimmer)
 
     def advance(self, cursor: Cursor, history: History, stop: int) -> Cursor:
         """Reads until no free terminal matches or `stop` is passed.
@@ -38,7 +45,7 @@ class FastRoute:
         """
         document, lexers, limits = self.document, self.lexers, self.budget.limits
         text, remember, max_depth = document.text, history.append, limits.max_depth
-        skimmer = Skimmer(text, document.origin, cursor.pos, stop, self.respeller) if self.respeller else None
+        skimmer = self.skimmer(text, document.origin, cursor.pos, stop) if self.skimmer else None
         has_users_rules = lexers.automaton.grammar.user_modules
         pos, state, spans, stack, log, cost = cursor
         while pos <= stop:
@@ -54,27 +61,27 @@ class FastRoute:
                 if not " !" <= key < "!":  # most often it is one space
                     first = past_blank(text, pos).end()  # type: ignore[union-attr]
                     key = key[:1] + text[first : first + 1]
-            for expected in lexer.free.get(key) or lexer.find_free(key):
-                match = expected.terminal.match(text, pos if expected.zero_width else first)
+            for option in lexer.free[key]:
+                match = option.terminal.match(text, pos if option.zero_width else first)
                 if match:
                     start, end = match.span()
-                    guard = expected.guard
+                    guard = option.guard
                     if not guard or guard(place_of(document, spans, stack, start, end)):
                         break
             else:
                 break
-            if expected.cost and has_users_rules and lexer.has_rival(key, text, pos, first, expected):
+            if option.cost and has_users_rules and lexer.has_rival(key, text, pos, first, option):
                 break
             before = pos, state, spans, stack, log, cost
             pos = end
-            if expected.ignored:
+            if option.ignored:
                 remember(before)
-                log, cost = (log, expected.ignored, (start, end)), cost + expected.cost
+                log, cost = (log, option.ignored, (start, end)), cost + option.cost
                 continue
-            name = expected.name
-            if expected.zero_width:
+            name = option.name
+            if option.zero_width:
                 start = end = spans[-1] if spans else first
-            if expected.opens:
+            if option.opens:
                 room = max_depth - (stack[DEPTH] if stack else 0)
                 if room < 1:
                     raise exceeded("max_depth", limits, text, start)
@@ -86,7 +93,7 @@ class FastRoute:
                     name = container
                     pos = end = valid_until
                 else:
-                    for inner in expected.opens:
+                    for inner in option.opens:
                         cost += state.expects[inner.closed]
                         stack, state, spans = push(state, spans, stack), inner, ()
             while True:

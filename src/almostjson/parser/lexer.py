@@ -4,105 +4,95 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse, groupby
 from operator import attrgetter
+from typing import TypeVar
 
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
-from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.modules import Directives
 from almostjson.grammar.names import Feature, Symbol
 from almostjson.grammar.plans import FOLDED
-from almostjson.grammar.states import CLOSED, Automaton, Option, State
+from almostjson.grammar.states import BEYOND_ASCII, CLOSED, Automaton, Option, State
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
-_ANY_OTHER = "\x80"  # stands for every character beyond ASCII
 _cost = attrgetter("cost")
 
-
-class Expected:
-    """An option, laid out for the parser's loops."""
-
-    __slots__ = (
-        "beginnings",
-        "cost",
-        "guard",
-        "ignored",
-        "name",
-        "opens",
-        "option",
-        "terminal",
-        "zero_width",
-    )
-
-    def __init__(self, option: Option) -> None:
-        self.option = option
-        terminal, self.cost, self.opens, self.ignored = option
-        self.terminal, self.name, self.zero_width = terminal, terminal.name, terminal.zero_width
-        self.beginnings = terminal.beginnings + _ANY_OTHER
-        self.guard = GUARDS.get(terminal.note.guard or "")
+Tier = tuple[int, list[Option]]  # those of one cost
+Arranged = TypeVar("Arranged")
 
 
-Tier = tuple[int, list[Expected]]  # those of one cost
+class _ByKey(dict[str, Arranged]):
+    """The options that may match at each key, arranged when it is first met."""
+
+    __slots__ = ("_arrange", "_options")
+
+    def __init__(self, options: list[Option], arrange: Callable[[tuple[Option, ...]], Arranged]) -> None:
+        self._options = options
+        self._arrange = arrange
+
+    def __missing__(self, key: str) -> Arranged:
+        if key[-1:] > BEYOND_ASCII:
+            return self[key[:-1] + BEYOND_ASCII]
+        here, ahead = key[:1] or END_OF_TEXT, (key if key >= "!" else key[1:]) or END_OF_TEXT
+        found = [each for each in self._options if (here if each.zero_width else ahead) in each.beginnings]
+        return self.setdefault(key, self._arrange(tuple(found)))
 
 
 class Lexer:
-    """A key is the character at the cursor, which place terminals see, and after a blank the next other."""
+    """`free` is what the fast route may take, in the order in which they win. `tiers` is all, for the search.
 
-    __slots__ = ("_heeds_evidence", "expected", "free", "takes_containers", "takes_entries_of", "tiers")
+    Their key is the character at the cursor, which place terminals see, and after a blank the next other.
+    `string_keeping_tiers` lacks whatever opens a string whose end is in doubt.
+    """
+
+    __slots__ = ("free", "options", "string_keeping_tiers", "takes_containers", "takes_entries_of", "tiers")
 
     def __init__(self, state: State, ranks: dict[Terminal, int], heeds_evidence: bool) -> None:
-        offered = [option for option in state.options if option.terminal in ranks]
-        offered.sort(key=lambda option: ranks[option.terminal])
-        self.expected = list(map(Expected, offered))
-        self._heeds_evidence = heeds_evidence
-        # What the two methods have found. The loops look here first, to spare the call.
-        self.free: dict[str, list[Expected]] = {}
-        self.tiers: dict[tuple[str, bool], list[Tier]] = {}
+        self.options = [option for option in state.options if option.terminal in ranks]
+        self.options.sort(key=lambda option: ranks[option.terminal])
+        self.free = _ByKey(self.options, _evident_or_free if heeds_evidence else _free)
+        self.tiers = _ByKey(self.options, _in_tiers)
+        self.string_keeping_tiers = _ByKey(self.options, _in_string_keeping_tiers)
         expects = state.expects
         self.takes_containers = expects.get(FOLDED + Symbol.VALUE) == 0 and CLOSED + Symbol.OBJECT in expects
         self.takes_entries_of = _entries_ahead(state)
 
-    def _expected_at(self, key: str) -> list[Expected]:
-        here, ahead = key[:1] or END_OF_TEXT, (key if key >= "!" else key[1:]) or END_OF_TEXT
-        return [each for each in self.expected if (here if each.zero_width else ahead) in each.beginnings]
-
-    def find_free(self, key: str) -> list[Expected]:
-        """What the fast route may take, in the order in which they win."""
-        key = _in_ascii(key)
-        if key not in self.free:
-            expected = self._expected_at(key)
-            free: dict[Terminal, Expected] = {}
-            for each in expected:
-                terminal = each.terminal
-                is_free = not each.cost or terminal.note.eager
-                if is_free and (terminal not in free or each.cost < free[terminal].cost):
-                    free[terminal] = each
-            evident = [each for each in expected if self._heeds_evidence and _is_evidence(each.terminal.note)]
-            self.free[key] = [*evident, *free.values()]
-        return self.free[key]
-
-    def find_tiers(self, key: str, keeps_strings: bool = False) -> list[Tier]:
-        """Everything, for the search. With `keeps_strings`, none opens a string whose end is in doubt."""
-        key = _in_ascii(key)
-        if (key, keeps_strings) not in self.tiers:
-            by_cost = groupby(sorted(self._expected_at(key), key=_cost), _cost)
-            self.tiers[key, keeps_strings] = [
-                (cost, list(filterfalse(_opens_string, tier) if keeps_strings else tier))
-                for cost, tier in by_cost
-            ]
-        return self.tiers[key, keeps_strings]
-
-    def has_rival(self, key: str, text: str, pos: int, start: int, taken: Expected) -> bool:
+    def has_rival(self, key: str, text: str, pos: int, start: int, taken: Option) -> bool:
         """Whether a user's rule may do better than an eager terminal here. No built-in one does."""
         return any(
             each.terminal.match(text, pos if each.zero_width else start)
-            for cost, tier in self.find_tiers(key)
+            for cost, tier in self.tiers[key]
             for each in tier
             if not (each.opens or each.ignored or each.terminal is taken.terminal)
             if (each.terminal.note.eager and cost > taken.cost)
             or (0 < cost < taken.cost and not (each.zero_width or each.terminal.module.facts["guess"]))
         )
+
+
+@lru_cache(maxsize=1024)
+def _free(options: tuple[Option, ...]) -> list[Option]:
+    free: dict[Terminal, Option] = {}
+    for each in options:
+        terminal = each.terminal
+        is_free = not each.cost or terminal.note.eager
+        if is_free and (terminal not in free or each.cost < free[terminal].cost):
+            free[terminal] = each
+    return list(free.values())
+
+
+def _evident_or_free(options: tuple[Option, ...]) -> list[Option]:
+    return [each for each in options if _is_evidence(each.terminal.note)] + _free(options)
+
+
+@lru_cache(maxsize=1024)
+def _in_tiers(options: tuple[Option, ...]) -> list[Tier]:
+    return [(cost, list(tier)) for cost, tier in groupby(sorted(options, key=_cost), _cost)]
+
+
+@lru_cache(maxsize=1024)
+def _in_string_keeping_tiers(options: tuple[Option, ...]) -> list[Tier]:
+    return [(cost, list(filterfalse(_opens_string, tier))) for cost, tier in _in_tiers(options)]
 
 
 def _entries_ahead(state: State) -> str:
@@ -111,12 +101,8 @@ def _entries_ahead(state: State) -> str:
     return _ENTRIES.get(state.row[-2], "") if after_comma else ""
 
 
-def _opens_string(expected: Expected) -> bool:
-    return bool(expected.opens) and expected.opens[-1].verbatim
-
-
-def _in_ascii(key: str) -> str:
-    return key if key.isascii() else key[:-1] + _ANY_OTHER
+def _opens_string(option: Option) -> bool:
+    return bool(option.opens) and option.opens[-1].verbatim
 
 
 def _is_evidence(note: Directives) -> bool:

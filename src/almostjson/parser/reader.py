@@ -23,6 +23,7 @@ from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Lexers
 from almostjson.parser.reading import Reading
 from almostjson.parser.respelling import Respeller
+from almostjson.parser.skim import Skimmer
 from almostjson.rules import ALWAYS
 from almostjson.text.edits import Edit, patch
 from almostjson.text.strict import skip_blank, tokens_in
@@ -42,6 +43,7 @@ class Reader:
     def _take_automaton(self) -> None:
         self._lexers = Lexers(automaton_of(self.dialect, self._records_tokens), self._features)
         self.respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
+        self._skimmer = self.respeller and partial(Skimmer, self.respeller)
 
     def parse(
         self,
@@ -57,7 +59,7 @@ class Reader:
         if len(self._lexers.automaton.states) > MOST_STATES:
             self._take_automaton()
         document = Input(text, skip_blank(text, pos), self.grammar.syntax)
-        route = FastRoute(document, self._lexers, budget, self.respeller)
+        route = FastRoute(document, self._lexers, budget, self._skimmer)
         parse = Parse(route, rest_cost, self._tokens_between, widens, slack)
         if on_refusal:
             parse.on_refusal = partial(self._report_refusal, text, pos, parse.failures, on_refusal)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
-from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.states import Option, State
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import (
@@ -23,7 +22,6 @@ from almostjson.parser.cursor import (
     take,
 )
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.lexer import Expected
 from almostjson.parser.search import DenseDamage, SearchNode, Window, WindowSearch
 from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
@@ -68,7 +66,7 @@ class Recovery:
         self._search = WindowSearch(route, finish, slack)
         self._patience = _PATIENCE
         self._horizons: dict[tuple[int, int], list[int]] = {}  # of the windows with each start and ceiling
-        self._spent: Counter[int] = Counter()  # the work of reading each string again
+        self._spent: defaultdict[int, int] = defaultdict(int)  # the work of reading each string again
         self._paid_until = route.document.origin
         self._cache = RepairCache(route)
         self._routine: set[int] = set()  # the places where a cached repair served
@@ -263,7 +261,7 @@ class Recovery:
         reach = stuck.pos - _REACH if stuck.stack else 0
         *before, start = self._retreat(plain[::-1], reach, tokens=len(plain) if not reach else 0)
         history = history_of(earlier + before)
-        route = self._route.token_by_token(self._route.lexers.heeding_evidence)
+        route = self._route.heeding_evidence()
         cursor = route.advance(start, history, stuck.pos - 1)
         if cursor.cost == start.cost or cursor.pos < stuck.pos:
             return []
@@ -345,7 +343,7 @@ class RepairCache:
         for node in nodes:
             if not (node.token and nodes[0].parent):
                 return
-            tokens.append((node.token[0].option, node.choice))
+            tokens.append((node.token[0], node.choice))
             if node.cursor.pos > failure and node.since_error:
                 repair = _Repair(nodes[0].parent.cursor.state, tuple(tokens))
                 self._known.setdefault(stuck.state, Counter())[repair] += 1
@@ -381,7 +379,7 @@ class RepairCache:
             if earlier.cost < stuck.cost or not is_near(earlier.pos):
                 break
             start = named(history.pop())
-        self._route.token_by_token(self._route.lexers).advance(start, history, stuck.pos - 1)
+        self._route.token_by_token().advance(start, history, stuck.pos - 1)
         history.append(stuck)
         return history
 
@@ -395,12 +393,12 @@ class RepairCache:
                 cursor.pos if terminal.zero_width or cursor.state.verbatim else skip_blank(text, cursor.pos)
             )
             match = terminal.match(text, start) if option in cursor.state.options else None
-            guard = GUARDS.get(terminal.note.guard or "")
+            guard = option.guard
             if not match or (
                 guard and not guard(place_of(self._document, cursor.spans, cursor.stack, *match.span()))
             ):
                 return []
-            moves = take(text, cursor, Expected(option), *match.span())
+            moves = take(text, cursor, option, *match.span())
             if choice >= len(moves):
                 return []
             cursor = named(moves[choice])

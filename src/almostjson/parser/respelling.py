@@ -38,12 +38,11 @@ class Respeller:
         """The first character, expression and plan of each. A literal start makes them quick to find."""
         root = self._automaton.root
         like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
+        free = [each.terminal for each in self._lexers[root].options if not (each.cost or each.opens or each.ignored)]
         found = [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
-            for terminal, cost, opens, ignored in (each.option for each in self._lexers[root].expected)
-            if terminal.built_in
-            and not (cost or opens or ignored or terminal.note.guard)
-            and _is_plain(terminal.regex)
+            for terminal in free
+            if terminal.built_in and not terminal.note.guard and _is_plain(terminal.regex)
             if root.after(terminal.name)[0].state in like_json
             if terminal.name == Symbol.STRING_TOKEN or root.after(terminal.name)[0].plan
         ]

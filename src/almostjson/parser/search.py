@@ -14,12 +14,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from almostjson.grammar.composed import Terminal
-from almostjson.grammar.states import State
+from almostjson.grammar.states import Option, State
 from almostjson.limits import exceeded
 from almostjson.parser.branches import history_of
 from almostjson.parser.cursor import DEPTH, SHAPE, BareCursor, Cursor, Stack, future_of, named, place_of, take
 from almostjson.parser.fast import FastRoute
-from almostjson.parser.lexer import Expected, Tier
+from almostjson.parser.lexer import Tier
 from almostjson.text.strict import skip_blank
 
 _TOKENS_TO_RECOVER = 3  # free tokens in a row that show a reading to have recovered
@@ -38,7 +38,7 @@ _MOST_GOALS = 24
 _REPLAYS_PER_STEP = 4
 
 
-Lexeme: TypeAlias = "tuple[Expected, int, int]"  # with its start and end
+Lexeme: TypeAlias = "tuple[Option, int, int]"  # with its start and end
 # What may come next, where it starts unless it is a place, and the end of each terminal tried there, or -1.
 Lookahead: TypeAlias = "tuple[list[Tier], int, dict[Terminal, int]]"
 
@@ -198,12 +198,12 @@ class WindowSearch:
             tiers, after_blank, ends = ahead
             tier = node.tier
             if tier < len(tiers) and cost + tiers[tier][0] <= priority:
-                for expected in tiers[tier][1]:
-                    terminal = expected.terminal
+                for option in tiers[tier][1]:
+                    terminal = option.terminal
                     end = ends.get(terminal)
                     if end == -1:
                         continue
-                    start = pos if expected.zero_width else after_blank
+                    start = pos if option.zero_width else after_blank
                     if end is None:
                         match = terminal.match(text, start, start + _REACH)
                         end = match.end() if match else -1
@@ -212,9 +212,9 @@ class WindowSearch:
                         ends[terminal] = end
                         if end < 0:
                             continue
-                    guard = expected.guard
+                    guard = option.guard
                     if not guard or guard(place_of(self._document, spans, stack, start, end)):
-                        self._add_children(children, node, (expected, start, end))
+                        self._add_children(children, node, (option, start, end))
                 node.tier = tier = tier + 1
             if tier < len(tiers) and (price := cost + tiers[tier][0]) <= limit:
                 (queue[price] if price > priority else waiting).append(node)
@@ -241,14 +241,14 @@ class WindowSearch:
         if key <= " ":
             start = pos if state.verbatim else skip_blank(text, pos)
             key += text[start : start + 1]
-        lexer, keeps_strings = self._lexers[state], start < strings_from
-        tiers = lexer.tiers.get((key, keeps_strings)) or lexer.find_tiers(key, keeps_strings)
+        lexer = self._lexers[state]
+        tiers = (lexer.string_keeping_tiers if start < strings_from else lexer.tiers)[key]
         return tiers, start, self._ends[pos, start]
 
     def _add_children(self, children: list[SearchNode], node: SearchNode, token: Lexeme) -> None:
-        expected, start, end = token
+        option, start, end = token
         earlier, before = children[:], node.at[5]
-        for choice, after in enumerate(take(self._text, node.at, expected, start, end)):
+        for choice, after in enumerate(take(self._text, node.at, option, start, end)):
             _, state, _, _, _, cost = after
             for child in earlier:
                 # Two terminals for the same text and role are no tie: the first in order wins.

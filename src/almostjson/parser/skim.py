@@ -6,16 +6,18 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from almostjson.grammar.guards.containers import indent_of_line
 from almostjson.parser.cursor import Log
 from almostjson.parser.respelling import RespelledSlice, Respeller, Slice, Spellings
 from almostjson.text.regexes import compiled
-from almostjson.text.strict import NOT_JSON, failure_offset, scan_once
+from almostjson.text.strict import NOT_JSON, failure_offset, scan_once, value_at
 
 # A failed scan counts the lines before it, so the scanner sees only a slice. Slices grow while all is well.
 _FIRST_SLICE = 2048
 _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
 _FEW_STRINGS = 6  # so few are quicker read one by one
+_SAMPLE = 400  # characters, from the start of the payload
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
@@ -44,7 +46,7 @@ class Skimmer:
     Each method gives where it got to, and the log with whatever was respelled on the way.
     """
 
-    def __init__(self, text: str, origin: int, start: int, stop: int, respeller: Respeller) -> None:
+    def __init__(self, respeller: Respeller, text: str, origin: int, start: int, stop: int) -> None:
         self._text = text
         self._stop = min(stop, len(text))
         self._respeller = respeller
@@ -54,7 +56,7 @@ class Skimmer:
         # The payload as a whole is known not to be JSON, so it is tried only in case it can be respelled.
         # Of a list of records, the first one shows that.
         may_try = start <= origin and not _RECORDS(text, origin)
-        is_tried = may_try and _has_many_strings(text[origin : origin + _FIRST_SLICE])
+        is_tried = may_try and _has_many_strings(text[origin : origin + _SAMPLE])
         self._failed_at = -1 if is_tried else origin
         self._failures = 0
         self._pause = 0  # how many containers to leave untried
@@ -152,3 +154,26 @@ class Skimmer:
                 self._spellings = Spellings(self._respeller)
             self._slice = RespelledSlice(self._text, pos, end, self._spellings)
         return self._slice, 0
+
+
+class BalancedSkimmer:
+    """For finding a lost closer: it passes no container that may have taken the closer of the one around it.
+
+    That takes two of one kind, or else two lost closers, and then the last stands left of its opener.
+    """
+
+    def __init__(self, text: str, origin: int, start: int, stop: int) -> None:
+        self._text = text
+        self._stop = stop
+
+    def container(self, start: int, room: int, log: Log) -> tuple[int, Log]:
+        text = self._text
+        is_member = text[max(0, start - _SAMPLE) : start].rstrip().endswith(":")
+        if is_member == (text[start] == "[") and (found := value_at(text[start : start + _FIRST_SLICE], 0)):
+            end = start + found[1]
+            if end <= self._stop and indent_of_line(text, start) == indent_of_line(text, end):
+                return end, log
+        return start, log
+
+    def entries(self, opener: str, pos: int, room: int, log: Log) -> tuple[int, Log]:
+        return pos, log

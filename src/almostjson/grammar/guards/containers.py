@@ -40,7 +40,7 @@ _NEXT_LINE = r"(?#comma)?\s*\n(?P<indent>[ \t]*)(?:(?P<closer>(?#closer))|\S)"
 _INDENT = compiled(r"[ \t]*")
 
 
-def _indent_of_line(text: str, pos: int) -> int:
+def indent_of_line(text: str, pos: int) -> int:
     line = max(text.rfind("\n", max(0, pos - FAR), pos) + 1, pos - FAR)
     return _INDENT.match(text, line).end() - line  # type: ignore[union-attr]
 
@@ -51,13 +51,13 @@ def dedented(place: Context) -> bool:
     line = place.match(_NEXT_LINE, place.start)
     if not line or place.depth < 2:
         return False
-    indent = _indent_of_line(place.text, place.frame)
+    indent = indent_of_line(place.text, place.frame)
     if len(line["indent"]) > indent - bool(line["closer"]):
         return False
     # Not if the text is not indented, or an earlier line was the first to stand left.
     first_entry = place.match(_NEXT_LINE, place.frame + 1)
     return (
-        not first_entry or min(len(first_entry["indent"]), _indent_of_line(place.text, place.start)) > indent
+        not first_entry or min(len(first_entry["indent"]), indent_of_line(place.text, place.start)) > indent
     )
 
 
@@ -65,7 +65,7 @@ def dedented(place: Context) -> bool:
 def indents(place: Context) -> bool:
     """Whether the next line stands further right than this one."""
     line = place.match(_NEXT_LINE, place.end) if place.depth else None
-    return line is not None and len(line["indent"]) > _indent_of_line(place.text, place.start)
+    return line is not None and len(line["indent"]) > indent_of_line(place.text, place.start)
 
 
 _NEXT_KEY = r"\s*(?#comma)\s*((?#quoted-key))"
@@ -85,7 +85,7 @@ def may_be_cut(place: Context) -> bool:
     text, end = place.text, place.start
     line = text.rfind("\n", max(place.document.origin, end - 80), end) + 1
     is_last_line = line and place.match(r"[ \t]*(?#closer)\s*\Z", line)
-    return not is_last_line or _indent_of_line(text, end) != _indent_of_line(text, place.document.origin)
+    return not is_last_line or indent_of_line(text, end) != indent_of_line(text, place.document.origin)
 
 
 _FIRST_KEY = r"(?#object-opener)\s*((?#quoted-key))"
