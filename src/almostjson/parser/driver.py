@@ -94,7 +94,7 @@ class Parse:
 
     def _ends_in_a_guess(self, cursor: Cursor, history: History) -> bool:
         """Whether the last token was costlier than a closer that the document shows elsewhere."""
-        return bool(history) and cursor.cost - named(history[-1]).cost > self._route.lexers.price_of_evidence
+        return bool(history) and cursor.cost - history[-1][5] > self._route.lexers.price_of_evidence
 
     def _is_promising(self, cursor: Cursor, visits: dict[object, list[int]]) -> bool:
         """A costlier branch that fails where another did has lost. Two of equal cost are enough for a tie."""
@@ -141,4 +141,4 @@ def _finish(text: str, rest_cost: RestCost, cursor: Cursor) -> list[Cursor]:
 
 def _cut_after_comment(cursor: Cursor, history: History) -> bool:
     """Such a comment may be more of a string, and hold the closers."""
-    return cursor.pos > cursor.spans[-1] and bool(history) and named(history[-1]).cost < cursor.cost
+    return cursor.pos > cursor.spans[-1] and bool(history) and history[-1][5] < cursor.cost

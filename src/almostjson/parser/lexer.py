@@ -16,6 +16,7 @@ from almostjson.grammar.plans import FOLDED
 from almostjson.grammar.states import BEYOND_ASCII, CLOSED, Automaton, Option, State
 
 _ENTRIES = {FOLDED + Symbol.MEMBERS: "{", FOLDED + Symbol.ITEMS: "["}
+_NEVER = 1 << 31
 _cost = attrgetter("cost")
 
 Tier = tuple[int, list[Option]]  # those of one cost
@@ -87,7 +88,8 @@ def _evident_or_free(options: tuple[Option, ...]) -> list[Option]:
 
 @lru_cache(maxsize=1024)
 def _in_tiers(options: tuple[Option, ...]) -> list[Tier]:
-    return [(cost, list(tier)) for cost, tier in groupby(sorted(options, key=_cost), _cost)]
+    """The last is empty, at a cost that no search gets to."""
+    return [*((cost, list(tier)) for cost, tier in groupby(sorted(options, key=_cost), _cost)), (_NEVER, [])]
 
 
 @lru_cache(maxsize=1024)

@@ -85,9 +85,10 @@ class Recovery:
 
     def _marks(self, start: int, end: int) -> Iterator[int]:
         for mark in self._find_marks(self._text, start, end):
-            if mark.start() >= start:  # not within the last one
-                start = mark.end(1)
-                yield mark.start()
+            first, last = mark.span(1)
+            if first >= start:  # not within the last one
+                start = last
+                yield first
 
     def _before(self, pos: int, marks: int) -> int:
         floor, reach = max(self._route.document.origin, pos - _REACH), 16 * _BACK

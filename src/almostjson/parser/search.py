@@ -197,8 +197,9 @@ class WindowSearch:
                     children = self._endings(node)
             tiers, after_blank, ends = ahead
             tier = node.tier
-            if tier < len(tiers) and cost + tiers[tier][0] <= priority:
-                for option in tiers[tier][1]:
+            price, options = tiers[tier]
+            if cost + price <= priority:
+                for option in options:
                     terminal = option.terminal
                     end = ends.get(terminal)
                     if end == -1:
@@ -216,7 +217,8 @@ class WindowSearch:
                     if not guard or guard(place_of(self._document, spans, stack, start, end)):
                         self._add_children(children, node, (option, start, end))
                 node.tier = tier = tier + 1
-            if tier < len(tiers) and (price := cost + tiers[tier][0]) <= limit:
+                price = tiers[tier][0]
+            if (price := cost + price) <= limit:
                 (queue[price] if price > priority else waiting).append(node)
             if children:
                 if forks := _STEPS_OF_A_FORK * (len(children) - 1):
@@ -247,9 +249,9 @@ class WindowSearch:
 
     def _add_children(self, children: list[SearchNode], node: SearchNode, token: Lexeme) -> None:
         option, start, end = token
-        earlier, before = children[:], node.at[5]
-        for choice, after in enumerate(take(self._text, node.at, option, start, end)):
-            _, state, _, _, _, cost = after
+        earlier, before, choice = children[:] if children else (), node.at[5], -1
+        for after in take(self._text, node.at, option, start, end):
+            state, cost, choice = after[1], after[5], choice + 1
             for child in earlier:
                 # Two terminals for the same text and role are no tie: the first in order wins.
                 other = child.at

@@ -27,7 +27,7 @@ from almostjson.text.regexes import compiled
 from almostjson.text.strict import NOT_JSON, scan_once, skip_blank, value_at
 
 # Words, names in backticks and the punctuation of sentences can begin no container, member, field or call.
-_IN_SENTENCE = r"[\w\s.,!?'’。，、！？-]"
+_IN_SENTENCE = r"[a-z \w\s.,!?'’。，、！？-]"
 _WORDS = rf"[^\W\d]{_IN_SENTENCE}*(?:`{_IN_SENTENCE}+){{0,100}}"
 _FULL_STOPS = ".!?:。！？："
 _BLANK = r"[ \t\r\n]*"
