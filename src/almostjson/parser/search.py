@@ -157,7 +157,7 @@ class WindowSearch:
             pos, state, spans, stack, _, cost = node.at
             if node.token is None and node.parent:
                 # Ending early spares a reading the faults that lie ahead, which does not make it better.
-                if spans[-1] >= recovered_until or slack:
+                if _read_until(node.parent) >= recovered_until or slack:
                     goals.append(node)
                     limit = min(limit, priority + slack)
                 continue
@@ -284,6 +284,12 @@ def _recovered_from(node: SearchNode) -> int:
     for _ in range(_TOKENS_TO_RECOVER):
         node = node.parent or node
     return node.at[0]
+
+
+def _read_until(last: SearchNode) -> int:
+    """Comments after a payload are no part of it, unless its closers were put in only after them."""
+    pos, _, spans, _, _, _ = last.at
+    return pos if last.token and last.token[0].zero_width else spans[-1]
 
 
 def _was_eager(node: SearchNode) -> bool:
