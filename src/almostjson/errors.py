@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from almostjson import retry
+from almostjson.caching import cached_property
 from almostjson.rules import TRUNCATING
 from almostjson.text.lines import line_and_column
 from almostjson.text.positions import Path, format_path
@@ -51,11 +51,11 @@ class RepairError(json.JSONDecodeError):
         self.readings = readings
 
     @cached_property
-    def lineno(self) -> int:  # type: ignore[override]
+    def lineno(self) -> int:
         return line_and_column(self.doc, self.pos)[0]
 
     @cached_property
-    def colno(self) -> int:  # type: ignore[override]
+    def colno(self) -> int:
         return line_and_column(self.doc, self.pos)[1]
 
     def __str__(self) -> str:

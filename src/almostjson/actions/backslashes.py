@@ -350,7 +350,8 @@ class Backslashes:
         if self._strays and hints.starts("table"):
             text.update(self._tokens.among({_PAIR}, hints.starts("row")))
         elif is_raw and not (doubled and (hints.is_formula or self._doubles_in_literals(writer))):
-            text.update(self._raw_pairs(writer))
+            pairs = self._raw_pairs(writer)
+            text.update({_PAIR} if len(pairs) == self._count(_PAIR) else pairs)
         elif (self._raw_lines or self._raw_quotes) and not writer.slips:
             halving_breaks_code = any(hints.is_at("whole", start) for start, _ in hints.literals)
             text.update({_PAIR} if halving_breaks_code else ())

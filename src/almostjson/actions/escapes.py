@@ -35,6 +35,7 @@ from almostjson.text.regexes import compiled
 _SPECIAL = r'"\\\x00-\x1f'
 VALID_ESCAPE = r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 needs_work = compiled(f"[{_SPECIAL}]").search
+_STARTS_A_TOKEN = compiled(rf"[{_SPECIAL}](?<!\r\n)").search  # unless a backslash escapes it
 _make = tuple.__new__  # twice as fast as calling a named tuple
 _TOKENS_IN_A_PIECE = 10_000  # a longer string is taken in pieces, each with one edit, to save memory
 _NO_SIGNS = Signs()
@@ -207,14 +208,15 @@ class Escapes:
         """
         if quoting is self.json_quotes and (inside := self._read_as_it_stands(text, start, end)):
             return inside
-        if end - start <= _TOKENS_IN_A_PIECE or _has_few_tokens(text[start:end]):
+        count = (
+            _tokens_at_most(text[start:end]) // _TOKENS_IN_A_PIECE if end - start > _TOKENS_IN_A_PIECE else 0
+        )
+        if not count:
             return self._read_piece(text, start, end, quoting, writer)
-        pieces = []
-        while end - start > _TOKENS_IN_A_PIECE and (
-            last := next(islice(self._token.finditer(text, start, end), _TOKENS_IN_A_PIECE, None), None)
-        ):
-            pieces.append(self._read_piece(text, start, last.start(), quoting, writer, merges=True))
-            start = last.start()
+        pieces, length = [], (end - start) // (count + 1)
+        while (stop := _between_tokens(text, start, start + length, end)) < end:
+            pieces.append(self._read_piece(text, start, stop, quoting, writer, merges=True))
+            start = stop
         return _joined([*pieces, self._read_piece(text, start, end, quoting, writer)])
 
     def _read_as_it_stands(self, text: str, start: int, end: int) -> Inside | None:
@@ -336,9 +338,18 @@ class Escapes:
         return max(rules, key=lambda rule: (rule.feature not in self.features, rule.risk))
 
 
-def _has_few_tokens(inside: str) -> bool:
+def _tokens_at_most(inside: str) -> int:
     """Each token makes the encoded text longer."""
-    return len(encode_basestring(inside)) - len(inside) < _TOKENS_IN_A_PIECE
+    return len(encode_basestring(inside)) - len(inside)
+
+
+def _between_tokens(text: str, start: int, pos: int, end: int) -> int:
+    """A place from about `pos` on, or else `end`. A token begins at `start`."""
+    special = _STARTS_A_TOKEN(text, pos, end)
+    if special is None:
+        return end
+    pos = special.start()
+    return pos - (pos - start - len(text[start:pos].rstrip("\\"))) % 2
 
 
 def _joined(pieces: list[Inside]) -> Inside:

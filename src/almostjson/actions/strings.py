@@ -19,6 +19,7 @@ from almostjson.grammar.syntax import Quotes, Syntax
 from almostjson.rules import Rule, riskiest
 from almostjson.text.edits import Edit, new_edit, patch, unbundled
 from almostjson.text.regexes import compiled
+from almostjson.text.strict import value_at
 
 _LONG = 100_000
 _ESCAPED_AGAIN = compiled(r'\\([\\"])')
@@ -190,8 +191,9 @@ def _decoded(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[
 
 @action
 def loose_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    """In JSON's quotes, so only the inside may need work."""
-    bench.edits += bench.inside(start + 1, end - 1, bench.escapes.json_quotes)
+    """In JSON's quotes, so only the inside may need work. A long one may only have too many escapes to match."""
+    if end - start < _LONG or not value_at(bench.text, start):
+        bench.edits += bench.inside(start + 1, end - 1, bench.escapes.json_quotes)
 
 
 # Strings that lack a quote, hold one too many, or were cut off.

@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
+from almostjson.caching import cached_property
 from almostjson.calls.drafts import Evidence
 from almostjson.compiler.loader import COMPILING, beginnings_of, row_tables, users_family
 from almostjson.compiler.tables import FAMILIES, SHARED
@@ -78,9 +79,9 @@ class _Dispatch(dict[str, "list[tuple[Item, Match]]"], Generic[Item]):
         return found
 
 
-def _is_a_slip(token: Token, beginning: str) -> bool:
-    """One family's marker may be a mangled form of another's, which is then tried first."""
-    return not (token.literal or beginning).startswith(beginning)
+def _is_unlikely(token: Token, beginning: str) -> bool:
+    """Any word is a name, and one family's marker may be a mangled form of another's."""
+    return token.name == Field.NAME or not (token.literal or beginning).startswith(beginning)
 
 
 class FrameState:
@@ -277,7 +278,7 @@ class Formats:
 
     @cached_property
     def _first(self) -> _Dispatch[Edge]:
-        return _Dispatch(self, ((edge, edge.token) for edge in self._first_edges), _is_a_slip)
+        return _Dispatch(self, ((edge, edge.token) for edge in self._first_edges), _is_unlikely)
 
     def frames_at(self, text: str, pos: int, offered: Offered | None = None) -> Iterator[Taken]:
         """The first token of each family whose first two are there."""
@@ -296,19 +297,19 @@ class Formats:
     @cached_property
     def marker(self) -> Finder:
         """Any family's marker."""
-        return Finder(self, self._places(self._markers), self._any_of(self._markers))
+        return self._finder(self._markers)
 
     @cached_property
     def boundary(self) -> Finder:
         """The same, or a token that is `marked`. A damaged value ends there."""
         tokens = [token for family in self.families for token in family.table.tokens if token.is_marker]
-        return Finder(self, self._places(tokens), self._any_of(tokens))
+        return self._finder(tokens)
 
     @cached_property
     def opener(self) -> Finder:
         """A marker that a call may begin with."""
         tokens = _literal_markers(edge.token for edge in self._first_edges)
-        return Finder(self, self._places(tokens), self._any_of(tokens))
+        return self._finder(tokens)
 
     @cached_property
     def landmarks(self) -> str:
@@ -319,6 +320,12 @@ class Formats:
         second = self._places([edge.token for state in named for edge in state.edges])
         word = rf"(?<![\w.\\-]){self.regexes['LONG_NAME']}{_BLANK}{second}"
         return rf"(?=\S)(?:(?<![A-Za-z])|(?![A-Za-z]))(?={first}|{word})\S"
+
+    def _finder(self, tokens: Sequence[Token]) -> Finder:
+        """One look at the first character rules out most places."""
+        firsts = {first for token in tokens for first in self._beginnings_of(token)[0] if first.isascii()}
+        may_begin = rf"(?=[{re.escape(''.join(sorted(firsts)))}\x80-\U0010ffff])"
+        return Finder(self, may_begin + self._places(tokens), self._any_of(tokens))
 
     def _any_of(self, tokens: Sequence[Token]) -> Match:
         dispatch = _Dispatch(

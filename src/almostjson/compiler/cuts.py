@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from lark.lexer import Pattern, PatternStr
 
+from almostjson.caching import cached_property
 from almostjson.compiler.checks.alone import Alone
 from almostjson.compiler.checks.source import ModuleText
 from almostjson.grammar.guards.context import Context, guard

@@ -72,9 +72,9 @@ def rows_by_earley(folder: str, syntax: Syntax) -> list[RowTable]:
     from almostjson.compiler.families import table_of_family
     from almostjson.compiler.rows import table_of
 
-    return [
-        (table_of_family if folder == FAMILIES else table_of)(each, syntax) for each in modules_in(folder)
-    ]
+    # Families are tried in this order, and a variant is rarer than the format that it is like.
+    modules = sorted(modules_in(folder), key=lambda module: bool(module.facts["like"]))
+    return [(table_of_family if folder == FAMILIES else table_of)(each, syntax) for each in modules]
 
 
 @lru_cache(maxsize=32)

@@ -10,10 +10,11 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any
 
+from almostjson.caching import cached_property
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.modules import Directives, Module, built_in_modules, modules_in
 from almostjson.grammar.plans import REPETITION, Part, Plan, Step

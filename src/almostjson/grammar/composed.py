@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable
-from functools import cached_property
 
+from almostjson.caching import cached_property
 from almostjson.dialect import Extension
 from almostjson.grammar.modules import Directives, Module
 from almostjson.grammar.names import Feature, Symbol

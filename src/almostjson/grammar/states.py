@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from almostjson.caching import cached_property
 from almostjson.grammar.composed import Grammar, Terminal
 from almostjson.grammar.guards import GUARDS
 from almostjson.grammar.modules import Directives

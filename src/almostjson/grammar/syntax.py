@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
+from almostjson.caching import cached_property
 from almostjson.text.regexes import compiled
 
 _CLASS = compiled(r"\(\?#([a-z-]+)\)")

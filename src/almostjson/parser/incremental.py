@@ -13,11 +13,12 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Container
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 from unicodedata import category
 
 from almostjson.actions.hints import may_hold_raw_backslashes
+from almostjson.caching import cached_property
 from almostjson.compiler.loader import syntax_of
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError

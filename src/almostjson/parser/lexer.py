@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import filterfalse, groupby
 from operator import attrgetter
 from typing import TypeVar
 
+from almostjson.caching import cached_property
 from almostjson.grammar.composed import END_OF_TEXT, Terminal
 from almostjson.grammar.modules import Directives
 from almostjson.grammar.names import Feature, Symbol

@@ -43,7 +43,7 @@ class Reader:
     def _take_automaton(self) -> None:
         self._lexers = Lexers(automaton_of(self.dialect, self._records_tokens), self._features)
         self.respeller = None if self._records_tokens else Respeller(self._lexers, self.escapes)
-        self._skimmer = self.respeller and partial(Skimmer, self.respeller)
+        self._skimmer = partial(Skimmer, self.respeller) if self.respeller else None
 
     def parse(
         self,

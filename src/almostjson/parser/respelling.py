@@ -8,20 +8,21 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
 
 from almostjson.actions.editor import Entries, Respelled, carry_out, edits_of
 from almostjson.actions.escapes import Escapes, Inside, needs_work
 from almostjson.actions.strings import loose_string
 from almostjson.actions.values import Workbench
+from almostjson.caching import cached_property
 from almostjson.errors import RepairError
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.plans import Plan
 from almostjson.parser.lexer import Lexers
 from almostjson.rules import Risk
-from almostjson.text.edits import BUNDLED, Bundle, Edit, patch, risk_of, unbundled
+from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit, patch, risk_of, unbundled
 from almostjson.text.regexes import compiled
 
 _STOPS_THE_SCANNER = "\0"
@@ -38,7 +39,11 @@ class Respeller:
         """The first character, expression and plan of each. A literal start makes them quick to find."""
         root = self._automaton.root
         like_json = {root.after(name)[0].state for name in (Symbol.STRING_TOKEN, Symbol.TRUE_TOKEN)}
-        free = [each.terminal for each in self._lexers[root].options if not (each.cost or each.opens or each.ignored)]
+        free = [
+            each.terminal
+            for each in self._lexers[root].options
+            if not (each.cost or each.opens or each.ignored)
+        ]
         found = [
             (terminal.regex[0], terminal.regex, root.after(terminal.name)[0].plan)
             for terminal in free
@@ -123,8 +128,18 @@ class Respeller:
         return [(plans[token], (at, at + len(token))) for token, at in zip(parts[1::2], starts, strict=False)]
 
     def edits_of_run(self, text: str, start: int, end: int) -> list[Edit]:
-        entries = self.entries_of_run(text, start, end)
-        return unbundled(edits_of(text, entries, self._automaton.grammar, self._escapes))
+        """Keys repeat, so each token is read once."""
+        parts, grammar = self.split(text[start:end]), self._automaton.grammar
+        own: dict[str, Sequence[Edit]] = {}
+        for token in set(parts[1::2]):
+            entries = [(self._plan_of(token) or (), (0, len(token)))]
+            own[token] = unbundled(edits_of(token, entries, grammar, self._escapes))
+        starts = list(accumulate(map(len, parts), initial=start))[1::2]
+        return [
+            new_edit((at + first, at + last, replacement, rule))
+            for token, at in zip(parts[1::2], starts, strict=False)
+            for first, last, replacement, rule in own[token]
+        ]
 
 
 def _is_plain(regex: str) -> bool:

@@ -6,9 +6,10 @@ import re
 import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, cast
 
+from almostjson.caching import cached_property
 from almostjson.dialect import Dialect
 from almostjson.limits import Budget, Limits, check_length
 from almostjson.reply.patterns import Patterns, patterns_of

@@ -8,10 +8,11 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from almostjson.caching import cached_property
 from almostjson.dialect import Dialect
 from almostjson.parser.reading import Reading
 from almostjson.reply.patterns import Patterns, any_of, patterns_of

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from almostjson.caching import cached_property
 from almostjson.dialect import Dialect, extensions_of
 from almostjson.grammar.markers import Kind, Marker, Region, block_ends, markers_with
 from almostjson.text.regexes import compiled

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from inspect import signature
 from typing import Any, NamedTuple
 
+from almostjson.caching import cached_property
 from almostjson.errors import InvalidSchemaError
 from almostjson.extras import require
 from almostjson.schema.core_schemas import STRING_BOUNDS, Translation

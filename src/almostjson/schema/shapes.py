@@ -9,10 +9,11 @@ import json
 import operator
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
+from almostjson.caching import cached_property
 from almostjson.extras import require
 from almostjson.schema.words import spelling_of
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
+from almostjson.caching import cached_property
 from almostjson.errors import GrammarError, GrammarWarning
 from almostjson.text.lines import line_and_column
 
