@@ -51,6 +51,18 @@ def future_of(cursor: BareCursor) -> tuple[int, State, int]:
     return cursor[0], cursor[1], stack[SHAPE] if stack else 0
 
 
+def is_same_reading(one: Cursor, other: Cursor) -> bool:
+    """As when two searches went back to one place, and found the same way on."""
+    if one.cost != other.cost or future_of(one) != future_of(other):
+        return False
+    log, others_log = one.log, other.log
+    while log is not others_log:
+        if not (log and others_log and log[1] is others_log[1] and log[2] == others_log[2]):
+            return False
+        log, others_log = log[0], others_log[0]
+    return True
+
+
 def place_of(document: Input, spans: Spans, stack: Stack | None, start: int, end: int) -> Context:
     return Context(document, spans[0] if spans else start, stack[DEPTH] if stack else 0, start, end)
 

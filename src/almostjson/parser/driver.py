@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from almostjson.caching import cached_property
 from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
-from almostjson.parser.cursor import Cursor, future_of, named, take
+from almostjson.parser.cursor import Cursor, future_of, is_same_reading, named, take
 from almostjson.parser.fast import FastRoute
 from almostjson.text.strict import skip_blank
 
@@ -84,7 +84,7 @@ class Parse:
                     if all(map(self._recovery.is_past_saving, under_way)):
                         self.on_refusal(under_way)
                         self.on_refusal = None
-                branches += self._get_past(cursor, history)
+                branches += self._get_past(cursor, history, branches)
                 if cursor.stack is None and not root_reopened:
                     root_reopened = True
                     branches += self._with_missing_root(start)
@@ -108,11 +108,14 @@ class Parse:
             return False
         return cursor.cost == min(costs) and costs.count(cursor.cost) <= 2
 
-    def _get_past(self, stuck: Cursor, history: History) -> list[Branch]:
+    def _get_past(self, stuck: Cursor, history: History, others: list[Branch]) -> list[Branch]:
         self.failures.append(skip_blank(self._text, stuck.pos))
         if self.stuck is None or stuck.pos > self.stuck.pos:
             self.stuck = stuck
-        return self._recovery.get_past(stuck, history)
+        found = self._recovery.get_past(stuck, history)
+        if others and self._recovery.is_routine(stuck.pos):  # a twin would be carried to the end
+            return [each for each in found if not any(is_same_reading(each[0], other[0]) for other in others)]
+        return found
 
     def _with_missing_root(self, start: Cursor) -> list[Branch]:
         """That the outer bracket is missing may show long after the window has left the start."""
