@@ -579,3 +579,27 @@ def test_a_plain_remark_reads_as_any_other(remark):
     assert repair(remark + '\n{**"a"**: 1}').value == {"a": 1}
     with pytest.raises(RepairError, match="no JSON"):
         repair(remark + "\n{{ }}")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('[\n "a",]\n "b",\n true\n]', ["a", "b", True]),
+        (r'[{"a": 1},]"<b c=\"d\">",null]', [{"a": 1}, '<b c="d">', None]),
+        (r'["a", "y = d[\"k"]", true]', ["a", 'y = d["k"]', True]),
+        (r'["d[d[\"a\"] == \"b"][\"c\"]",null]', ['d[d["a"] == "b"]["c"]', None]),
+        (r'"Send {\"q\": 1} now",519]', ['Send {"q": 1} now', 519]),
+    ],
+)
+def test_the_rest_of_a_list_is_no_prose(text, value):
+    result = check(text)
+    assert (result.value, result.risk) == (value, "inferred")
+
+
+def test_an_item_below_an_early_closer_is_a_loss():
+    assert check('[\n "a"]\n null\n]').risk == "lossy"
+
+
+@pytest.mark.parametrize("lead", ['"Hi", 12', '"Hi", 123', "1,000"])
+def test_prose_may_begin_as_a_list_does(lead):
+    assert check(f"{lead} people said {ANSWER}").value == {"n": 1}

@@ -191,7 +191,7 @@ def _decoded(bench: Workbench, inside: str, quoted: Quoted, rule: Rule) -> list[
 
 @action
 def loose_string(bench: Workbench, step: Step, spans: Spans, start: int, end: int) -> None:
-    """In JSON's quotes, so only the inside may need work. A long one may only have too many escapes to match."""
+    """In JSON's quotes, so only the inside may need work. A long one may be valid, with many escapes."""
     if end - start < _LONG or not value_at(bench.text, start):
         bench.edits += bench.inside(start + 1, end - 1, bench.escapes.json_quotes)
 

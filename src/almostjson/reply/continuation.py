@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from almostjson.dialect import Dialect
 from almostjson.errors import RepairError
 from almostjson.limits import Budget
-from almostjson.reply.source import CLOSER, KEY, SCALAR, VALUE_BEGINS, Source
+from almostjson.reply.source import CLOSER, ITEM, KEY, SCALAR, VALUE_BEGINS, Source
 from almostjson.text.strict import skip_blank
 
 if TYPE_CHECKING:
@@ -22,26 +22,29 @@ _MARKS_PER_STEP = 8
 
 _BLOCK_END = "(?#block-end)"
 _FORMULA_END = r"(?#object-closer)\s*(?:\$|\\[\])])"  # as after \boxed{[1, 2]
-_SOMETHING_ELSE = f"{_BLOCK_END}|(?#opener)|(?#tag)|{_FORMULA_END}"
+_SOMETHING_ELSE = rf"{_BLOCK_END}|(?#opener)(?!(?<!\s.)\\)|(?#tag)|{_FORMULA_END}"
 _WORD = r"(?!(?#literal)|(?#opening-quote))[^\W\d]"  # the commonest case, and far less to compile
 _GOES_ON = "|".join(
     (
         rf"\s*{CLOSER}",
-        rf"{SCALAR}(?#comma){VALUE_BEGINS}",  # items, right after a closer that is one too many
+        rf"{ITEM}(?#comma){VALUE_BEGINS}",  # items, right after a closer that is one too many
         rf"\s*(?#comma)\s*(?:(?#opener)|{KEY}|\w+(?#colon)[ \t]*{SCALAR})",  # the next entry
-        rf"\s*(?#comma)\s*{SCALAR}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
-        rf"[ \t]*(?:{SCALAR}\s*(?#comma)\s*){{0,50}}{SCALAR}\s*{CLOSER}",  # the last items
+        rf"\s*(?#comma)\s*{ITEM}\s*(?:(?#comma)|{CLOSER}|\Z)",  # the next item
+        rf"\s*(?:{ITEM}\s*(?#comma)\s*){{0,50}}{ITEM}\s*{CLOSER}",  # the last items
         rf"(?:\s*{KEY}|(?#colon)){VALUE_BEGINS}",  # a member, or the value of this key
     )
 )
 _MEMBER = rf"\s*(?:(?#comma)\s*)?{KEY}{VALUE_BEGINS}"
+_LAST_ITEM = rf"(?={SCALAR}\s*{CLOSER})"
 _MARK = (
     r"(?P<fence>\n[ \t]*(?#fence))"
     rf"|(?P<opener>(?#opener))(?=(?P<record>\s*{KEY})?)"
-    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#closing-quote))\s*(?:(?P<shut>{CLOSER})|(?#comma)\s*{KEY}))"
+    rf"|(?P<string_end>(?<![\s(])(?!(?#emphasis))(?P<quote>(?#closing-quote))\s*"
+    rf"(?:(?P<shut>{CLOSER})|(?#comma)\s*(?:{KEY}|{_LAST_ITEM})))"
     rf"|(?P<closer>{CLOSER})"
     rf"|(?P<member>(?#comma)\s*{KEY})"
 )
+_ENDS_STRING = rf"(?#quote-end)\s*(?:(?#closer)|(?#comma)\s*{_LAST_ITEM})"
 _NEXT_KEY = rf"(?#comma)\s*{KEY}"
 _AFTER_KEY = rf"{KEY}\s*\Z"
 _AFTER_MEMBER = (
@@ -71,7 +74,7 @@ def _closes_what_is_not_open(source: Source, pos: int) -> bool:
     """A closer that nothing has opened counts after a comma, a member or the end of a string."""
     text = source.text
     after_entry, end = bool(source.match("(?#comma)", pos)), pos + _REACH
-    closer = "(?#closer)" if after_entry else r"(?#quote-end)\s*(?#closer)"
+    closer = "(?#closer)" if after_entry else _ENDS_STRING
     if not (source.search(closer, pos, end) or source.search(_NEXT_KEY, pos, end)):
         return False
     depth, passed = 0, pos

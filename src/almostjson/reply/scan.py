@@ -20,7 +20,8 @@ from almostjson.reply.other_formats import front_matter_end
 from almostjson.reply.policy import grade_of
 from almostjson.reply.quotations import Quotations
 from almostjson.reply.segmenter import Fence, Role, Segmenter
-from almostjson.reply.source import KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
+from almostjson.reply.source import ITEM, KEY, QUOTE, SCALAR, VALUE_BEGINS, Source, users_first_tokens
+from almostjson.rules import TRUNCATING
 from almostjson.text.edits import Edit, Span
 from almostjson.text.regexes import compiled
 from almostjson.text.strict import skip_blank, value_at
@@ -36,7 +37,7 @@ _MAY_BE_STRICT = compiled(r"""\{\s*["}]|\[\s*[-0-9"tfn{\[\]]""")  # a failed sca
 _PREFIXED_STRING = rf"\w{{1,2}}(?:(?:{QUOTE}){{1,3}}\s*(?#opener)|(?#quoted-line)\s*\Z)"
 _PROSE = rf"(?!{_PREFIXED_STRING}|(?#literal)\b)[^\W\d]|(?#emphasis)|(?#tag)|\Z"
 _FENCE_OR_MEMBER = rf"(?#fence)|{KEY}{VALUE_BEGINS}"
-_BARE_ITEMS = rf"{SCALAR}(?#comma)(?![0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
+_BARE_ITEMS = rf"{ITEM}(?#comma)(?!(?<=[0-9].)[0-9]{{3}}\b){VALUE_BEGINS}"  # but 1,000 is one number
 PREFILLED = rf'\w[\w .$-]{{0,80}}"\s*(?#colon){VALUE_BEGINS}'
 _DATA = rf"(?#opener)|{QUOTE}|[0-9](?#comma)"
 _NOTATION = r"(?<=[A-Za-z0-9_^\\$])(?:(?#opener)[\w +*/^\\.-]{1,80}(?#closer))+"  # x[i], \frac{1}{2}
@@ -493,9 +494,10 @@ def _whole_block(source: Source, start: int, fenced: bool) -> Reading | None:
     if reading.error:
         is_data = reading.error.code == "action" or (is_tuple and source.search(_DATA, start, reading.end))
         return reading if is_data else None
-    # An apostrophe may open prose, and quotes may be put around a whole document.
+    # An apostrophe or a quoted word may open prose, and quotes may be put around a whole document.
     is_quoting = text[start] != '"' or source.match("(?#opener)", skip_blank(text, start + 1))
-    return None if reading.cost and isinstance(reading.value, str) and is_quoting else reading
+    is_prose = is_quoting or (widens and reading.edits[-1:] and reading.edits[-1].rule.id in TRUNCATING)
+    return None if reading.cost and isinstance(reading.value, str) and is_prose else reading
 
 
 def _construct_at(source: Source, call: constructs.Invocation) -> Reading | None:

@@ -27,6 +27,8 @@ STRING = r"(?!(?#emphasis))(?#quoted-line)"
 KEY = r"(?!(?#emphasis))(?#quoted-key)\s*(?#colon)"
 CLOSER = r"(?!(?#call-closer))(?#closer)"  # a parenthesis is too common, even where it is a bracket
 SCALAR = rf"(?:{STRING}|-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|(?#literal)\b)"
+# Or a string that holds an escaped quote. In a sentence, that may as well be a document.
+ITEM = rf"(?:(?={STRING}(?<=[^\\]\\.))(?#quoted-text)|{SCALAR})"
 MARKER = "(?#reasoning)|(?#thought-opener)|(?#fence)|(?#foreign-opener)"
 VALUE_BEGINS = rf"\s*(?:{QUOTE}|(?#opener)|[0-9-]|(?#literal)\b)"
 
