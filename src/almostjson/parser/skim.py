@@ -18,7 +18,6 @@ _LARGEST_SLICE = 65_536
 _LONGEST_PAUSE = 63
 _FEW_STRINGS = 6  # so few are quicker read one by one
 _SAMPLE = 400  # characters, from the start of the payload
-_FEW_CHARACTERS = 40  # so few, before the end, hold no run of entries
 _MOST_SPELLINGS = 10_000
 
 _BLANK = r"[ \t\r\n]*"
@@ -77,7 +76,7 @@ class Skimmer:
 
     def entries(self, opener: str, pos: int, room: int, log: Log) -> tuple[int, Log]:
         """Passes the valid entries that follow `pos`, each with its comma."""
-        while not self._pause and pos + _FEW_CHARACTERS < self._stop:
+        while not self._pause and pos < self._stop:
             view, first = self._slice_at(pos)
             last = self._run(view, opener, first, room)
             if last > first:
