@@ -63,6 +63,8 @@ class Decoder:
         self._decoder: codecs.IncrementalDecoder | None = None
 
     def decode(self, chunk: str | bytes, final: bool = False) -> str:
+        if self._takes_text and type(chunk) is str:
+            return chunk
         is_text = isinstance(chunk, str)
         if not (is_text or isinstance(chunk, (bytes, bytearray))) or self._takes_text is (not is_text):
             raise TypeError("the chunks must be all str or all bytes")

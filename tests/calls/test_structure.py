@@ -239,5 +239,11 @@ def test_a_fence_in_an_argument_does_not_end_a_fenced_call(frame):
     text = "Run:\n```\nls\n```\nand wait"
     tools = tools_of([Known("note", {"text": text})])
     assert [call.arguments for call in tool_calls(frame % text, tools)] == [{"text": text}]
-    with pytest.raises(RepairError, match="cut off"):
-        tool_calls(frame % f'He said "go" to me. {text}', tools)
+    for quoted in (f'He said "go" to me. {text}', '```python\nprint("a")\n```\n'):
+        (call,) = tool_calls(frame % quoted, tools)
+        assert (call.arguments, call.risk) == ({"text": quoted}, "inferred")
+    for label in ("", "json"):  # but a string that was left open does not take in the next call
+        unended = frame.partition("%s")[0] + "one\n```\nThen:\n```" + label + "\n"
+        found = tool_calls(unended + frame.partition("\n")[2] % "two", tools, return_errors=True)
+        texts = [each.arguments["text"] for each in found if not isinstance(each, RepairError)]
+        assert found and set(texts) <= {"one", "two"}

@@ -2,11 +2,7 @@
 
 import doctest
 import json
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
-import openai
 import pydantic
 import pytest
 from openai.lib.streaming.chat import ChatCompletionStreamState
@@ -16,6 +12,7 @@ import almostjson
 from tests.conftest import ROOT
 from tests.support.call_formats import FORMATS, Known, tools_of
 from tests.support.events import events_of
+from tests.support.openai_server import chunk, serving
 
 READ = [Known("read_file", {"path": "é.txt", "lines": 20})]
 DELETE = [Known("delete_file", {"path": "/tmp/build/cache", "force": True})]
@@ -35,54 +32,6 @@ def recipe(heading, page="recipes.md"):
     for example in doctest.DocTestParser().get_examples(text.replace("\n```", "\n\n")):
         exec(example.source, names)
     return names
-
-
-def completion(kind, **choice):
-    return {"id": "1", "object": kind, "created": 0, "model": "mock", "choices": [{"index": 0, **choice}]}
-
-
-def chunk(delta, finish_reason=None):
-    return completion("chat.completion.chunk", delta=delta, finish_reason=finish_reason)
-
-
-class Completions(BaseHTTPRequestHandler):
-    """Answers each request with the server's next message and finish reason."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        message, finish_reason = next(self.server.replies)
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
-        self.end_headers()
-        if request.get("stream"):
-            text = message["content"]
-            chunks = [chunk({"content": text[at : at + 3]}) for at in range(0, len(text), 3)]
-            chunks += [chunk({}, finish_reason), {**chunk({}), "choices": []}]
-            body = "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
-        else:
-            message = {"role": "assistant", **message}
-            body = json.dumps(completion("chat.completion", message=message, finish_reason=finish_reason))
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def serving(*replies):
-    """The official client, and the requests that it has made."""
-    with HTTPServer(("127.0.0.1", 0), Completions) as server:
-        server.replies, server.requests = iter(replies), []
-        thread = threading.Thread(target=server.serve_forever, args=[0.01])
-        thread.start()
-        url, direct = f"http://127.0.0.1:{server.server_port}/v1", openai.DefaultHttpxClient(trust_env=False)
-        try:
-            with openai.OpenAI(base_url=url, api_key="none", http_client=direct, max_retries=0) as client:
-                yield client, server.requests
-        finally:
-            server.shutdown()
-            thread.join()
 
 
 def says(text, finish_reason="stop"):

@@ -5,7 +5,6 @@ import pickle
 import threading
 import tracemalloc
 from collections import deque
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import chain, count, islice, repeat
 from pathlib import Path
 
@@ -441,56 +440,28 @@ def test_lines_take_constant_memory():
     assert total == 2000 and peak < 100 * len(line)
 
 
-class Completions(BaseHTTPRequestHandler):
-    """Streams a reply as OpenAI's API does, and holds back its second half until the first item was seen."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        assert request["stream"] and self.path == "/v1/chat/completions"
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.send_deltas(
-            [{"role": "assistant"}, *({"content": each} for each in pieces(self.server.first, 4))]
-        )
-        self.server.was_early = self.server.seen.wait(10)
-        self.send_deltas([*({"content": each} for each in pieces(self.server.second, 4)), {}])
-        self.wfile.write(b'data: {"choices": [], "usage": {"total_tokens": 9}}\n\ndata: [DONE]\n\n')
-
-    def send_deltas(self, deltas):
-        for delta in deltas:
-            self.wfile.write(f"data: {json.dumps({'choices': [{'index': 0, 'delta': delta}]})}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
-
-
 def test_the_recipe_for_the_openai_client():
-    import openai
+    from tests.support.openai_server import serving
 
     page = (ROOT / "docs" / "streams.md").read_text(encoding="utf-8")
     names = {}
     for example in doctest.DocTestParser().get_examples(page.split("### Recipe")[1].split("\n```\n")[0]):
         exec(example.source, names)
-    with HTTPServer(("127.0.0.1", 0), Completions) as server:
-        server.seen = threading.Event()
-        server.first = (
-            "Sure!\n```json\n{'cities': [{name: 'Oslo', people: '717,710'}, {name: 'Busan', people: 3266598"
-        )
-        server.first += " " * 32
-        server.second = '}, {"name": "The "Big" Apple", "people": 8478072},]}\n```'
-        server.timeout = 10
-        thread = threading.Thread(target=server.handle_request)
-        thread.start()
-        url, direct = f"http://127.0.0.1:{server.server_port}/v1", openai.DefaultHttpxClient(trust_env=False)
-        with openai.OpenAI(base_url=url, api_key="none", http_client=direct, max_retries=0) as client:
-            cities = []
-            for city in names["cities"](client, "mock"):
-                cities.append((city.name, city.people))
-                server.seen.set()
-        thread.join()
+    seen, was_early, cities = threading.Event(), [], []
+
+    def content():
+        """Its second half waits until the first item was seen."""
+        yield "Sure!\n```json\n{'cities': [{name: 'Oslo', people: '717,710'}, {name: 'Busan', people: 3266598"
+        yield " " * 32
+        was_early.append(seen.wait(10))
+        yield '}, {"name": "The "Big" Apple", "people": 8478072},]}\n```'
+
+    with serving(({"content": content()}, "stop")) as (client, _):
+        for city in names["cities"](client, "mock"):
+            cities.append((city.name, city.people))
+            seen.set()
     assert cities == [("Oslo", 717_710), ("Busan", 3_266_598), ('The "Big" Apple', 8_478_072)]
-    assert server.was_early
+    assert was_early == [True]
 
 
 @pytest.mark.parametrize("key", ["n", "isNone", "None"])

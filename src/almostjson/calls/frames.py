@@ -322,10 +322,7 @@ class Formats:
         return rf"(?=\S)(?:(?<![A-Za-z])|(?![A-Za-z]))(?={first}|{word})\S"
 
     def _finder(self, tokens: Sequence[Token]) -> Finder:
-        """One look at the first character rules out most places."""
-        firsts = {first for token in tokens for first in self._beginnings_of(token)[0] if first.isascii()}
-        may_begin = rf"(?=[{re.escape(''.join(sorted(firsts)))}\x80-\U0010ffff])"
-        return Finder(self, may_begin + self._places(tokens), self._any_of(tokens))
+        return Finder(self, self._places(tokens), self._any_of(tokens))
 
     def _any_of(self, tokens: Sequence[Token]) -> Match:
         dispatch = _Dispatch(

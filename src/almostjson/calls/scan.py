@@ -162,11 +162,25 @@ class CallScan:
         if inside and inside.drafts and (inside.cost or inside.breaks_off):
             with suppress(LimitError):
                 beyond = best_run(reply, pos, evidence, least)
-                if beyond and beyond.is_clean and not beyond.cost:
+                if beyond and beyond.is_clean and (not beyond.cost or self._holds_fences(beyond, inside)):
                     return beyond
                 if beyond and beyond.is_clean and beyond.end >= end and beyond.cost < inside.cost:
                     inside.drafts[-1].is_cut = True  # the fence is likelier a part of an argument
         return inside
+
+    def _holds_fences(self, beyond: Run, inside: Run) -> bool:
+        """Whether a guess fills its fence, and takes in whole blocks that begin no call of their own."""
+        source, reply = self.source, self.reply
+        if beyond.breaks_off or not (inside.breaks_off or beyond.cost < inside.cost):
+            return False
+        (fence,), text = source.patterns.regions[RegionKind.FENCE], source.text
+        inner = [*source.patterns[fence.opener].finditer(text, beyond.start, beyond.end)]
+        if not inner or len(inner) % 2 or not source.match(r"\s*(?#fence)", beyond.end):
+            return False
+        runs = (
+            best_run(reply, skip_blank(text, each.end()), Evidence.NONE, Evidence.SHAPE) for each in inner
+        )
+        return not any(self.holds_among_prose(draft) for run in runs if run for draft in run.drafts)
 
     def _within_valid_data(self, run: Run, least: Evidence) -> Run:
         """A valid value that holds no call is data, whatever a guess would join to it."""

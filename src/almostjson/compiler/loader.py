@@ -73,7 +73,9 @@ def rows_by_earley(folder: str, syntax: Syntax) -> list[RowTable]:
     from almostjson.compiler.rows import table_of
 
     # Families are tried in this order, and one that is like another is the rarer of the two.
-    modules = sorted(modules_in(folder), key=lambda module: bool(module.facts["like"] and not module.supports))
+    modules = sorted(
+        modules_in(folder), key=lambda module: bool(module.facts["like"] and not module.supports)
+    )
     return [(table_of_family if folder == FAMILIES else table_of)(each, syntax) for each in modules]
 
 
