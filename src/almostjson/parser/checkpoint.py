@@ -13,8 +13,7 @@ from almostjson.errors import RepairError
 from almostjson.grammar.plans import Step
 from almostjson.limits import HORIZON, Budget
 from almostjson.parser import policy
-from almostjson.parser.branches import Branch, History, history_of
-from almostjson.parser.cursor import Cursor, entries_of, named
+from almostjson.parser.cursor import Branch, Cursor, History, entries_of, history_of, named
 from almostjson.parser.driver import Parse, RestCost
 from almostjson.parser.reader import reader_for
 from almostjson.parser.reading import Reading
@@ -70,10 +69,7 @@ class ResumingParser:
         if not parse.endings:
             raise RepairError("the text so far has no reading", text, len(text))
         tied = [self._progress(text, ending, parse) for ending in parse.endings]
-        if features := {module.name for module in self._reader.grammar.user_modules}:
-            own = [sum(edit.rule.feature in features for edit in each.edits) for each in tied]
-            tied = [each for each, count in zip(tied, own, strict=True) if count == max(own)]  # as in best_of
-        best, *rivals = tied
+        best, *rivals = policy.users_first(tied, lambda each: each.edits, self._reader.grammar)
         if any(each.since is not best.since or _strict(text, each) != _strict(text, best) for each in rivals):
             raise RepairError("the text so far has several readings", text, len(text))
         reaches_back = best.edits and best.edits[0].start < best.since.pos

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -10,6 +12,9 @@ from almostjson.grammar.plans import Plan, Spans
 from almostjson.grammar.states import Option, State
 from almostjson.text.edits import Bundle
 from almostjson.text.strict import skip_blank
+
+MOST_BRANCHES = 6
+_REMEMBERED_TOKENS = 150
 
 Log: TypeAlias = "tuple[Any, Plan | Bundle, Spans] | None"  # earlier log, what to do, and on which spans
 
@@ -33,6 +38,23 @@ class Cursor(NamedTuple):
 # The parser makes one for every token, and a bare tuple takes a fifth of the time.
 BareCursor: TypeAlias = "tuple[int, State, Spans, Stack | None, Log, int]"
 named = partial(tuple.__new__, Cursor)
+
+
+History: TypeAlias = "deque[BareCursor]"  # the cursor before each of the latest tokens
+# What the text between two cursors comes to, so that readings that differ in nothing can be told.
+Wording = Callable[[str, Cursor, Cursor], object]
+
+
+class Branch(NamedTuple):
+    """A reading under way, with enough of its past to take its last steps back."""
+
+    cursor: Cursor
+    history: History
+    finished: bool = False
+
+
+def history_of(cursors: Iterable[BareCursor] = ()) -> History:
+    return deque(cursors, _REMEMBERED_TOKENS)
 
 
 def push(state: State, spans: Spans, stack: Stack | None) -> Stack:

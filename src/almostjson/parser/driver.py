@@ -7,8 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from almostjson.caching import cached_property
-from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
-from almostjson.parser.cursor import Cursor, future_of, is_same_reading, named, take
+from almostjson.parser.cursor import (
+    MOST_BRANCHES,
+    Branch,
+    Cursor,
+    History,
+    Wording,
+    future_of,
+    history_of,
+    is_same_reading,
+    named,
+    take,
+)
 from almostjson.parser.fast import FastRoute
 from almostjson.text.strict import skip_blank
 

@@ -8,8 +8,7 @@ from almostjson.grammar.guards import Input
 from almostjson.grammar.names import Symbol
 from almostjson.grammar.states import CLOSED
 from almostjson.limits import Budget, exceeded
-from almostjson.parser.branches import History
-from almostjson.parser.cursor import DEPTH, Cursor, named, place_of, push
+from almostjson.parser.cursor import DEPTH, Cursor, History, named, place_of, push
 from almostjson.parser.lexer import Lexers
 from almostjson.parser.skim import BalancedSkimmer, Skimmer
 from almostjson.text.strict import past_blank

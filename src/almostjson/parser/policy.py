@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from almostjson.errors import RepairError
 from almostjson.grammar.names import RuleId
@@ -20,6 +20,8 @@ from almostjson.text.regexes import compiled
 
 if TYPE_CHECKING:
     from almostjson.grammar.composed import Grammar
+
+Tied = TypeVar("Tied")
 
 PLAUSIBLE = 10  # how much costlier than the best a reading may be and still be an alternative
 _MOST_KINDS_OF_GUESS = 2
@@ -73,20 +75,22 @@ def _distinct(readings: Sequence[Reading], known: Sequence[Reading]) -> list[Rea
     return [reading for reading in by_value.values() if reading not in known]
 
 
-def best_of(readings: list[Reading], grammar: Grammar) -> Reading:
-    """Of equally cheap ones. A tie with a reading that is refused is a refusal too.
-
-    But a user's reading wins, unless it drops more at a cut.
-    """
+def users_first(tied: list[Tied], edits_of: Callable[[Tied], list[Edit]], grammar: Grammar) -> list[Tied]:
+    """Of equally cheap readings, a user's wins, unless it drops more at a cut."""
     features = {module.name for module in grammar.user_modules}
 
-    def merit(reading: Reading) -> tuple[int, int]:
-        dropped = sum(edit.end - edit.start for edit in reading.edits if edit.rule.id in TRUNCATING)
-        return -dropped, sum(edit.rule.feature in features for edit in reading.edits)
+    def merit(reading: Tied) -> tuple[int, int]:
+        edits = edits_of(reading)
+        dropped = sum(edit.end - edit.start for edit in edits if edit.rule.id in TRUNCATING)
+        return -dropped, sum(edit.rule.feature in features for edit in edits)
 
-    if features:
-        most = max(map(merit, readings))
-        readings = [reading for reading in readings if merit(reading) == most]
+    most = max(map(merit, tied)) if features else None
+    return [reading for reading in tied if merit(reading) == most] if features else tied
+
+
+def best_of(readings: list[Reading], grammar: Grammar) -> Reading:
+    """Of equally cheap ones. A tie with a reading that is refused is a refusal too."""
+    readings = users_first(readings, attrgetter("edits"), grammar)
     best = next((reading for reading in readings if reading.error), readings[0])
     if not best.error:
         best.rivals = _distinct(readings, [best])

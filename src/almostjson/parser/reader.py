@@ -16,8 +16,7 @@ from almostjson.grammar.names import Feature
 from almostjson.grammar.states import LONGEST_ROW, MOST_STATES, Option, RowTooLong
 from almostjson.limits import Budget, Limits, exceeded
 from almostjson.parser import policy, refusals
-from almostjson.parser.branches import Branch
-from almostjson.parser.cursor import Cursor, Log, entries_of
+from almostjson.parser.cursor import Branch, Cursor, Log, entries_of
 from almostjson.parser.driver import Parse, RestCost
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Lexers

@@ -9,14 +9,18 @@ from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
 from almostjson.grammar.states import Option, State
-from almostjson.parser.branches import MOST_BRANCHES, Branch, History, Wording, history_of
 from almostjson.parser.cursor import (
+    MOST_BRANCHES,
     BareCursor,
+    Branch,
     Cursor,
+    History,
     Log,
+    Wording,
     depth_of,
     entries_of,
     future_of,
+    history_of,
     named,
     place_of,
     take,

@@ -16,8 +16,18 @@ from typing import NamedTuple, TypeAlias
 from almostjson.grammar.composed import Terminal
 from almostjson.grammar.states import Option, State
 from almostjson.limits import exceeded
-from almostjson.parser.branches import history_of
-from almostjson.parser.cursor import DEPTH, SHAPE, BareCursor, Cursor, Stack, future_of, named, place_of, take
+from almostjson.parser.cursor import (
+    DEPTH,
+    SHAPE,
+    BareCursor,
+    Cursor,
+    Stack,
+    future_of,
+    history_of,
+    named,
+    place_of,
+    take,
+)
 from almostjson.parser.fast import FastRoute
 from almostjson.parser.lexer import Tier
 from almostjson.text.strict import skip_blank
