@@ -127,3 +127,11 @@ def test_a_refusal_names_the_feature_that_is_switched_off(feature, text):
     with pytest.raises(RepairError) as refusal:
         repair(text, dialect=Dialect("llm").without(feature, "undefined"))
     assert refusal.value.hint == f"the feature {feature} is switched off"
+
+
+@pytest.mark.parametrize("lost", ["}", "}]"])
+def test_closers_that_are_lost_far_back_are_placed_by_the_layout(lost):
+    value = {"steps": [{"tags": [{"n": 1}], **{f"k{n}": [n, {"m": n}] for n in range(30)}}], "done": True}
+    whole = json.dumps(value, indent=2)
+    closers = "\n        }" + "\n      ]" * (lost == "}]")
+    assert check(whole.replace(closers, "", 1)).value == value
