@@ -27,7 +27,7 @@ from almostjson.grammar.examples import examples_of
 from almostjson.grammar.modules import modules_in
 from almostjson.reply.patterns import patterns_of
 from almostjson.text.partial import sre, sre_compiler
-from almostjson.text.regexes import FILE, Program, loaded
+from almostjson.text.regexes import END, FILE, Program, key_of, loaded
 
 _PACKAGES = ("almostjson.grammar.guards.", "almostjson.parser.", "almostjson.reply.")
 _SETTINGS = (
@@ -74,14 +74,16 @@ def program_of(regex: str) -> Program:
 
 def main() -> None:
     warnings.simplefilter("ignore")  # about strings that are no expression
-    programs = {}
+    entries, distances, distance = [END], {}, len(END)
     for regex in sorted(_expressions()):
         with suppress(re.error):
             program = program_of(regex)
             if loaded(regex, program) == re.compile(regex):  # patterns are compared by their code
-                programs[regex] = program
+                entries.append(marshal.dumps((regex, program)))
+                distance = distances[key_of(regex)] = distance + len(entries[-1])
+    entries.append(marshal.dumps((_sre.MAGIC, distances)))
     folder = sys.argv[1] if sys.argv[1:] else os.path.dirname(FILE)
-    Path(folder, os.path.basename(FILE)).write_bytes(marshal.dumps((_sre.MAGIC, programs)))
+    Path(folder, os.path.basename(FILE)).write_bytes(b"".join(reversed(entries)))
 
 
 if __name__ == "__main__":

@@ -11,30 +11,39 @@ import marshal
 import os
 import re
 import sys
+import zlib
 from functools import cache
 
 TAG = f"{sys.implementation.cache_tag}-{sys.byteorder}"
 FILE = os.path.join(os.path.dirname(__file__), f"regexes.{TAG}.bin")
+END = b"end of the expressions"  # a file that was cut short lacks it
 
 # The engine's flags, its code as unsigned integers, the number of groups, and the named ones.
 Program = tuple[int, bytes, int, dict[str, int]]
 
 
+def key_of(regex: str) -> int:
+    return zlib.crc32(regex.encode(errors="surrogatepass"))
+
+
 @cache
-def _programs() -> dict[str, Program]:
-    programs: dict[str, Program]
+def _stored() -> tuple[dict[int, int], memoryview]:
+    """The file begins with each entry's distance from its end, so only those in use are decoded."""
     try:
         with open(FILE, "rb") as file:
-            engine, programs = marshal.loads(file.read())
+            data = file.read()
+        engine, distances = marshal.loads(data)
     except (OSError, EOFError, ValueError):
-        return {}
-    return programs if engine == _sre.MAGIC else {}
+        return {}, memoryview(b"")
+    return distances if engine == _sre.MAGIC and data.endswith(END) else {}, memoryview(data)
 
 
 def compiled(regex: str) -> re.Pattern[str]:
     """As `re.compile`. Keep the result, since it is made anew each time."""
-    program = _programs().get(regex)
-    return loaded(regex, program) if program else re.compile(regex)
+    distances, data = _stored()
+    distance = distances.get(key_of(regex))
+    stored, program = marshal.loads(data[-distance:]) if distance else (None, None)
+    return loaded(regex, program) if stored == regex else re.compile(regex)
 
 
 def loaded(regex: str, program: Program) -> re.Pattern[str]:
