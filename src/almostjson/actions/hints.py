@@ -16,8 +16,10 @@ from almostjson.dialect import BUILT_IN
 from almostjson.grammar.composed import Terminal
 from almostjson.grammar.names import Symbol
 from almostjson.text.edits import Span
+from almostjson.text.regexes import compiled
 
 _CONTEXT = 14  # so many characters around a quotation tell whether it is code
+_SPACE = compiled(r"\s")
 
 
 def may_hold_raw_backslashes(text: str, start: int, end: int) -> bool:
@@ -125,7 +127,7 @@ class Hints:
         for at in self.starts("pattern"):
             if at >= (done := spans[-1][1]):
                 start = max(text.rfind(" ", done, at), text.rfind("\n", done, at)) + 1
-                space = re.compile(r"\s").search(text, at)
+                space = _SPACE.search(text, at)
                 spans.append((max(start, done), space.start() if space else len(text)))
         return spans[1:]
 
@@ -143,23 +145,23 @@ def _within(spans: list[Span], places: list[int]) -> list[int]:
     return [at for at in places if bisect_right(bounds, at) % 2] if bounds else []
 
 
-_PLAINLY_A_BREAK = r"(?<!\\)\\[nrt](?![a-z0-9_.])"
-_NO_ESCAPE = r"(?<!\\)\\(?![\\bfnrt_]|(?:u|U00)[0-9a-fA-F]{4}|x(?!(?:64|86)\b)[0-9a-fA-F]{2})"
-_EXTENSION = r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)"
-_ONLY_LINES = r"[^\\]*(?:\\[nux_][^\\]*)+"  # or codes, or Markdown's underscores
-_DRIVE = r"[C-PR-Zc-h]:"  # A:, B: and Q: are labels
+_PLAINLY_A_BREAK = compiled(r"(?<!\\)\\[nrt](?![a-z0-9_.])")
+_NO_ESCAPE = compiled(r"(?<!\\)\\(?![\\bfnrt_]|(?:u|U00)[0-9a-fA-F]{4}|x(?!(?:64|86)\b)[0-9a-fA-F]{2})")
+_EXTENSION = compiled(r"\\[^\\]*\w\.[A-Za-z]\w{0,5}(?!\w)")
+_ONLY_LINES = compiled(r"[^\\]*(?:\\[nux_][^\\]*)+")  # or codes, or Markdown's underscores
+_DRIVE = compiled(r"[C-PR-Zc-h]:")  # A:, B: and Q: are labels
 
 
 def _length_of_path(words: str, is_whole_string: bool) -> int:
     r"""How much of some words with backslashes between them is a path, and not lines joined by `\n`."""
-    if line_end := re.search(_PLAINLY_A_BREAK, words):
+    if line_end := _PLAINLY_A_BREAK.search(words):
         words, is_whole_string = words[: line_end.start()], False
-    extension = re.search(_EXTENSION, words)
+    extension = _EXTENSION.search(words)
     if extension and words.startswith(("\\n", "\\t", "\\r"), extension.end()):
         words, is_whole_string = words[: extension.end()], False
-    stray, named = bool(re.search(_NO_ESCAPE, words)), bool(extension)
-    has_steps = not re.fullmatch(_ONLY_LINES, words)
-    if re.match(_DRIVE, words):
+    stray, named = bool(_NO_ESCAPE.search(words)), bool(extension)
+    has_steps = not _ONLY_LINES.fullmatch(words)
+    if _DRIVE.match(words):
         is_path = stray or named or is_whole_string or (has_steps and words[0].isupper())
     elif words.startswith(("\\\\", ".", "%", "~")):
         is_path = stray or named or (has_steps and (is_whole_string or words[0] != "."))

@@ -6,7 +6,6 @@ their own actions give their spelling. Any other damage is left in place, and so
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -26,6 +25,9 @@ from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit, patch, risk_o
 from almostjson.text.regexes import compiled
 
 _STOPS_THE_SCANNER = "\0"
+_ESCAPE_OR_SET = compiled(r"\\.|\[(?:\\.|[^\]\\])*\]")
+_CAPTURES = compiled(r"\((?!\?[^P])")
+_INNERMOST_GROUP = compiled(r"\([^()]*\)")
 
 
 class Respeller:
@@ -62,7 +64,7 @@ class Respeller:
     @cached_property
     def split(self) -> Callable[[str], list[str]]:
         # Past a quote that opens no whole string, nothing can be told apart.
-        rest = [f"{first}[\\s\\S]*" for first in self.first_characters if not first.isalpha()]
+        rest = [f"{first}[\\s\\S]*" for first in sorted(self.first_characters) if not first.isalpha()]
         return compiled(f"({'|'.join([regex for _, regex, _ in self._drop_ins] + rest)})").split
 
     @cached_property
@@ -144,11 +146,11 @@ class Respeller:
 
 def _is_plain(regex: str) -> bool:
     """Whether it begins with one literal character, and has no groups or top-level choice."""
-    outer = re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]", "", regex)
-    if re.search(r"\((?!\?[^P])", outer):
+    outer = _ESCAPE_OR_SET.sub("", regex)
+    if _CAPTURES.search(outer):
         return False
     while "(" in outer:
-        outer = re.sub(r"\([^()]*\)", "", outer)
+        outer = _INNERMOST_GROUP.sub("", outer)
     return (
         (regex[0].isalpha() or regex[0] in "\"'`") and regex[1:2] not in ("?", "*", "{") and "|" not in outer
     )
