@@ -27,7 +27,7 @@ Entries = Sequence[tuple[Plan | Bundle, Spans]]
 class Respelled(Bundle):
     """The JSON of a run of tokens whose plans were carried out ahead, each by itself."""
 
-    strings: list[Inside]  # those that needed work inside
+    strings: list[Inside]  # the totals of those that needed work inside
     entries: Callable[[], Entries]
 
     def add_to(self, bench: Workbench, start: int, end: int) -> None:

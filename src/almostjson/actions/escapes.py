@@ -352,6 +352,14 @@ def _between_tokens(text: str, start: int, pos: int, end: int) -> int:
     return pos - (pos - start - len(text[start:pos].rstrip("\\"))) % 2
 
 
+def totals_by_writer(strings: list[Inside]) -> list[Inside]:
+    """What they show, without their edits, which take most of the memory."""
+    groups = (
+        [each for each in strings if each.writer == writer] for writer in {each.writer for each in strings}
+    )
+    return [_joined(group)._replace(edits=[]) for group in groups]
+
+
 def _joined(pieces: list[Inside]) -> Inside:
     writers = {each.writer for each in pieces if each.writer}
     return Inside(

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from almostjson.actions.editor import Entries, Respelled, carry_out, edits_of
-from almostjson.actions.escapes import Escapes, Inside, needs_work
+from almostjson.actions.escapes import Escapes, Inside, needs_work, totals_by_writer
 from almostjson.actions.strings import loose_string
 from almostjson.actions.values import Workbench
 from almostjson.caching import cached_property
@@ -24,6 +24,7 @@ from almostjson.rules import Risk
 from almostjson.text.edits import BUNDLED, Bundle, Edit, new_edit, patch, risk_of, unbundled
 from almostjson.text.regexes import compiled
 
+_FEW_STRINGS = 32  # whose edits take too little memory to be worth letting go
 _STOPS_THE_SCANNER = "\0"
 _ESCAPE_OR_SET = compiled(r"\\.|\[(?:\\.|[^\]\\])*\]")
 _CAPTURES = compiled(r"\((?!\?[^P])")
@@ -35,6 +36,7 @@ class Respeller:
         self._lexers = lexers
         self._automaton = lexers.automaton
         self._escapes = escapes
+        self.read_literal = lru_cache(maxsize=64)(self.read_token)
 
     @cached_property
     def _drop_ins(self) -> list[tuple[str, str, Plan]]:
@@ -169,7 +171,7 @@ class Spellings(dict[str, str]):
                 return self.setdefault(token, _STOPS_THE_SCANNER)
         if plain := self.respeller.as_plain_string(token):
             return self.setdefault(token, plain)
-        bench = self.respeller.read_token(token)
+        bench = (self.respeller.read_literal if token.isalpha() else self.respeller.read_token)(token)
         if bench is None:
             return self.setdefault(token, _STOPS_THE_SCANNER)
         for inside in bench.strings.values():
@@ -235,6 +237,7 @@ class RespelledSlice(Slice):
             tokens = self._tokens[
                 bisect_left(self._offsets, first) // 2 : bisect_left(self._offsets, last) // 2
             ]
-            bundle.strings = list(filter(None, map(strings.get, tokens)))
-            bundle.rule = BUNDLED[risk_of(edit for each in bundle.strings for edit in each.edits)]
+            read = list(filter(None, map(strings.get, tokens)))
+            bundle.rule = BUNDLED[risk_of(edit for each in read for edit in each.edits)]
+            bundle.strings = totals_by_writer(read) if len(read) > _FEW_STRINGS else read
         return bundle
