@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from almostjson.caching import cached_property
 from almostjson.grammar.composed import Grammar, Terminal
@@ -57,6 +56,13 @@ class Option:
         self.guard = GUARDS.get(terminal.note.guard or "")
 
 
+class _Options(dict[tuple[Any, ...], Option]):
+    """One for each set of fields, since most states share most of theirs."""
+
+    def __missing__(self, fields: tuple[Any, ...]) -> Option:
+        return self.setdefault(fields, Option(*fields))
+
+
 class State:
     """A folded row."""
 
@@ -96,8 +102,8 @@ class State:
         return self._options.get(opening) or self._options.setdefault(opening, self._list_options(opening))
 
     def _list_options(self, opening: frozenset[str]) -> list[Option]:
-        terminals, option = self.automaton.grammar.terminals, self.automaton.option
-        options = [option(terminals[name], cost) for name, cost in self.expects.items() if name in terminals]
+        terminals, shared = self.automaton.grammar.terminals, self.automaton.options
+        options = [shared[terminals[name], cost] for name, cost in self.expects.items() if name in terminals]
         # Frames that begin alike share a row until they part: `{` may open an object or a set.
         alike: dict[tuple[Terminal, int, tuple[State, ...]], dict[str, int]] = {}
         for name, cost in self.expects.items():
@@ -107,7 +113,7 @@ class State:
                     alike.setdefault((inner.terminal, cost, inner.opens), {})[frame] = inner.cost
         for (terminal, cost, deeper), frames in alike.items():
             opened = self.automaton.state(tuple(sorted(frames)), ())
-            options.append(option(terminal, cost + min(frames.values()), (opened, *deeper)))
+            options.append(shared[terminal, cost + min(frames.values()), (opened, *deeper)])
         return options
 
 
@@ -117,7 +123,7 @@ class Automaton(ABC):
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.states: dict[tuple[tuple[str, ...], tuple[str, ...]], State] = {}
-        self.option = cache(Option)  # most states share most of theirs
+        self.options = _Options()
         self.ignored = [
             Option(terminal, terminal.note.cost, (), (token_step(terminal.note, terminal, 0),))
             for terminal in grammar.ignored

@@ -84,8 +84,10 @@ def users_first(tied: list[Tied], edits_of: Callable[[Tied], list[Edit]], gramma
         dropped = sum(edit.end - edit.start for edit in edits if edit.rule.id in TRUNCATING)
         return -dropped, sum(edit.rule.feature in features for edit in edits)
 
-    most = max(map(merit, tied)) if features else None
-    return [reading for reading in tied if merit(reading) == most] if features else tied
+    if not features:
+        return tied
+    most = max(map(merit, tied))
+    return [reading for reading in tied if merit(reading) == most]
 
 
 def best_of(readings: list[Reading], grammar: Grammar) -> Reading:
