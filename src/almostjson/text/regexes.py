@@ -41,9 +41,11 @@ def _stored() -> tuple[dict[int, int], memoryview]:
 def compiled(regex: str) -> re.Pattern[str]:
     """As `re.compile`. Keep the result, since it is made anew each time."""
     distances, data = _stored()
-    distance = distances.get(key_of(regex))
-    stored, program = marshal.loads(data[-distance:]) if distance else (None, None)
-    return loaded(regex, program) if stored == regex else re.compile(regex)
+    if distance := distances.get(key_of(regex)):
+        stored, program = marshal.loads(data[-distance:])
+        if stored == regex:
+            return loaded(regex, program)
+    return re.compile(regex)
 
 
 def loaded(regex: str, program: Program) -> re.Pattern[str]:
