@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import dropwhile, islice, takewhile
+from itertools import dropwhile, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from almostjson.grammar.states import Option, State
@@ -260,7 +260,7 @@ class Recovery:
         # Closers that were put in at the end are what is in doubt.
         read = list(dropwhile(lambda cursor: cursor.pos == stuck.pos, reversed(cursors)))
         plain = list(takewhile(lambda cursor: cursor.cost == read[0].cost, read))
-        if not plain:
+        if not plain or self._is_flat([*plain[::-1], stuck]):
             return []
         earlier = cursors[: len(read) - len(plain)]
         reach = stuck.pos - _REACH if stuck.stack else 0
@@ -274,15 +274,25 @@ class Recovery:
             cursor = self._route.advance(cursor, history, stuck.pos)
         return [Branch(cursor, history)] if cursor.pos > stuck.pos or cursor.cost < stuck.cost else []
 
+    def _is_flat(self, cursors: list[Cursor]) -> bool:
+        """Whether they pass no inner container, which alone can have lost a closer before the end."""
+        return all(
+            depth_of(cursor.stack) <= 1 and not self._is_skimmed(cursor, following)
+            for cursor, following in pairwise(cursors)
+            if cursor.stack or following.stack is None
+        )
+
+    def _is_skimmed(self, cursor: Cursor, following: Cursor) -> bool:
+        text = self._text
+        return following.state is cursor.state or text.startswith(("{", "["), skip_blank(text, cursor.pos))
+
     def _retreat(self, history: list[Cursor], target: int, tokens: int = _TOKENS_BACK) -> list[Cursor]:
         """The history up to its last cursor at or before `target`, and at least `tokens` back."""
         at = max(len(history) - 1 - tokens, 0)
         while at and history[at].pos > target:
             at -= 1
         cursor, following = history[at], history[min(at + 1, len(history) - 1)]
-        skimmed = following.state is cursor.state or self._text.startswith(
-            ("{", "["), skip_blank(self._text, cursor.pos)
-        )
+        skimmed = self._is_skimmed(cursor, following)
         if not (skimmed and cursor.pos < target < following.pos and cursor.cost == following.cost):
             return history[: at + 1]
         closer = history_of(history[:at])
