@@ -16,7 +16,6 @@ from tests.support.workloads import COMMON_DAMAGE, WORKLOADS, records
 
 PEERS = list(REPAIRERS)[1:]
 ROUNDS = 5
-SETS = ("wild", "wild-nested", "wild-recent")
 
 
 def best_times(texts):
@@ -69,8 +68,8 @@ def real_replies(names):
 def wild():
     # As pip does, but for editable installs.
     compileall.compile_dir(Path(almostjson.__file__).parent, quiet=1)
-    print_table(["one process for all, in this order", "ms", *PEERS], real_replies(SETS))
-    alone = (row for name in SETS[1:] for row in real_replies([name]))
+    print_table(["one process for all, in this order", "ms", *PEERS], real_replies(cases.WILD))
+    alone = (row for name in cases.WILD[1:] for row in real_replies([name]))
     print_table(["a new process for the set", "ms", *PEERS], alone)
 
 

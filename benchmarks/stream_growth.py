@@ -17,7 +17,6 @@ from benchmarks.timing import MOST_GROWTH, TIMES, growth, peak_bytes, seconds
 from tests.support import cases
 
 CHUNK, MOST_MEGABYTES, MOST_PER_CHUNK = 8, 100, 15
-SETS = ("wild", "wild-nested", "wild-recent")
 
 
 def chunks(text, size=CHUNK):
@@ -110,7 +109,7 @@ def real_replies():
     table = []
     for work in works:
         work(['So: {a: "b "c" d"}'])  # the imports are no part of a chunk's cost
-    for name in SETS:
+    for name in cases.WILD:
         replies = [list(chunks(case["input"], reply_stream.SIZE)) for case in cases.read(name)]
         unit, times = 0, []
         for pieces in replies:

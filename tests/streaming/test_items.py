@@ -456,12 +456,12 @@ def test_the_recipe_for_the_openai_client():
         was_early.append(seen.wait(10))
         yield '}, {"name": "The "Big" Apple", "people": 8478072},]}\n```'
 
-    with serving(({"content": content()}, "stop")) as (client, _):
+    with serving(({"content": content()}, "stop")) as (client, requests):
         for city in names["cities"](client, "mock"):
             cities.append((city.name, city.people))
             seen.set()
     assert cities == [("Oslo", 717_710), ("Busan", 3_266_598), ('The "Big" Apple', 8_478_072)]
-    assert was_early == [True]
+    assert was_early == [True] and requests[0]["stream"]
 
 
 @pytest.mark.parametrize("key", ["n", "isNone", "None"])

@@ -12,6 +12,7 @@ DIRECTORY = Path(
 VERDICTS = RIGHT, REFUSED, FLAGGED, SILENT = "right", "refused", "wrong but flagged", "silently wrong"
 RISKS = list(almostjson.Risk)
 NO_VALUE = object()
+WILD = ("wild", "wild-nested", "wild-recent")  # the sets of real replies
 
 
 def read(name):

@@ -20,6 +20,7 @@ class Completions(BaseHTTPRequestHandler):
     """Answers each request with the server's next message and finish reason. Content may come in parts."""
 
     def do_POST(self):
+        assert self.path == "/v1/chat/completions"
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         message, finish_reason = next(self.server.replies)

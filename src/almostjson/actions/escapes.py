@@ -54,12 +54,16 @@ def escape(text: str) -> str:
     return (written if written.isprintable() else encode_basestring_ascii(text))[1:-1]
 
 
+def _outside_pairs(text: str, start: int, pos: int) -> int:
+    """`pos`, or the place before it if it is right after a backslash that escapes."""
+    return pos - (pos - start - len(text[start:pos].rstrip("\\"))) % 2
+
+
 def without_half_escape(text: str, start: int, end: int) -> int:
     """Where the inside of a string that was cut off ends: before half an escape, or half a surrogate pair."""
     tail = max(start, end - _LONGEST_HALF)
     if text.find("\\", tail, end) >= 0:
-        tail -= (tail - start - len(text[start:tail].rstrip("\\"))) % 2  # not within a pair of backslashes
-        half = _HALF_ESCAPE.search(text[tail:end])
+        half = _HALF_ESCAPE.search(text[_outside_pairs(text, start, tail) : end])
         end -= len(half[1]) if half else 0
     return end - 1 if end > start and "\ud800" <= text[end - 1] <= "\udbff" else end
 
@@ -346,10 +350,7 @@ def _tokens_at_most(inside: str) -> int:
 def _between_tokens(text: str, start: int, pos: int, end: int) -> int:
     """A place from about `pos` on, or else `end`. A token begins at `start`."""
     special = _STARTS_A_TOKEN(text, pos, end)
-    if special is None:
-        return end
-    pos = special.start()
-    return pos - (pos - start - len(text[start:pos].rstrip("\\"))) % 2
+    return _outside_pairs(text, start, special.start()) if special else end
 
 
 def totals_by_writer(strings: list[Inside]) -> list[Inside]:

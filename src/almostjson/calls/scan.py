@@ -162,9 +162,11 @@ class CallScan:
         if inside and inside.drafts and (inside.cost or inside.breaks_off):
             with suppress(LimitError):
                 beyond = best_run(reply, pos, evidence, least)
-                if beyond and beyond.is_clean and (not beyond.cost or self._holds_fences(beyond, inside)):
+                if not (beyond and beyond.is_clean):
+                    return inside
+                if not beyond.cost or self._holds_fences(beyond, inside):
                     return beyond
-                if beyond and beyond.is_clean and beyond.end >= end and beyond.cost < inside.cost:
+                if beyond.end >= end and beyond.cost < inside.cost:
                     inside.drafts[-1].is_cut = True  # the fence is likelier a part of an argument
         return inside
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from itertools import islice, takewhile
 
 from almostjson.actions.hints import may_hold_raw_backslashes
+from almostjson.caching import cached_property
 from almostjson.calls.drafts import Piece, placed, quoted, rewritten, unreadable
 from almostjson.calls.frames import Formats, FrameState
 from almostjson.calls.rules import CLOSED_BY_FRAME, broken_call
@@ -40,7 +41,6 @@ class Values:
     _stretch = ""  # the text between them
     _last: Piece | None = None  # several families may ask for the same container
     _broken: Piece | None = None  # the same, for one that has no plain reading
-    _scalars: _Scalars | None = None
 
     def __init__(self, text: str, formats: Formats, options: Options, budget: Budget) -> None:
         self.text = text
@@ -48,11 +48,10 @@ class Values:
         self.options = options
         self.budget = budget
 
-    def _scalar_at(self, start: int) -> Piece | None:
-        if self._scalars is None:
-            with COMPILING:
-                self._scalars = _scalars_of(self.options.dialect)
-        return self._scalars.at(self.text, start)
+    @cached_property
+    def _scalars(self) -> _Scalars:
+        with COMPILING:
+            return _scalars_of(self.options.dialect)
 
     def read(self, text: str, pos: int, shift: int, rest_cost: RestCost) -> Piece:
         """`text` stands at `shift` in the reply. With `coerce`, unquoted words are left to the schema."""
@@ -212,7 +211,7 @@ class Values:
     def value(self, start: int, after: FrameState) -> Piece:
         """Any value that the frame goes on after."""
         text = self.text
-        piece = self._scalar_at(start)
+        piece = self._scalars.at(text, start)
         if piece is None and (found := value_at(text, start)):
             piece = (
                 None if self._has_doubtful_backslashes(start, found[1]) else Piece(start, found[1], found[0])

@@ -101,7 +101,7 @@ class Recovery:
             found = list(self._marks(start, pos))
             if len(found) >= _BACK or start == floor:
                 self._behind = pos, found
-            reach *= 2 * _BACK // (len(found) + 1) + 1  # by how far apart they stand
+            reach *= 4
         found = self._behind[1]
         return found[-marks] if len(found) >= marks else floor
 

@@ -125,23 +125,26 @@ class Respeller:
                 return None
         return bench
 
-    def entries_of_run(self, text: str, start: int, end: int) -> Entries:
+    def _tokens_of_run(self, text: str, start: int, end: int) -> tuple[list[str], list[int]]:
+        """And where each starts."""
         parts = self.split(text[start:end])
-        plans = {token: self._plan_of(token) or () for token in set(parts[1::2])}
-        starts = list(accumulate(map(len, parts), initial=start))[1::2]
-        return [(plans[token], (at, at + len(token))) for token, at in zip(parts[1::2], starts, strict=False)]
+        return parts[1::2], list(accumulate(map(len, parts), initial=start))[1:-1:2]
+
+    def entries_of_run(self, text: str, start: int, end: int) -> Entries:
+        tokens, starts = self._tokens_of_run(text, start, end)
+        plans = {token: self._plan_of(token) or () for token in set(tokens)}
+        return [(plans[token], (at, at + len(token))) for token, at in zip(tokens, starts, strict=True)]
 
     def edits_of_run(self, text: str, start: int, end: int) -> list[Edit]:
         """Keys repeat, so each token is read once."""
-        parts, grammar = self.split(text[start:end]), self._automaton.grammar
+        tokens, starts = self._tokens_of_run(text, start, end)
         own: dict[str, Sequence[Edit]] = {}
-        for token in set(parts[1::2]):
+        for token in set(tokens):
             entries = [(self._plan_of(token) or (), (0, len(token)))]
-            own[token] = unbundled(edits_of(token, entries, grammar, self._escapes))
-        starts = list(accumulate(map(len, parts), initial=start))[1::2]
+            own[token] = unbundled(edits_of(token, entries, self._automaton.grammar, self._escapes))
         return [
             new_edit((at + first, at + last, replacement, rule))
-            for token, at in zip(parts[1::2], starts, strict=False)
+            for token, at in zip(tokens, starts, strict=True)
             for first, last, replacement, rule in own[token]
         ]
 

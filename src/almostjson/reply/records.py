@@ -114,14 +114,14 @@ class _Log(NamedTuple):
         if valid and valid[1] == len(line):
             return [_placed(source, Reading(first, last, valid[0]), self.options)]
         try:
-            entries = self._in_line(line, source.forgotten + first, valid)
+            entries = self._read_once(line, source.forgotten + first, valid)
         except LimitError as error:
             raise moved_error(error, text, first) from None
         except RepairError:
             return list(_stray(source, first, last, is_amid_records))
         return [moved_entry(entry, text, first) for entry in entries]
 
-    def _in_line(self, line: str, start: int, valid: tuple[Any, int] | None) -> list[Entry]:
+    def _read_once(self, line: str, start: int, valid: tuple[Any, int] | None) -> list[Entry]:
         budget, lines = self.source.budget, self.earlier and self.earlier.lines
         span = start, start + len(line)
         allowed = budget.steps = budget.steps + _STEPS_PER_CHARACTER * len(line)

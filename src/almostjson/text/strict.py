@@ -47,8 +47,6 @@ def tokens_in(strict: str) -> Iterator[re.Match[str]]:
 
 
 def skip_blank(text: str, pos: int) -> int:
-    if text[pos : pos + 1] > " ":
-        return pos
     return past_blank(text, pos).end()  # type: ignore[union-attr]
 
 
